@@ -1,0 +1,52 @@
+import { execFile } from 'node:child_process'
+import { readFileSync, rmSync } from 'node:fs'
+import { promisify } from 'node:util'
+import { defineConfig, type Plugin } from 'rollup'
+import esbuild from 'rollup-plugin-esbuild'
+import { globSync } from 'tinyglobby'
+
+const manifest = JSON.parse(readFileSync('package.json', 'utf8'))
+
+/** The source of everything that package.json points at, and of files that are started by URL. */
+const input = [
+  ...[...Object.values(manifest.exports), ...Object.values(manifest.bin ?? {})]
+    .filter((target): target is string => typeof target === 'string' && target.endsWith('.js'))
+    .map((target) => target.replace(/^(\.\/)?dist\/(.*)\.js$/, 'src/$2.ts')),
+  ...globSync('src/**/{worker,*-worker}.ts'),
+]
+
+/** Gives `new URL('./worker.ts', import.meta.url)` the built file's name, in the form that bundlers recognise. */
+function builtUrls(): Plugin {
+  return {
+    name: 'built-urls',
+    renderChunk: (code) => code.replace(/(new URL\(["']\.[^"']*)\.ts(["'], import\.meta\.url)/g, '$1.js$2'),
+  }
+}
+
+/** Empties dist/ and has tsc write the declarations meanwhile. `npm run typecheck` does the checking. */
+function declarations(): Plugin {
+  let written: Promise<unknown>
+  return {
+    name: 'declarations',
+    buildStart() {
+      rmSync('dist', { recursive: true, force: true })
+      const flags = ['--declaration', '--emitDeclarationOnly', '--noCheck', '--outDir', 'dist']
+      written = promisify(execFile)(process.execPath, ['node_modules/typescript/bin/tsc', ...flags])
+    },
+    async writeBundle() {
+      await written
+    },
+  }
+}
+
+export default defineConfig({
+  input,
+  external: [/^node:/, ...Object.keys(manifest.dependencies)],
+  plugins: [esbuild({ target: 'es2023', sourceMap: false }), builtUrls(), declarations()],
+  // One file a module: with `sideEffects: false`, a user's bundler drops whole files unread.
+  output: { dir: 'dist', preserveModules: true, preserveModulesRoot: 'src' },
+  onwarn(warning) {
+    // Recursive descent makes cycles between modules of functions, which are harmless.
+    if (warning.code !== 'CIRCULAR_DEPENDENCY') throw new Error(warning.message)
+  },
+})
