@@ -1,0 +1,6 @@
+export { compile, type CompileResult } from './compile.ts'
+export { formatDiagnostic, formatFrame, type Diagnostic, type Note } from './diagnostic.ts'
+export type { CompileOptions } from './options.ts'
+export { tokenize, type RawToken } from './preprocess/tokenize.ts'
+export type { Piece, SourceFile } from './source.ts'
+export type * from '../ir/module.ts'

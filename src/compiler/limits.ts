@@ -1,0 +1,23 @@
+/** Bounds on what the front end takes, each far above real use. docs/language.md lists them. */
+export const LIMITS = {
+  /** Characters of input, includes counted each time. */
+  sourceLength: 8_000_000,
+  /** Tokens after preprocessing. */
+  tokens: 1_500_000,
+  /** Tokens that macros make or take as arguments, those that are expanded again included. */
+  macroTokens: 2_000_000,
+  /** Levels of brackets, operators, statements or macro arguments inside one another. */
+  nesting: 400,
+  /** Levels of structs and arrays inside one another. */
+  typeDepth: 64,
+  /** Scalars in one value. */
+  typeSize: 1 << 20,
+  /** Scalars in all the `const` values together. */
+  constants: 1 << 22,
+  /** Entries of the reflection: uniforms, blocks and their members, with arrays of structs spelt out. */
+  interfaceEntries: 1 << 16,
+  /** Scalars in all the inputs, and in all the outputs. */
+  portSize: 1 << 12,
+  /** Errors, and also warnings, that one compile reports. */
+  diagnostics: 100,
+} as const
