@@ -53,6 +53,8 @@ export interface Uniform extends Field {
   imageFormat?: string
   /** The flat value before anything is set, from an initialiser or from the host's conventions. */
   default?: number[]
+  /** What `render` gives it while it is unset, by the host's conventions: (width, height, 1), or width / height. */
+  automatic?: 'resolution' | 'aspect'
 }
 
 /** A uniform or storage block, or the atomic counters of one binding. An array has an entry each: `Lights[0]`. */
