@@ -1,0 +1,233 @@
+import { createInst, floatToBits, type Inst, type Scope } from './ir.ts'
+import * as Op from './opcodes.ts'
+import { createRegister, primitiveOf, PRIMITIVES, type Primitive } from './primitives.ts'
+
+/** A number stands for a constant: a float where the op reads a float, and integer bits anywhere else. */
+export type Value = Inst | number
+
+/** May give a simpler value for a primitive op. Constants are folded already, and stand last if it commutes. */
+export type Rewrite = (b: Builder, op: number, args: Inst[]) => Inst | undefined
+
+type PrimitiveMethods = Record<keyof typeof PRIMITIVES, (...args: Value[]) => Inst>
+
+const NO_ARGS: Inst[] = []
+const scratch = [0, 1, 2, 3].map(() => createRegister(1))
+
+// oxlint-disable-next-line no-unsafe-declaration-merging -- the static block below defines them
+export interface Builder extends PrimitiveMethods {}
+
+/**
+ * Builds one function. It has a method for each primitive, such as `b.fadd(x, 1.5)`.
+ * As it goes, it folds constants, shares equal values and hoists them out of loops.
+ */
+export class Builder {
+  readonly body: Inst[] = []
+  /** Stamped on what is built next. */
+  position = 0
+  private readonly scopes: Scope[] = [{ body: this.body, depth: 0, region: undefined, ended: false }]
+  private readonly constants = new Map<number, Inst>()
+  /** Pure instructions by hash, chained through `link`. */
+  private readonly known = new Map<number, Inst>()
+  private readonly rewrite: Rewrite | undefined
+
+  static {
+    for (const [name, { op, types }] of Object.entries(PRIMITIVES)) {
+      this.prototype[name as keyof PrimitiveMethods] = function (this: Builder, ...args: Value[]): Inst {
+        for (let i = 0; i < args.length; i++) args[i] = this.value(args[i], types[i + 1] === 'f')
+        return this.add(op, args as Inst[])
+      }
+    }
+  }
+
+  constructor(rewrite?: Rewrite) {
+    this.rewrite = rewrite
+  }
+
+  int(bits: number): Inst {
+    let constant = this.constants.get((bits |= 0))
+    if (!constant) this.constants.set(bits, (constant = createInst(Op.Const, NO_ARGS, bits)))
+    return constant
+  }
+
+  float(value: number): Inst {
+    return this.int(floatToBits(value))
+  }
+
+  value(value: Value, isFloat = false): Inst {
+    return typeof value !== 'number' ? value : isFloat ? this.float(value) : this.int(value)
+  }
+
+  /** Adds any op but a region, and keeps `args`. */
+  add(op: number, args: Inst[] = NO_ARGS, imm = 0): Inst {
+    const primitive = primitiveOf[op]
+    const simpler = primitive && (this.fold(primitive, args) ?? this.rewrite?.(this, op, args))
+    if (simpler) return simpler
+    if (Op.isPure(op)) return this.share(op, args, imm)
+    const inst = this.place(createInst(op, args, imm), this.scope)
+    if (op === Op.Break) this.scope.ended = true
+    return inst
+  }
+
+  /** Like `add`, for arguments that may be integers. */
+  emit(op: number, imm: number, ...args: Value[]): Inst {
+    return this.add(
+      op,
+      args.map((arg) => this.value(arg)),
+      imm,
+    )
+  }
+
+  variable(initial: Value = 0): Inst {
+    return this.emit(Op.Var, 0, initial)
+  }
+
+  get(variable: Inst): Inst {
+    return this.add(Op.Get, [variable])
+  }
+
+  set(variable: Inst, value: Value): void {
+    this.emit(Op.Set, 0, variable, value)
+  }
+
+  load(address: Value, offset = 0): Inst {
+    return this.emit(Op.Load, offset, address)
+  }
+
+  shuffle(pattern: number, a: Inst, b: Inst = a): Inst {
+    return a === b && a.op === Op.Const ? a : this.add(Op.Shuffle, [a, b], pattern)
+  }
+
+  /** Whether a `Break` has ended the current body, so that what is added is dropped. */
+  get unreachable(): boolean {
+    return this.scope.ended
+  }
+
+  /** Starts a region, which `close` ends. */
+  open(op: number, args: Inst[] = NO_ARGS, imm = 0): Inst {
+    const region = createInst(op, args, imm, [])
+    region.position = this.position
+    this.enter(region, region.body!)
+    return region
+  }
+
+  /** Moves on to the other side of the open `If`. */
+  otherwise(): void {
+    const region = this.scopes.pop()!.region!
+    this.enter(region, (region.orElse = []))
+  }
+
+  close(): void {
+    // A region joins its parent only now, so whatever was hoisted out of it stands before it.
+    const region = this.scopes.pop()!.region!
+    region.scope = this.scope
+    if (!this.scope.ended) this.scope.body.push(region)
+  }
+
+  region(op: number, build: (region: Inst) => void, args?: Inst[]): void {
+    build(this.open(op, args))
+    this.close()
+  }
+
+  block(build: (block: Inst) => void): void {
+    this.region(Op.Block, build)
+  }
+
+  loop(build: (loop: Inst) => void): void {
+    this.region(Op.Loop, build)
+  }
+
+  if(condition: Inst, then: () => void, otherwise?: () => void): void {
+    if (condition.op === Op.Const) return (condition.imm ? then : otherwise)?.()
+    this.open(Op.If, [condition])
+    then()
+    if (otherwise) {
+      this.otherwise()
+      otherwise()
+    }
+    this.close()
+  }
+
+  break(region: Inst, condition: Inst = this.int(-1)): void {
+    this.if(condition, () => this.add(Op.Break, [region]))
+  }
+
+  /** Counts from `start` up to `end`, and runs at least once. */
+  repeat(start: Value, end: Value, step: Value, build: (counter: Inst) => void): void {
+    const counter = this.variable(start)
+    this.loop((loop) => {
+      const at = this.get(counter)
+      build(at)
+      const next = this.iadd(at, step)
+      this.set(counter, next)
+      this.break(loop, this.ilt(this.isub(end, 1), next))
+    })
+  }
+
+  private get scope(): Scope {
+    return this.scopes[this.scopes.length - 1]
+  }
+
+  private enter(region: Inst, body: Inst[]): void {
+    this.scopes.push({ body, depth: this.scopes.length, region, ended: this.scope.ended })
+  }
+
+  private place(inst: Inst, scope: Scope): Inst {
+    inst.position = this.position
+    inst.scope = scope
+    if (!scope.ended) scope.body.push(inst)
+    return inst
+  }
+
+  private share(op: number, args: Inst[], imm: number): Inst {
+    const { scopes } = this
+    let hash = op + Math.imul(imm, 0x9e3779b1)
+    let depth = 0
+    for (const arg of args) {
+      hash = Math.imul(hash, 0x01000193) + arg.id
+      if (arg.scope && arg.scope.depth > depth) depth = arg.scope.depth
+    }
+    const first = this.known.get((hash &= 0x3fffffff))
+    // Only the latest of equal instructions can still be visible.
+    for (let old = first; old; old = old.link) {
+      if (old.op !== op || old.imm !== imm || old.args.length !== args.length) continue
+      if (old.args.some((arg, i) => arg !== args[i])) continue
+      if (!old.scope || scopes[old.scope.depth] === old.scope) return old
+      break
+    }
+    const inst = createInst(op, args, imm)
+    inst.link = first
+    this.known.set(hash, inst)
+    if (Op.isLeaf(op)) return inst
+    while (depth + 1 < scopes.length && scopes[depth + 1].region!.op !== Op.Loop) depth++
+    return this.place(inst, scopes[depth])
+  }
+
+  private fold({ op, types, run, commutative }: Primitive, args: Inst[]): Inst | undefined {
+    if (args.every(isConstant)) {
+      args.forEach((arg, i) => (scratch[i + 1].i[0] = arg.imm))
+      const [d, a, b, c] = scratch.map((register, i) => register[types[i] ?? 'i'])
+      run(0, 1, d, a, b, c)
+      return this.int(Number.isNaN(d[0]) ? CANONICAL_NAN : scratch[0].i[0])
+    }
+    if (commutative && !isConstant(args[1]) && (isConstant(args[0]) || args[0].id > args[1].id))
+      args.reverse()
+    const [a, b, c] = args
+    if (op === Op.Select) return isConstant(a) ? (a.imm ? b : c) : b === c ? b : undefined
+    if (!b || !isConstant(b)) return undefined
+    if (b.imm === identityOf(op)) return a
+    return b.imm === (op === Op.Or ? -1 : op === Op.And || op === Op.IMul ? 0 : undefined) ? b : undefined
+  }
+}
+
+export const CANONICAL_NAN = 0x7fc00000
+
+export const isConstant = (inst: Inst): boolean => inst.op === Op.Const
+
+/** The bits of the second argument that leave the first as it is. */
+function identityOf(op: number): number | undefined {
+  if (op === Op.FMul || op === Op.FDiv) return 0x3f800000
+  if (op === Op.IMul) return 1
+  if (op === Op.And) return -1
+  const zero = op === Op.IAdd || op === Op.ISub || op === Op.FSub || op === Op.Or || op === Op.Xor
+  return zero || (op >= Op.AndNot && op <= Op.UShr) ? 0 : undefined
+}

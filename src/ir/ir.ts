@@ -1,0 +1,147 @@
+/**
+ * The IR: scalar SSA with structured control flow.
+ *
+ * - A program describes one lane. A value is 32 bits without a type: each op says how it reads them.
+ *   A boolean is a mask, all ones or all zeros.
+ * - Lanes run side by side in quads, which for fragments are 2x2 pixels, bottom row first.
+ *   A shader never learns how many quads run at once.
+ * - `Block`, `Loop` and `If` are regions. `Break` leaves any enclosing `Block` or `Loop`, and ends its body.
+ *   A `Loop` repeats until it is left; `continue` and `return` leave a `Block`.
+ * - A value is visible only in the rest of the body that holds it, nested regions included.
+ * - What leaves a region, or goes round a loop, is a phi in three parts: `Var` declares it ahead of the region,
+ *   `Set` assigns it on each incoming edge, and `Get` reads it at the join. A `Set` costs a select where lanes
+ *   have parted, so a loop should carry values in `Var`s read only inside it, and hand results out in others.
+ * - Pure ops are total: they may be shared, hoisted or dropped, and run for lanes that did not ask.
+ *   So an index is clamped, and a divisor made safe, by the data flow and never by a branch.
+ * - Leaves (constants, kernel parameters, lane numbers) are in no body and are visible everywhere.
+ */
+
+export interface Inst {
+  op: number
+  /** The op's fixed operand. For a constant, its bits as a signed integer. */
+  imm: number
+  args: Inst[]
+  /** A region's instructions. */
+  body: Inst[] | undefined
+  /** What an `If` runs when its condition is false. */
+  orElse: Inst[] | undefined
+  /** The source position that the builder was at, for the printer. */
+  position: number
+  /** Unique, and greater than that of every argument. */
+  id: number
+  /** Where the builder put it. */
+  scope: Scope | undefined
+  /** `PER_QUAD` and `PER_LANE` bits, once `findShapes` has run. */
+  shape: number
+  /** Scratch space for the pass that is running. */
+  link: Inst | undefined
+  mark: number
+}
+
+/** A body under construction. */
+export interface Scope {
+  body: Inst[]
+  depth: number
+  /** The region that owns it, if it is not the function's own. */
+  region: Inst | undefined
+  /** A `Break` has made the rest unreachable. */
+  ended: boolean
+}
+
+export interface Program {
+  /** The entry point comes first. A function only calls later ones. */
+  functions: Inst[][]
+  /** The words of the `CONSTANTS` space. */
+  constants: number[]
+  privateBytes: number
+  sharedBytes: number
+}
+
+/** The value may differ from quad to quad. With neither bit it is uniform. */
+export const PER_QUAD = 1
+/** The value may differ between the lanes of a quad. */
+export const PER_LANE = 2
+
+// A shader's memory spaces. Private and shared memory must be written before they are read.
+export const UNIFORMS = 0
+export const CONSTANTS = 1
+export const PRIVATE = 2
+export const SHARED = 3
+/** Add the index in `Reflection.blocks`. */
+export const BLOCKS = 4
+
+/**
+ * What a `Texture` or `Image` op does. Its `imm` is `slot * MODES + mode`, and its arguments are
+ * `s, t, r, layer, reference, lod, offsetS, offsetT, offsetR, ...extra`, with 0 for those that do not apply.
+ * Projection is divided out already. `Result` picks a channel of the answer.
+ */
+export const MODES = 16
+/** The level comes from derivatives, and `lod` is a bias. Fragment shaders only. */
+export const SAMPLE = 0
+export const SAMPLE_LOD = 1
+/** `extra` is three derivatives along x, then three along y. */
+export const SAMPLE_GRAD = 2
+/** Integer coordinates; `lod` is the level or the sample. Also `imageLoad`. */
+export const FETCH = 3
+/** Gives the size at integer `lod` as GLSL orders it. Channel 3 is the count of levels, or of samples. */
+export const SIZE = 4
+/** `lod` is the constant number of the component. */
+export const GATHER = 5
+export const QUERY_LOD = 6
+/** `extra` is the four channels. */
+export const IMAGE_STORE = 7
+/** `extra` is the constant index in `ATOMICS`, the value, and what to compare with. */
+export const IMAGE_ATOMIC = 8
+
+export const ATOMICS = [
+  'add',
+  'and',
+  'or',
+  'xor',
+  'exchange',
+  'compareExchange',
+  'imin',
+  'imax',
+  'umin',
+  'umax',
+] as const
+
+let made = 0
+
+export function createInst(op: number, args: Inst[], imm = 0, body?: Inst[]): Inst {
+  return {
+    op,
+    imm,
+    args,
+    body,
+    orElse: undefined,
+    position: 0,
+    id: made++,
+    scope: undefined,
+    shape: 0,
+    link: undefined,
+    mark: 0,
+  }
+}
+
+/** Visits instructions in program order, a region before its contents. */
+export function walk(body: Inst[], visit: (inst: Inst, region?: Inst) => void, region?: Inst): void {
+  for (const inst of body) {
+    visit(inst, region)
+    if (inst.body) walk(inst.body, visit, inst)
+    if (inst.orElse) walk(inst.orElse, visit, inst)
+  }
+}
+
+const floatView = /* @__PURE__ */ new Float32Array(1)
+const intView = /* @__PURE__ */ (() => new Int32Array(floatView.buffer))()
+
+export function floatToBits(value: number): number {
+  floatView[0] = value
+  return intView[0]
+}
+
+export function bitsToFloat(bits: number): number {
+  intView[0] = bits
+  return floatView[0]
+}

@@ -1,0 +1,178 @@
+// Opcodes below 128 are stored in published modules: never change or reuse one. Those below 32 encode shortest.
+
+// Primitives, which `primitives.ts` defines.
+export const FAdd = 1
+export const FSub = 2
+export const FMul = 3
+export const FDiv = 4
+export const FMin = 5
+export const FMax = 6
+export const FSqrt = 7
+export const FAbs = 8
+export const FNeg = 9
+export const FFloor = 10
+export const FLt = 11
+export const FLe = 12
+export const IAdd = 13
+export const And = 14
+export const Or = 15
+export const Xor = 16
+export const Select = 17
+export const FCeil = 32
+export const FTrunc = 33
+export const FRound = 34
+export const FEq = 35
+export const FNe = 36
+export const IToF = 37
+export const UToF = 38
+export const FToI = 39
+export const FToU = 40
+export const ISub = 41
+export const IMul = 42
+export const UMulHigh = 43
+export const IDiv = 44
+export const UDiv = 45
+export const IMin = 46
+export const IMax = 47
+export const UMin = 48
+export const UMax = 49
+export const IEq = 50
+export const ILt = 51
+export const ULt = 52
+export const Not = 53
+export const AndNot = 54
+export const Shl = 55
+export const IShr = 56
+export const UShr = 57
+
+/** The bits in `imm`. */
+export const Const = 18
+/** `(initial)`: declares a phi. */
+export const Var = 19
+/** `(var, value)` */
+export const Set = 20
+/** `(var)` */
+export const Get = 21
+export const Block = 22
+/** `imm` is 1 if it is known to end, so that it may be dropped when it has no effect. */
+export const Loop = 23
+/** `(condition)` */
+export const If = 24
+/** `(region)` */
+export const Break = 25
+/** `(a, b)`: lane i of each quad takes the lane named by hex digit i of `imm`, from the left; b's are 4 to 7. */
+export const Shuffle = 58
+/** `(value)`: puts it in transfer register `imm`, for all lanes. Arguments and results travel so. */
+export const Pass = 59
+/** Reads transfer register `imm`, which must come before any other `Pass` or `Call`. */
+export const Take = 60
+/** Runs function `imm`. Only the entry point may use `Input`, `Output`, `Interpolate`, `Emit` or `Barrier`. */
+export const Call = 61
+
+// What a shader asks of its stage. These expand when a kernel is made.
+
+/** Slot `imm`. */
+export const Input = 26
+/** `(value)`: slot `imm`. It stands at the end of the entry point's own body, or just before an `Emit`. */
+export const Output = 27
+/** `(dynamic, fixed)`: the word at the sum of two byte offsets, the second constant, in read-only space `imm`. */
+export const Lookup = 28
+/** See `MODES`. */
+export const Texture = 29
+/** `(texture or image op)`: channel `imm`. */
+export const Result = 30
+export const Sin = 31
+export const Cos = 62
+export const Exp2 = 63
+export const Log2 = 64
+/** Like `Lookup`, in a space that can be written. */
+export const Read = 65
+/** `(dynamic, fixed, value)` */
+export const Write = 66
+/** `(dynamic, fixed, constant index in ATOMICS, value, comparand)` in space `imm`; gives the old word. */
+export const Atomic = 67
+/** The bytes bound to space `imm`: at least the block's `byteLength` and one element of its open array. */
+export const SpaceSize = 68
+/** Like `Texture`, on an image. */
+export const Image = 69
+/** Clears the lane's coverage. It runs on for its neighbours' derivatives, but keeps no loop going. */
+export const Discard = 70
+/** `(x, y)`: input slot `imm` at that offset from the pixel's centre; without arguments, at the centroid. */
+export const Interpolate = 71
+/** `(sample)`: its offset from the pixel's centre along axis `imm`. */
+export const SampleOffset = 72
+export const Emit = 73
+export const EndPrimitive = 74
+export const Barrier = 75
+
+// Kernels alone have these, so they may change. Addresses are in bytes, and `imm` is added to them.
+
+/** The kernel's argument `imm`. */
+export const Param = 128
+/** The quad's number among those that run at once. */
+export const QuadIndex = 129
+/** The lane's number in its quad. */
+export const LaneIndex = 130
+/** `(value)`: its lane `imm`, for the whole quad. */
+export const Extract = 131
+/** `(mask)`: a bit for each lane of the quad. */
+export const LaneBits = 132
+/** `(mask)`: whether it is set in any lane of any quad, active or not. */
+export const Any = 133
+/** `(address)`: a word, at any alignment, that does not change while the kernel runs. */
+export const Load = 134
+/** `(address)`: four words in a row, one for each lane. The address is the same across a quad. */
+export const LoadQuad = 135
+/** `(low, high)`: two words from each address, which is the same across a quad. */
+export const LoadPairs = 136
+/** Like the three above, for memory that may change. */
+export const Reload = 137
+export const ReloadQuad = 138
+export const ReloadPairs = 139
+/** `(value, address)`. Stores know no mask: an inactive lane must be given a harmless address or value. */
+export const Store = 140
+/** `(value, address)` */
+export const StoreQuad = 141
+/** `(value, low, high)` */
+export const StorePairs = 142
+/** The mask of the lanes that have come this way. */
+export const Active = 143
+/** `(address)`: a region without branches, run as if quad after quad wherever two have the same address. */
+export const Ordered = 144
+/** Ends the kernel with an error. */
+export const Trap = 145
+/** `(address, value, comparand)`: entry `imm` of `ATOMICS`, one of the first six, lane after lane. */
+export const Exchange = 146
+// Primitives on the two 16-bit halves of a word.
+export const Add16 = 147
+export const Sub16 = 148
+export const Mul16 = 149
+export const UShr16 = 150
+export const Dot16 = 151
+
+/** Whether it is in no body. */
+export const isLeaf = (op: number): boolean => op === Const || (op >= Param && op <= LaneIndex)
+
+/** Whether it must run even when nothing uses its value. Regions, `Break` and `Set` matter only through others. */
+export const hasEffect = (op: number): boolean =>
+  op === Output ||
+  op === Pass ||
+  op === Call ||
+  op === Write ||
+  op === Atomic ||
+  op === Image ||
+  op === Discard ||
+  (op >= Emit && op <= Barrier) ||
+  (op >= Store && op <= StorePairs) ||
+  op === Trap ||
+  op === Exchange
+
+/** Whether it gives the same value wherever it stands. */
+export const isPure = (op: number): boolean =>
+  !(
+    (op >= Var && op <= Break) ||
+    op === Take ||
+    op === Read ||
+    (op >= Reload && op <= Ordered) ||
+    hasEffect(op)
+  )
