@@ -114,3 +114,36 @@ export interface Reflection {
 
 /** Facts about the declarations that two stages must agree on. Their shape belongs to `runtime/link`. */
 export type Linkage = Record<string, unknown>
+
+/** A GLSL type as data: the name of a scalar, a vector or a matrix, or else an array or a struct. */
+export type ValueType =
+  | string
+  | { element: ValueType; length: number }
+  | { struct: string; members: { name: string; type: ValueType }[] }
+
+/**
+ * Values are flattened member by member, element by element and column by column, and booleans are masks.
+ * The `in` and `inout` parameters fill the `Input` slots from 0, in order.
+ * The result fills the `Output` slots from 0, and the `out` and `inout` parameters follow it in order.
+ */
+export interface Signature {
+  parameters: { name: string; direction: 'in' | 'out' | 'inout'; type: ValueType }[]
+  /** 'void' if there is no result. */
+  returns: ValueType
+}
+
+/** One overload of a function, as a module of its own. Its reflection lists the uniforms that it reads. */
+export interface Overload extends Shader {
+  signature: Signature
+}
+
+/** A GLSL function that JavaScript can call. `Call` is for the type checker alone. */
+export interface ShaderFunction<Call = unknown> {
+  /** As GLSL spells it. */
+  name: string
+  /** In order of definition, without those that cannot run on their own. */
+  overloads: Overload[]
+  /** Why an overload was left out, if any was. */
+  unrunnable?: string
+  readonly callTypes?: Call
+}
