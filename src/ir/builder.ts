@@ -24,7 +24,7 @@ export class Builder {
   readonly body: Inst[] = []
   /** Stamped on what is built next. */
   position = 0
-  private readonly scopes: Scope[] = [{ body: this.body, depth: 0, region: undefined, ended: false }]
+  protected readonly scopes: Scope[] = [{ body: this.body, depth: 0, region: undefined, ended: false }]
   private readonly constants = new Map<number, Inst>()
   /** Pure instructions by hash, chained through `link`. */
   private readonly known = new Map<number, Inst>()
@@ -163,7 +163,7 @@ export class Builder {
     })
   }
 
-  private get scope(): Scope {
+  get scope(): Scope {
     return this.scopes[this.scopes.length - 1]
   }
 
