@@ -12,7 +12,7 @@ const input = [
   ...[...Object.values(manifest.exports), ...Object.values(manifest.bin ?? {})]
     .filter((target): target is string => typeof target === 'string' && target.endsWith('.js'))
     .map((target) => target.replace(/^(\.\/)?dist\/(.*)\.js$/, 'src/$2.ts')),
-  ...globSync('src/**/{worker,*-worker}.ts'),
+  ...globSync('src/**/{worker,*-worker,*-hooks}.ts'),
 ]
 
 /** Gives `new URL('./worker.ts', import.meta.url)` the built file's name, in the form that bundlers recognise. */

@@ -1,0 +1,42 @@
+import { readFileSync } from 'node:fs'
+import type { Diagnostic } from '../compiler/index.ts'
+import { buildShader } from '../plugin/build.ts'
+import { isError } from '../plugin/compile-hosted.ts'
+import { IMPORTS_PACKAGE, SCRIPT_ID, transformScript } from '../plugin/inline.ts'
+import { shaderFilter } from '../plugin/options.ts'
+import {
+  counted,
+  FAULTY_SHADER,
+  findFiles,
+  openProject,
+  show,
+  withoutRepeats,
+  type BuildFlags,
+} from './project.ts'
+
+export async function check(
+  patterns: string[],
+  flags: BuildFlags & { json?: true; strict?: true },
+): Promise<void> {
+  const project = await openProject(flags)
+  const isShader = shaderFilter(project.settings)
+  const mayHaveInline = (path: string): boolean =>
+    SCRIPT_ID.test(path) && IMPORTS_PACKAGE.test(readFileSync(path, 'utf8'))
+  const paths = await findFiles(patterns, (path) => isShader(path) || mayHaveInline(path))
+
+  const found: Diagnostic[] = []
+  for (const path of paths) {
+    const build = SCRIPT_ID.test(path) && !isShader(path) ? transformScript : buildShader
+    found.push(...((await build(readFileSync(path, 'utf8'), path, project))?.diagnostics ?? []))
+  }
+  const diagnostics = withoutRepeats(found)
+  const errors = diagnostics.filter(isError).length
+  if (flags.json) {
+    console.log(JSON.stringify(diagnostics, undefined, 2))
+  } else {
+    for (const diagnostic of diagnostics) console.log(show(diagnostic))
+    const warnings = counted(diagnostics.length - errors, 'warning')
+    console.log(`${counted(errors, 'error')} and ${warnings} in ${counted(paths.length, 'file')}`)
+  }
+  if (flags.strict ? diagnostics.length : errors) process.exitCode = FAULTY_SHADER
+}

@@ -1,0 +1,95 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module'
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
+import colors from 'picocolors'
+
+const FAULTY_USE = 2
+
+/** Collects a repeated `name=value` flag. */
+function pair(text: string, pairs: [string, string][] = []): [string, string][] {
+  const [name, value] = text.split(/=(.*)/s)
+  if (!name || !value) throw new InvalidArgumentError('Expected name=value.')
+  return [...pairs, [name, value]]
+}
+
+function numberThat(expected: string, isValid: (value: number) => boolean): (text: string) => number {
+  return (text) => {
+    if (!text.trim() || !isValid(Number(text))) throw new InvalidArgumentError(`Expected ${expected}.`)
+    return Number(text)
+  }
+}
+
+const count = numberThat('a whole number above 0', (value) => Number.isInteger(value) && value > 0)
+const index = numberThat('a whole number', (value) => Number.isInteger(value) && value >= 0)
+const positive = numberThat('a number above 0', (value) => Number.isFinite(value) && value > 0)
+
+function size(text: string): [number, number] {
+  const match = /^([1-9]\d*)(?:[x×]([1-9]\d*))?$/i.exec(text)
+  if (!match) throw new InvalidArgumentError('Expected WIDTHxHEIGHT, such as 1280x720.')
+  return [Number(match[1]), Number(match[2] ?? match[1])]
+}
+
+const program = new Command('softshade')
+  .description('Checks GLSL shaders, and renders them without a GPU.')
+  .version(createRequire(import.meta.url)('../../package.json').version)
+  .showHelpAfterError('(add --help for the options)')
+  .exitOverride()
+
+/** A command that builds shaders as the plugin does. */
+function command(usage: string, description: string): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .optionsGroup('Building:')
+    .option(
+      '-c, --config <file>',
+      "a module that exports the plugin's options (default: softshade.config.js)",
+    )
+    .option('--host <name>', 'three, shadertoy, gl-transitions, pixi or none (default: detected)')
+    .option('-D, --define <name[=value]>', 'a macro', (text: string, pairs?: [string, string][]) =>
+      pair(text.includes('=') ? text : `${text}=1`, pairs),
+    )
+    .option('--alias <prefix=folder>', 'where includes that start with the prefix are', pair)
+    .optionsGroup('Options:')
+}
+
+// Each command loads only its own libraries.
+command('check [files...]', 'report faults in files, folders or globs')
+  .option('--json', 'print the diagnostics as JSON')
+  .option('--strict', 'fail on warnings too')
+  .action(async (files, flags) => (await import('./check.ts')).check(files, flags))
+
+command('render <shader>', 'draw a fragment shader to a PNG, a sequence of them, or a pipe')
+  .option('-o, --output <file>', "a .png, with %04d for a frame's number; or - for standard output")
+  .option('--raw', 'write bare RGBA frames to standard output, for ffmpeg')
+  .addOption(new Option('-s, --size <WxH>', 'in pixels').argParser(size).default([640, 360], '640x360'))
+  .option('-t, --time <seconds>', 'the time of frame 0', numberThat('a number', Number.isFinite))
+  .option('--time-uniform <name>', 'the uniform that takes the time, if not iTime, time, uTime or u_time')
+  .option('-n, --frames <count>', 'how many frames', count, 1)
+  .option('--start <number>', "the first frame's number", index, 0)
+  .option('--fps <rate>', 'frames a second', positive, 30)
+  .option('-u, --uniform <name=value>', 'numbers with commas, true, false or JSON', pair)
+  .option('--texture <name=file>', 'a PNG or a JPEG for a sampler', pair)
+  .option('--threads <count>', 'default: every core', count)
+  .action(async (file, flags) => (await import('./render.ts')).renderFile(file, flags))
+
+command('inspect <shader>', "show a shader's interface, its IR and its instruction counts")
+  .option('--json', 'print them as JSON')
+  .action(async (file, flags) => (await import('./inspect.ts')).inspectFile(file, flags))
+
+command('types [files...]', 'write the declarations that the `dts` option would')
+  .option('--out <folder>', 'under this folder, and not beside each shader')
+  .action(async (files, flags) => (await import('./types.ts')).writeTypes(files, flags))
+
+// The reader has had enough, as `head` does.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error
+  process.exit()
+})
+
+try {
+  await program.parseAsync()
+} catch (error) {
+  if (!(error instanceof CommanderError)) console.error(`${colors.red('error:')} ${(error as Error).message}`)
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : FAULTY_USE
+}

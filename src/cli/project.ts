@@ -1,0 +1,77 @@
+// What the commands share: the project's options, its files, and the way that faults are shown.
+import { readFileSync, realpathSync } from 'node:fs'
+import colors from 'picocolors'
+import { glob } from 'tinyglobby'
+import { formatFrame, type Diagnostic } from '../compiler/index.ts'
+import { buildShader, type Build } from '../plugin/build.ts'
+import { loadOptions } from '../plugin/config.ts'
+import { knownHosts } from '../plugin/hosts/index.ts'
+import { toSettings } from '../plugin/options.ts'
+import { isFile, type Project } from '../plugin/text/files.ts'
+
+export const FAULTY_SHADER = 1
+
+export interface BuildFlags {
+  config?: string
+  host?: string
+  define?: [string, string][]
+  alias?: [string, string][]
+}
+
+export async function openProject({ config, host, define = [], alias = [] }: BuildFlags): Promise<Project> {
+  const options = await loadOptions(config)
+  const settings = toSettings({
+    ...options,
+    host: host ?? options.host,
+    defines: { ...options.defines, ...Object.fromEntries(define) },
+    alias: { ...options.alias, ...Object.fromEntries(alias) },
+  })
+  knownHosts(settings)
+  return { settings, root: realpathSync('.') }
+}
+
+/** Real paths, in order. A file that is named is taken whatever it is called; a folder or a glob gives what is wanted. */
+export async function findFiles(patterns: string[], wanted: (path: string) => boolean): Promise<string[]> {
+  const paths = new Set<string>()
+  for (const pattern of patterns.length ? patterns : ['.']) {
+    const ignore = pattern.includes('node_modules') ? [] : ['**/node_modules/**']
+    const found = isFile(pattern)
+      ? [pattern]
+      : (await glob(pattern, { ignore, absolute: true })).filter(wanted)
+    // In CI, a pattern that has gone stale must not pass for success.
+    if (!found.length) throw new Error(`no shader matches ${pattern}`)
+    for (const path of found) paths.add(realpathSync(path))
+  }
+  return [...paths].sort()
+}
+
+/** A chunk's fault is found through every shader that includes it. Keeps the first of each. */
+export function withoutRepeats(diagnostics: Diagnostic[]): Diagnostic[] {
+  const firsts = new Map<string, Diagnostic>()
+  for (const one of diagnostics) {
+    const key = `${one.file}:${one.offset}:${one.severity}:${one.message}`
+    if (!firsts.has(key)) firsts.set(key, one)
+  }
+  return [...firsts.values()]
+}
+
+export function show(diagnostic: Diagnostic): string {
+  const { file, line, column, severity, message } = diagnostic
+  const paint = severity === 'error' ? colors.red : colors.yellow
+  const frame = formatFrame(diagnostic).replace(/\^+$/m, (carets) => paint(carets))
+  return `${colors.bold(`${file}:${line}:${column}:`)} ${paint(`${severity}:`)} ${message}\n${frame}\n`
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`
+}
+
+/** Builds one file and shows its faults. After an error it gives nothing, and the exit status is set. */
+export async function buildOrReport(file: string, project: Project): Promise<Build | undefined> {
+  if (!isFile(file)) throw new Error(`there is no file ${file}`)
+  const build = await buildShader(readFileSync(file, 'utf8'), realpathSync(file), project)
+  for (const diagnostic of build.diagnostics) console.error(show(diagnostic))
+  if (!build.failed) return build
+  process.exitCode = FAULTY_SHADER
+  return undefined
+}

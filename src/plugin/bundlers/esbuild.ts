@@ -1,0 +1,57 @@
+// esbuild's own `onLoad` can give an error a real frame, and keeps watching after one.
+import { readFile } from 'node:fs/promises'
+import { dirname, extname } from 'node:path'
+import type { Loader, PartialMessage, PluginBuild } from 'esbuild'
+import type { Diagnostic } from '../../compiler/index.ts'
+import type { Settings } from '../options.ts'
+import { errorsOf, type Transform } from '../transform.ts'
+
+function toMessage({ message, file, line, column, length, excerpt, notes }: Diagnostic): PartialMessage {
+  return {
+    text: message,
+    // esbuild counts columns in bytes, from 0.
+    location: {
+      file,
+      line,
+      column: Buffer.byteLength(excerpt.slice(0, column - 1)),
+      length,
+      lineText: excerpt,
+    },
+    notes: notes.map((note) => ({
+      text: note.file ? `${note.message} ${note.file}:${note.line}` : note.message,
+    })),
+  }
+}
+
+function loaderFor(path: string, build: PluginBuild): Loader {
+  const language = /\.[cm]?(tsx?|jsx)$/.exec(path)?.[1] as Loader | undefined
+  return build.initialOptions.loader?.[extname(path)] ?? language ?? 'js'
+}
+
+export function setUpEsbuild(
+  build: PluginBuild,
+  transformFor: (id: string) => Transform | undefined,
+  settings: Settings,
+): void {
+  const root = build.initialOptions.absWorkingDir ?? process.cwd()
+  const resolve = async (request: string, importer: string): Promise<string | undefined> =>
+    (await build.resolve(request, { resolveDir: dirname(importer), kind: 'import-statement' })).path ||
+    undefined
+
+  build.onLoad({ filter: /./, namespace: 'file' }, async ({ path, suffix }) => {
+    const result = await transformFor(path + suffix)?.(await readFile(path, 'utf8'), path, {
+      settings,
+      root,
+      resolve,
+    })
+    if (!result) return undefined
+    const { code, map, diagnostics, dependencies } = result
+    return {
+      contents: map ? `${code}\n//# sourceMappingURL=${map.toUrl()}` : code,
+      loader: map ? loaderFor(path, build) : 'js',
+      errors: errorsOf(result).map(toMessage),
+      warnings: diagnostics.filter(({ severity }) => severity === 'warning').map(toMessage),
+      watchFiles: settings.watch ? [path, ...dependencies.read, ...dependencies.missing] : [path],
+    }
+  })
+}

@@ -1,0 +1,145 @@
+// Compiles an assembled text the way its host would.
+import { basename, dirname, join } from 'node:path'
+import {
+  compile,
+  type CompileOptions,
+  type CompileResult,
+  type Diagnostic,
+  type Piece,
+  type Stage,
+} from '../compiler/index.ts'
+import { chunkName, outlineOf, type Context, type Host, type Outline, type Setup } from './hosts/host.ts'
+import { detectHosts, knownHosts, none } from './hosts/index.ts'
+import { inPackages, isFile, type Project } from './text/files.ts'
+import { codeOf, directivesOf, isBlank, nestingOf, toPieces, type Token } from './text/tokens.ts'
+
+export interface Subject {
+  /** The file's absolute path, and the name that the shader gets. */
+  path: string
+  name: string
+  /** The host that an option or a pragma names. */
+  host: string | undefined
+}
+
+export interface Hosted extends CompileResult {
+  host: Host
+  /** What the compiler was given. */
+  input: Piece[]
+  options: CompileOptions
+}
+
+const STAGES = new Map<string, Stage>([
+  ['vert', 'vertex'],
+  ['vs', 'vertex'],
+  ['frag', 'fragment'],
+  ['fs', 'fragment'],
+  ['geom', 'geometry'],
+  ['comp', 'compute'],
+])
+
+/** From `x.frag` or `x.frag.glsl`. */
+function stageByName(path: string): Stage | undefined {
+  return STAGES.get(/\.(\w+?)(?:\.glsl)?$/.exec(basename(path))?.[1] ?? '')
+}
+
+/** A host's prefix depends on the stage, so this cannot wait for the compiler to infer it. */
+function stageByContent({ needed, directives }: Outline): Stage {
+  if (needed.has('local_size_x')) return 'compute'
+  if (needed.has('EmitVertex')) return 'geometry'
+  const positions = needed.has('gl_Position') || directives.some((one) => chunkName(one)?.endsWith('_vertex'))
+  return positions ? 'vertex' : 'fragment'
+}
+
+/** `#version` goes first, past blank lines and comments. Declarations must wait for the last `#extension`. */
+function inputOf({ tokens, prefix, suffix }: Setup, host: Host): Piece[] {
+  const first = tokens.findIndex((token) => !isBlank(token))
+  const directives = directivesOf(tokens)
+  const start = directives[0]?.name === 'version' && directives[0].from === first ? first : 0
+  let [cut, done, depth, pending] = [start, 0, 0, false]
+  for (const directive of prefix ? directives : []) {
+    if (!tokens.slice(done, directive.from).every(isBlank)) break
+    done = directive.to
+    depth += nestingOf(directive)
+    pending ||= directive.name === 'version' || directive.name === 'extension'
+    if (pending && depth === 0) [cut, pending] = [done + 1, false]
+  }
+  const generated = (text?: string): Piece[] =>
+    text ? [{ file: { name: `<${host.name}>`, text, generated: true } }] : []
+  const [head, body] = [tokens.slice(start, cut), tokens.slice(cut)]
+  return [...toPieces(head), ...generated(prefix), ...toPieces(body), ...generated(suffix)]
+}
+
+/** A file of bare statements, to be included in a function or spliced in by `onBeforeCompile`. */
+function asStatements(setup: Setup, outline: Outline): Setup | undefined {
+  const code = codeOf(outline.tokens)
+  const definesFunction = (token: Token, at: number): boolean =>
+    token.text === '(' && outline.declared.has(code[at - 1]?.text) && code[at - 2]?.kind === 'name'
+  if (setup.suffix || code.some(definesFunction)) return undefined
+  return { ...setup, prefix: `${setup.prefix ?? ''}\nvoid statements() {`, suffix: '}', chunk: true }
+}
+
+export const isError = ({ severity }: Diagnostic): boolean => severity === 'error'
+const lacksPrecision = ({ code }: Diagnostic): boolean => code === 'missing-precision'
+
+/** Whether `candidate` has only some of the errors that `best` has. */
+function improves(candidate: Hosted, best: Hosted): boolean {
+  const [errors, before] = [candidate, best].map(({ diagnostics }) => diagnostics.filter(isError))
+  const isOld = (error: Diagnostic): boolean =>
+    before.some(({ file, offset }) => file === error.file && offset === error.offset)
+  return errors.length < before.length && errors.every(isOld)
+}
+
+export async function compileHosted(tokens: Token[], subject: Subject, project: Project): Promise<Hosted> {
+  const { settings } = project
+  const outline = outlineOf(tokens)
+  const stage = stageByName(subject.path)
+  const context: Context = {
+    stage: stage ?? stageByContent(outline),
+    defines: settings.defines,
+    findPackage: (name) =>
+      [...inPackages(name, dirname(subject.path)), ...inPackages(name, project.root)].find((folder) =>
+        isFile(join(folder, 'package.json')),
+      ),
+  }
+
+  function attempt(host: Host, setup: Setup): Hosted {
+    const input = inputOf(setup, host)
+    const options: CompileOptions = {
+      stage,
+      filename: subject.name,
+      defines: { ...setup.defines, ...settings.defines },
+      defaultVersion: setup.version,
+      missingPrecision: 'warning',
+      chunk: setup.chunk ?? 'auto',
+      // Nothing can be put in front of `#version`, unless the app takes the text apart.
+      runtimeDefines:
+        subject.host !== none.name &&
+        (host !== none || !outline.hasVersion || settings.defaultExport === 'source'),
+    }
+    return { ...compile(input, options), host, input, options }
+  }
+
+  async function bestOf(host: Host): Promise<Hosted> {
+    let best: Hosted | undefined
+    for await (const setup of host.setups(outline, context)) {
+      let result = attempt(host, setup)
+      const statements = !result.shader && asStatements(setup, outline)
+      if (statements) result = [attempt(host, statements)].find(({ shader }) => shader) ?? result
+      if (!best || improves(result, best)) best = result
+      if (best.shader) break
+    }
+    return best!
+  }
+
+  const known = knownHosts(settings)
+  const named = known.find(({ name }) => name === subject.host)
+  let best: Hosted | undefined
+  for (const host of named ? [named] : detectHosts(outline, known, context.findPackage)) {
+    const result = await bestOf(host)
+    const errorsIn = ({ diagnostics }: Hosted): number => diagnostics.filter(isError).length
+    if (!best || errorsIn(result) <= errorsIn(best)) best = result
+    if (best.shader && !best.diagnostics.some(lacksPrecision)) break
+  }
+  if (best!.shader) best!.host.annotate?.(best!.shader.reflection, outline)
+  return best!
+}

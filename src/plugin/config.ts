@@ -1,0 +1,16 @@
+// Options for the tools that have no bundler's configuration to take them from.
+import { resolve } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import type { Options } from './options.ts'
+import { isFile } from './text/files.ts'
+
+const NAMES = ['softshade.config.js', 'softshade.config.mjs']
+
+/** The default export of the given file, or of the one in the working directory if there is one. */
+export async function loadOptions(path = NAMES.find(isFile)): Promise<Options> {
+  if (path === undefined) return {}
+  const { default: options } = await import(pathToFileURL(resolve(path)).href)
+  if (typeof options !== 'object')
+    throw new TypeError(`${path} must export the plugin's options as its default`)
+  return options
+}

@@ -1,0 +1,68 @@
+// gl-transitions: a function that blends two pictures, with its uniforms' defaults in comments.
+import type { Reflection } from '../../compiler/index.ts'
+import type { Token } from '../text/tokens.ts'
+import { declare, entersAt, markAutomatic, type Host } from './host.ts'
+
+const UNIFORMS = ['float progress', 'float ratio', 'sampler2D from', 'sampler2D to'].map(
+  (declaration) => `uniform ${declaration}`,
+)
+const SAMPLING = `vec4 getFromColor(vec2 p) { return texture2D(from, p); }
+vec4 getToColor(vec2 p) { return texture2D(to, p); }
+`
+const MAIN = `varying vec2 _uv;
+void main() { gl_FragColor = transition(_uv); }`
+
+/** The numbers in a comment such as `// = vec2(0.5, 1)`. */
+function valuesIn(comment: string): number[] | undefined {
+  const match = /^\/[/*]\s*=\s*(?:\w+\s*\(([^)]*)\)|([^\s;*/]+))/.exec(comment)
+  const words = (match?.[1] ?? match?.[2])?.split(',').map((word) => word.trim())
+  const values = words?.map((word) => (word === 'true' ? 1 : word === 'false' ? 0 : Number(word)))
+  return values?.every(Number.isFinite) ? values : undefined
+}
+
+/** A comment inside a declaration is for the name before it. One after it is for every name that has none. */
+function defaultsIn(tokens: Token[]): Map<string, number[]> {
+  const defaults = new Map<string, number[]>()
+  let names: string[] | undefined
+  let ended = false
+  for (const { kind, text } of tokens) {
+    const values = kind === 'comment' && names ? valuesIn(text) : undefined
+    if (text === 'uniform') [names, ended] = [[], false]
+    else if (text === ';') ended = true
+    else if (ended && (kind === 'newline' || kind === 'name')) names = undefined
+    else if (kind === 'name') names?.push(text)
+    else if (values) {
+      for (const name of ended ? names! : names!.slice(-1)) defaults.set(name, defaults.get(name) ?? values)
+    }
+  }
+  return defaults
+}
+
+function applyDefaults({ uniforms }: Reflection, tokens: Token[]): void {
+  const defaults = defaultsIn(tokens)
+  for (const uniform of uniforms) {
+    const values = defaults.get(uniform.name)
+    const shape = /^(?:float|int|bool|[ib]?vec(\d))$/.exec(uniform.type)
+    if (!values || !shape || uniform.array) continue
+    const length = Number(shape[1] ?? 1)
+    if (values.length === 1 || values.length === length) {
+      uniform.default = Array.from({ length }, (_, at) => values[at % values.length])
+    }
+  }
+}
+
+export const transitions: Host = {
+  name: 'gl-transitions',
+  recognises: (outline) =>
+    entersAt(outline, 'transition') &&
+    (outline.needed.has('getFromColor') || outline.needed.has('getToColor')),
+  setups(outline) {
+    const uniforms = declare(UNIFORMS, (name) => !outline.declared.has(name))
+    const suffix = entersAt(outline, 'transition') ? MAIN : undefined
+    return [{ tokens: outline.tokens, prefix: `precision highp float;\n${uniforms}${SAMPLING}`, suffix }]
+  },
+  annotate(reflection, { tokens }) {
+    applyDefaults(reflection, tokens)
+    markAutomatic(reflection, 'ratio', 'aspect')
+  },
+}

@@ -1,0 +1,132 @@
+import { isAbsolute, posix, resolve } from 'node:path'
+import picomatch from 'picomatch'
+import type { CompileOptions } from '../compiler/index.ts'
+
+export type Defines = NonNullable<CompileOptions['defines']>
+export type Pattern = string | RegExp | readonly (string | RegExp)[]
+
+/** What a library or an app puts around a shader before it reaches the GPU. */
+export interface HostDescription {
+  /** A built-in host to add to. */
+  extends?: string
+  /** GLSL that goes before the file's, for every stage or for one. */
+  prefix?: string | Partial<Record<'vertex' | 'fragment' | 'geometry' | 'compute', string>>
+  /** GLSL that goes after the file's. With `entry`, only after files that define it. */
+  suffix?: string
+  /** A file that defines this function, and no `main`, is recognised as this host's. */
+  entry?: string
+  /** The language of a file without `#version`, as in that directive: '300 es'. */
+  version?: string
+  defines?: Defines
+  /** The text for `#include <name>`. */
+  chunks?: Record<string, string>
+}
+
+export interface Options {
+  /** The files that are shaders. By default, those with a known extension. */
+  include?: Pattern
+  exclude?: Pattern
+  /** What `import x from './x.frag'` gives. Default 'shader'. */
+  defaultExport?: 'shader' | 'source'
+  /** Macros for the build. */
+  defines?: Defines
+  /** 'three', 'shadertoy', 'gl-transitions', 'pixi', 'none' or a key of `hosts`; or one for each glob. Default: detected. */
+  host?: string | Record<string, string>
+  hosts?: Record<string, HostDescription>
+  /** Writes a declaration for each shader: beside it, or under the given folder. */
+  dts?: boolean | string
+  /** Takes needless white space out of `source`. */
+  minify?: boolean
+  /** Folders for the first part of an include's path, besides the bundler's own aliases. */
+  alias?: Record<string, string>
+  /** Where includes that start with `/` are looked for, under the working directory. */
+  root?: string
+  /** Added to an include that has no extension. Default 'glsl'. */
+  defaultExtension?: string
+  /** Default `['#include']`. */
+  importKeywords?: readonly string[]
+  /** Warns when a file without a guard is included twice. Default true. */
+  warnDuplicatedImports?: boolean
+  /** Includes every file once only, as if it had `#pragma once`. */
+  removeDuplicatedImports?: boolean
+  /** Has the last word on the text. It runs after `minify`; `undefined` keeps the text. */
+  onComplete?: (
+    source: string,
+    path: string,
+  ) => string | undefined | void | Promise<string | undefined | void>
+  /** Rebuilds a shader when a file that it includes changes. Default true. */
+  watch?: boolean
+}
+
+export const EXTENSIONS = ['glsl', 'vert', 'frag', 'vs', 'fs', 'geom', 'comp', 'wgsl']
+/** Matches the default shader files, with or without a query. */
+export const SHADER_ID = new RegExp(`\\.(?:${EXTENSIONS.join('|')})(?:\\?|$)`)
+
+const DEFAULTS = {
+  include: SHADER_ID,
+  exclude: [],
+  defaultExport: 'shader',
+  defines: {},
+  host: {},
+  hosts: {},
+  dts: false,
+  minify: false,
+  alias: {},
+  root: '/',
+  defaultExtension: 'glsl',
+  importKeywords: ['#include'],
+  warnDuplicatedImports: true,
+  removeDuplicatedImports: false,
+  onComplete: () => undefined,
+  watch: true,
+} satisfies Required<Options>
+
+export type Settings = Required<Options>
+
+export function checkChoice(what: string, value: string, choices: readonly string[]): void {
+  if (!choices.includes(value)) {
+    throw new TypeError(`softshade: unknown ${what} \`${value}\`; expected one of ${choices.join(', ')}`)
+  }
+}
+
+/** Fills in the defaults, and refuses what would otherwise be ignored. */
+export function toSettings(options: Options = {}): Settings {
+  const given = Object.entries(options).filter(([, value]) => value !== undefined)
+  for (const [name] of given) checkChoice('option', name, Object.keys(DEFAULTS))
+  const settings: Settings = { ...DEFAULTS, ...Object.fromEntries(given) }
+  checkChoice('`defaultExport`', settings.defaultExport, ['shader', 'source'])
+  for (const [name, value] of Object.entries(settings.defines)) {
+    if (!/^[A-Za-z_]\w*$/.test(name) || typeof value === 'object' || /[\r\n]/.test(String(value))) {
+      throw new TypeError(
+        `softshade: in \`defines\`, \`${name}\` must be a macro's name with a value of one line`,
+      )
+    }
+  }
+  return settings
+}
+
+export function slashed(path: string): string {
+  return path.replaceAll('\\', '/')
+}
+
+/** Tests absolute paths. As in Vite, a glob that does not start with `**` is relative to `base`. */
+export function matcher(pattern: Pattern, base: string): (path: string) => boolean {
+  const tests = [pattern].flat().map((one): ((path: string) => boolean) => {
+    if (typeof one !== 'string') return (path) => path.search(one) >= 0
+    const folder = slashed(resolve(base)).replace(/[()[\]{}*?!+@|]/g, '[$&]')
+    const glob = one.startsWith('**') || isAbsolute(one) ? slashed(one) : posix.join(folder, one)
+    return picomatch(glob, { dot: true })
+  })
+  return (path) => tests.some((test) => test(slashed(path)))
+}
+
+/** The file of a module's id. */
+export function pathOf(id: string): string {
+  return id.replace(/\?.*/s, '')
+}
+
+/** Tells which module ids are shaders. `?raw` and `?url` ask for the bundler's own handling. */
+export function shaderFilter({ include, exclude }: Settings): (id: string) => boolean {
+  const [included, excluded] = [include, exclude].map((pattern) => matcher(pattern, process.cwd()))
+  return (id) => included(pathOf(id)) && !excluded(pathOf(id)) && !/[?&](?:raw|url)(?:[&=]|$)/.test(id)
+}

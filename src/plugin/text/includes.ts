@@ -1,0 +1,187 @@
+// Puts files in the place of `#include`. No `#if` is evaluated here, so that defines given at run time still work.
+import { createHash } from 'node:crypto'
+import type { Diagnostic } from '../../compiler/index.ts'
+import { LIMITS } from '../../compiler/limits.ts'
+import { asInclude, open, type Dependencies, type Project } from './files.ts'
+import {
+  append,
+  diagnosticAt,
+  directivesOf,
+  faultAt,
+  inserted,
+  isBlank,
+  lex,
+  nestingOf,
+  type Directive,
+  type File,
+  type Token,
+} from './tokens.ts'
+
+/** What the assembly of one shader keeps track of. */
+export interface Assembly {
+  project: Project
+  dependencies: Dependencies
+  diagnostics: Diagnostic[]
+  /** Files opened and characters brought in so far. */
+  opened: number
+  characters: number
+}
+
+const MAX_OPENED = 10_000
+
+/** Counts a file against the limits. Past them it reports once, and from then on refuses. */
+export function admit(assembly: Assembly, file: File, at: Token): boolean {
+  const within = (): boolean => assembly.opened <= MAX_OPENED && assembly.characters <= LIMITS.sourceLength
+  if (!within()) return false
+  assembly.opened++
+  assembly.characters += file.text.length
+  if (within()) return true
+  const message = `a shader may include ${MAX_OPENED} files, or ${LIMITS.sourceLength} characters, repeats counted`
+  assembly.diagnostics.push(diagnosticAt(at, 'error', { code: 'include-limit', message }))
+  return false
+}
+
+/** A keyword in any case, then a path that is quoted or bare. `<name>` is left for the host. */
+function includePattern(keywords: readonly string[]): RegExp {
+  const spellings = keywords.map((keyword) =>
+    keyword
+      .replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+      .replace(/\s+/g, '[ \\t]+')
+      .replace(/^#/, '#[ \\t]*'),
+  )
+  const path = String.raw`[ \t]*"([^"\r\n]+)"|[ \t]*'([^'\r\n]+)'|[ \t]+((?:(?!/[/*])[^\s<>;"'])+)`
+  return new RegExp(`(?:${spellings.join('|')})(?:${path})(?:[ \\t]*;)?`, 'gi')
+}
+
+interface Request {
+  path: string
+  length: number
+}
+
+/** A file's tokens, with its requests and directives by the token that starts each. */
+interface Scan {
+  tokens: Token[]
+  requests: Map<number, Request>
+  directives: Map<number, Directive>
+}
+
+function scan(tokens: Token[], pattern: RegExp): Scan {
+  const requests = new Map<number, Request>()
+  for (const match of tokens[0]?.file.text.matchAll(pattern) ?? []) {
+    requests.set(match.index, { path: match[1] ?? match[2] ?? match[3], length: match[0].length })
+  }
+  const directives = new Map(directivesOf(tokens).map((one) => [tokens[one.from].start, one]))
+  return { tokens, requests, directives }
+}
+
+const isOnce = ({ name, words }: Directive): boolean => name === 'pragma' && words[0]?.text === 'once'
+
+/** The macros that make a second copy of the file empty: all of it but its includes is under `#ifndef X`, `#define X`. */
+function guardsOf({ tokens, requests, directives }: Scan): string[] | undefined {
+  const guards: string[] = []
+  const list = [...directives.values()]
+  let next = 0
+  for (let at = 0, depth = 0; at < tokens.length; at++) {
+    const directive = list[next]?.from === at ? list[next++] : undefined
+    if (!directive) {
+      if (depth === 0 && !isBlank(tokens[at])) return undefined
+      continue
+    }
+    if (depth === 0 && !requests.has(tokens[at].start)) {
+      const guard = directive.words[0]?.text
+      const defined = list[next]?.name === 'define' && list[next].words[0]?.text === guard
+      if (directive.name !== 'ifndef' || !defined) return undefined
+      guards.push(guard)
+    }
+    if (depth === 1 && directive.name.startsWith('el')) return undefined
+    depth += nestingOf(directive)
+    at = directive.to
+  }
+  return guards
+}
+
+/** One arm of a conditional, or the whole shader, with the files that have been included directly in it. */
+type Branch = Set<string>
+
+export async function expandIncludes(root: Token[], assembly: Assembly): Promise<Token[]> {
+  const { project, dependencies } = assembly
+  const { settings } = project
+  const pattern = includePattern(settings.importKeywords)
+  const result: Token[] = []
+  const branches: Branch[] = [new Set()]
+  /** The files being included, each with the depth of conditionals at which it started. */
+  const chain: { file: File; depth: number }[] = []
+  const undefinedMacros = new Set<string>()
+  const conditionallyIncluded = new Set<string>()
+
+  async function copy({ tokens, requests, directives }: Scan): Promise<void> {
+    if (!tokens.length) return
+    chain.push({ file: tokens[0].file, depth: branches.length })
+    for (let at = 0; at < tokens.length; at++) {
+      const token = tokens[at]
+      const request = requests.get(token.start)
+      const directive = directives.get(token.start)
+      if (request) {
+        await include(request, token)
+        while (tokens[at + 1]?.start < token.start + request.length) at++
+      } else if (directive && isOnce(directive)) {
+        at = directive.to - 1
+      } else {
+        if (directive) follow(directive)
+        result.push(token)
+      }
+    }
+    chain.pop()
+  }
+
+  function follow(directive: Directive): void {
+    const otherArm = directive.name.startsWith('el')
+    if ((otherArm || nestingOf(directive) < 0) && branches.length > 1) branches.pop()
+    if (otherArm || nestingOf(directive) > 0) branches.push(new Set())
+    if (directive.name === 'undef') undefinedMacros.add(directive.words[0]?.text)
+  }
+
+  async function include({ path, length }: Request, at: Token): Promise<void> {
+    const file = await open(path, at, asInclude, project, dependencies)
+    if (typeof file === 'string') {
+      return append(result, faultAt(at, { code: 'include-not-found', message: file, length }))
+    }
+    if (!admit(assembly, file, at)) return
+    const scanned = scan(lex(file), pattern)
+    const once = settings.removeDuplicatedImports || [...scanned.directives.values()].some(isOnce)
+    const guarded = guardsOf(scanned)?.every((guard) => !undefinedMacros.has(guard))
+
+    const entries = chain.filter((entry) => entry.file.path === file.path)
+    if (entries.length) {
+      const conditional = branches.length > entries[0].depth
+      if (once || (guarded && conditional)) return
+      // Some other condition may end the cycle: go round once more and let the preprocessor decide.
+      if (!conditional || entries.length > 1) {
+        const names = [
+          ...chain.slice(chain.indexOf(entries.at(-1)!)).map((entry) => entry.file.name),
+          file.name,
+        ]
+        const message = `files include each other without end: ${names.join(' -> ')}; add \`#pragma once\``
+        return append(result, faultAt(at, { code: 'include-cycle', message, length }))
+      }
+    } else if (branches.some((branch) => branch.has(file.path))) {
+      if (once || guarded) return
+      if (settings.warnDuplicatedImports) {
+        const message = `${file.name} is included again; add \`#pragma once\` to it unless that is meant`
+        assembly.diagnostics.push(diagnosticAt(at, 'warning', { code: 'include-repeated', message, length }))
+      }
+    }
+
+    branches.at(-1)!.add(file.path)
+    // Whether another copy is compiled depends on the defines, so the preprocessor has to keep count.
+    const guard = `ONCE_${createHash('sha256').update(file.name).digest('hex').slice(0, 8)}`
+    const needsGuard = once && (branches.length > 1 || conditionallyIncluded.has(file.path))
+    if (needsGuard) conditionallyIncluded.add(file.path)
+    append(result, inserted(needsGuard ? `\n#ifndef ${guard}\n#define ${guard}\n` : '\n', at))
+    await copy(scanned)
+    append(result, inserted(needsGuard ? '\n#endif\n' : '\n', at))
+  }
+
+  await copy(scan(root, pattern))
+  return result
+}

@@ -1,0 +1,43 @@
+// What is done to a module, whichever bundler asks.
+import type { SourceMap } from 'magic-string'
+import { formatDiagnostic, type Diagnostic } from '../compiler/index.ts'
+import { buildShader } from './build.ts'
+import { isError } from './compile-hosted.ts'
+import { writeDeclaration } from './output/declarations.ts'
+import { BANNER, emitModule } from './output/module.ts'
+import type { Dependencies, Project } from './text/files.ts'
+
+export interface Transformed {
+  code: string
+  /** Left out for a shader file, where no line of the module stands for a line of the source. */
+  map?: SourceMap
+  diagnostics: Diagnostic[]
+  dependencies: Dependencies
+}
+
+export type Transform = (code: string, path: string, project: Project) => Promise<Transformed | undefined>
+
+export function errorsOf({ diagnostics }: Transformed): Diagnostic[] {
+  return diagnostics.filter(isError)
+}
+
+export function warningsOf({ diagnostics }: Transformed): string[] {
+  return diagnostics.filter((one) => !isError(one)).map(formatDiagnostic)
+}
+
+/** Bundlers lose or overwrite a location that is given as data, so the message has all of it. */
+export function toError(errors: Diagnostic[]): Error {
+  const error = new Error(errors.map(formatDiagnostic).join('\n'))
+  // The plugin's own call stack says nothing about the shader.
+  error.stack = error.message
+  return error
+}
+
+export const transformShader: Transform = async (text, path, project) => {
+  // The plugin can be listed twice, as for Vite's workers.
+  if (text.startsWith(BANNER)) return undefined
+  const build = await buildShader(text, path, project)
+  const { diagnostics, dependencies } = build
+  if (!build.failed) diagnostics.push(...writeDeclaration(build, path, project))
+  return { code: emitModule(build, project.settings), diagnostics, dependencies }
+}

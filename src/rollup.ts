@@ -1,0 +1,10 @@
+import { createRollupPlugin } from 'unplugin'
+import type { Plugin } from 'rollup'
+import { factory } from './plugin/index.ts'
+import type { Options } from './plugin/options.ts'
+
+export type { HostDescription, Options } from './plugin/options.ts'
+
+export default function glsl(options?: Options): Plugin[] {
+  return [createRollupPlugin(factory)(options)].flat()
+}
