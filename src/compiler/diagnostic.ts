@@ -55,16 +55,33 @@ export class Reporter {
   /** Why only the host can complete the shader, if that is so. */
   unrunnable: string | undefined
   private readonly seen = new Set<string>()
+  private readonly order = new Map<Diagnostic, Position>()
 
   constructor(sources: SourceMap) {
     this.sources = sources
   }
 
-  error(code: string, message: string, at: Position, remarks?: Remark[]): void {
+  /** In the order of the source, whichever pass found them. */
+  sorted(): Diagnostic[] {
+    return this.diagnostics.sort((a, b) => this.order.get(a)! - this.order.get(b)!)
+  }
+
+  /** Runs a pass, and takes a `CompileError` from it as one more diagnostic. */
+  attempt<T>(pass: () => T): T | undefined {
+    try {
+      return pass()
+    } catch (thrown) {
+      if (!(thrown instanceof CompileError)) throw thrown
+      this.add('error', thrown.code, thrown.message, thrown.at)
+      return undefined
+    }
+  }
+
+  error(code: string, message: string, at: Position, remarks?: Remark[], length?: number): void {
     if (this.errors === LIMITS.diagnostics) {
       throw new CompileError('too-many-errors', `stopped after ${LIMITS.diagnostics} errors`, at)
     }
-    this.add('error', code, message, at, remarks)
+    this.add('error', code, message, at, remarks, length)
   }
 
   warn(code: string, message: string, at: Position, remarks?: Remark[]): void {
@@ -120,6 +137,7 @@ export class Reporter {
       excerpt,
       notes,
     })
+    this.order.set(this.diagnostics.at(-1)!, code === 'too-many-errors' ? Infinity : sources.useOf(at))
   }
 }
 

@@ -74,6 +74,8 @@ export interface Block {
 /** An input or an output. Members of an interface block are named `Block.member`. */
 export interface Port extends Variable {
   location: number
+  /** The text gives the location. Two such ports meet by location, and any others by name. */
+  explicit?: true
   /**
    * The `Input` or `Output` slot of its first scalar. The rest follow, column by column and element by element.
    * A geometry shader's input is described for one vertex, and repeats for each vertex in the following slots.
@@ -112,8 +114,20 @@ export interface Reflection {
   linkage?: Linkage
 }
 
-/** Facts about the declarations that two stages must agree on. Their shape belongs to `runtime/link`. */
-export type Linkage = Record<string, unknown>
+/** The declarations that two stages must agree on, for `runtime/link`. Uniforms include blocks. */
+export type Linkage = Record<'inputs' | 'outputs' | 'uniforms', Declared[]>
+
+/** Every trait but the name must be the same in two stages that both state it. */
+export interface Declared {
+  name: string
+  type: string
+  /** An explicit one, and for a uniform how many it takes. */
+  location?: number
+  locations?: number
+  /** An input that the stage before must have. */
+  required?: true
+  [trait: string]: string | number | boolean | undefined
+}
 
 /** A GLSL type as data: the name of a scalar, a vector or a matrix, or else an array or a struct. */
 export type ValueType =

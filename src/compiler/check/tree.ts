@@ -20,6 +20,8 @@ export interface Program {
   /** Missing from a chunk. */
   main: Func | undefined
   earlyFragmentTests: boolean
+  /** `#pragma STDGL invariant(all)`. */
+  invariantAll: boolean
   workGroupSize: Reflection['workGroupSize']
   geometry: Reflection['geometry']
   /** Turns a node's `at` into a file, a line and a column. */

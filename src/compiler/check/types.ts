@@ -57,6 +57,8 @@ export interface Type {
   size: number
   /** How many samplers, images and atomic counters it holds. They do not count toward `size`. */
   opaques: number
+  /** How many levels of structs and arrays it has. */
+  depth: number
 }
 
 export const UNSIZED = 0
@@ -84,6 +86,7 @@ function makeType(
     texture: undefined,
     size,
     opaques: 0,
+    depth: 0,
   }
 }
 
@@ -144,6 +147,7 @@ export function arrayOf(element: Type, length: number): Type {
     element,
   )
   type.length = length
+  type.depth = element.depth + 1
   type.size = element.size * length
   type.opaques = element.opaques * Math.max(length, 1)
   byLength.set(length, new WeakRef(type))
@@ -159,6 +163,7 @@ export function structOf(name: string, members: Member[]): Type {
     member.opaqueOffset = type.opaques
     type.size += member.type.size
     type.opaques += member.type.opaques
+    type.depth = Math.max(type.depth, member.type.depth + 1)
   }
   return type
 }
@@ -218,4 +223,15 @@ export function contains(type: Type, test: (type: Type) => boolean, seen?: Set<T
   if (type.kind !== 'struct' || seen?.has(type)) return false
   const visited = (seen ?? new Set<Type>()).add(type)
   return type.members.some((member) => contains(member.type, test, visited))
+}
+
+const memberIndices = /* @__PURE__ */ new WeakMap<Type, Map<string, number>>()
+
+/** Where the member of that name is, or -1. */
+export function memberIndex(type: Type, name: string): number {
+  if (type.members.length <= 16) return type.members.findIndex((member) => member.name === name)
+  let indices = memberIndices.get(type)
+  if (!indices)
+    memberIndices.set(type, (indices = new Map(type.members.map((member, i) => [member.name, i]))))
+  return indices.get(name) ?? -1
 }

@@ -1,0 +1,73 @@
+// What to say about a name that nothing declares, and when to say nothing.
+import { explainWord } from '../parse/cursor.ts'
+import { keywordsOf } from '../parse/lexicon.ts'
+import type { Position } from '../source.ts'
+import { didYouMean } from '../spelling.ts'
+import { builtinFunctionNames, explainFunction } from './builtins/functions.ts'
+import { builtinVariableNames, explainVariable } from './builtins/variables.ts'
+import type { Context } from './context.ts'
+import { faulty } from './nodes.ts'
+import type { Expression } from './tree.ts'
+
+type Role = 'variable' | 'function' | 'type'
+
+/** Words of HLSL and C that people bring along. */
+const FOREIGN = new Map([
+  ['lerp', 'mix'],
+  ['frac', 'fract'],
+  ['atan2', 'atan'],
+  ['rsqrt', 'inversesqrt'],
+  ['fabs', 'abs'],
+  ['ddx', 'dFdx'],
+  ['ddy', 'dFdy'],
+  ['float2', 'vec2'],
+  ['float3', 'vec3'],
+  ['float4', 'vec4'],
+])
+
+function candidatesFor(c: Context, role: Role): string[] {
+  const macros = [...c.input.macros.keys()]
+  if (role === 'variable')
+    return [
+      ...c.scopes.namesOf('variable'),
+      ...builtinVariableNames(c),
+      ...macros,
+      'true',
+      'false',
+      'discard',
+      'break',
+      'continue',
+    ]
+  const keywords = [...keywordsOf(c.dialect)].filter(([, kind]) => kind === 'type').map(([word]) => word)
+  const types = [...c.scopes.namesOf('struct'), ...keywords]
+  if (role === 'type') return [...types, 'return']
+  return [...c.scopes.namesOf('function'), ...builtinFunctionNames(c), ...types, ...macros]
+}
+
+/** Whether a macro that the host defines could be the name, or bring a skipped declaration of it to life. */
+function couldBeDefined(c: Context, name: string): boolean {
+  return /^[A-Z_][A-Z\d_]*$/.test(name) || c.input.skippedNames.has(name)
+}
+
+export function undeclared(c: Context, role: Role, name: string, at: Position): Expression {
+  const { reporter, settings } = c
+  if (settings.isChunk || c.input.hasGap || (settings.runtimeDefines && couldBeDefined(c, name))) {
+    c.missing ??= name
+    if (!settings.isChunk && !c.input.hasGap && !c.excused.has(name)) {
+      const message = `\`${name}\` is not declared, so a macro must supply it at run time`
+      reporter.warn('runtime-define', message + didYouMean(name, c.input.macros.keys()), at)
+      reporter.unrunnable ??= `${message}; give it with the \`defines\` option`
+    }
+  } else if (!c.excused.has(name)) {
+    const known =
+      explainWord(name, c.dialect) ??
+      (role === 'function' ? explainFunction(c, name) : explainVariable(c, name))
+    const hint = FOREIGN.has(name)
+      ? `; did you mean \`${FOREIGN.get(name)}\`?`
+      : didYouMean(name, candidatesFor(c, role))
+    const [code, message] = known ?? [`unknown-${role}`, `no ${role} named \`${name}\`${hint}`]
+    c.error(code, message, at)
+  }
+  c.excused.add(name)
+  return faulty(at)
+}

@@ -1,0 +1,35 @@
+import { FORMAT, type Shader } from '../ir/module.ts'
+import { analyze } from './analyze.ts'
+import type { Diagnostic } from './diagnostic.ts'
+import { lower } from './lower/index.ts'
+import type { CompileOptions } from './options.ts'
+import { reflect } from './reflect/index.ts'
+import { layOut } from './reflect/place.ts'
+import type { Piece } from './source.ts'
+
+export interface CompileResult {
+  /** Missing when any diagnostic is an error. */
+  shader: Shader | undefined
+  /** In the order of the source. */
+  diagnostics: Diagnostic[]
+  /** Whether the input was taken as a chunk. */
+  chunk: boolean
+}
+
+/** Compiles one stage of GLSL. Bad GLSL gives diagnostics, and never an exception. */
+export function compile(input: string | Piece[], options: CompileOptions = {}): CompileResult {
+  const { program, chunk, reporter } = analyze(input, options)
+  const name =
+    options.filename ?? (typeof input === 'string' ? undefined : input.at(-1)?.file.name) ?? 'shader'
+  const unrunnable = chunk ? 'it has no `main`, so it can only be included in a shader' : reporter.unrunnable
+  const shader =
+    program &&
+    reporter.attempt((): Shader => {
+      const layout = layOut(program)
+      if (unrunnable)
+        return { format: FORMAT, name, code: '', reflection: reflect(program, layout), unrunnable }
+      const { code, used } = lower(program, layout, options)
+      return { format: FORMAT, name, code, reflection: reflect(program, layout, used) }
+    })
+  return { shader, diagnostics: reporter.sorted(), chunk }
+}

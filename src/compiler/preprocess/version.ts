@@ -1,0 +1,83 @@
+// `#version` and `#extension`: the two directives that choose the language.
+import { CompileError, type Reporter } from '../diagnostic.ts'
+import { dialectOf, isVersion, type Dialect } from '../dialect.ts'
+import type { Position } from '../source.ts'
+import { didYouMean } from '../spelling.ts'
+import type { Token } from './lexer.ts'
+
+/** The dialect that the words after `#version` name. */
+export function parseVersion(words: string): Dialect | undefined {
+  const [, number, profile] = /^(\d{3})(?: (es|core|compatibility))?$/.exec(words) ?? []
+  const version = Number(number)
+  const es = profile === 'es' || version === 100
+  return isVersion(version, es) && !(profile && version < 150) ? dialectOf(version, es) : undefined
+}
+
+export function readVersion(line: Token[], at: Position): Dialect {
+  const words = line.map((token) => token.text).join(' ')
+  const dialect = parseVersion(words)
+  if (dialect) return dialect
+  const foreign = line.find((token) => token.kind === 'other')
+  if (foreign) throw new CompileError('bad-character', describeForeign(foreign.text), foreign.at)
+  const near = [`${parseInt(words)} es`, String(parseInt(words))].find(parseVersion)
+  const hint = near
+    ? `did you mean \`#version ${near}\`?`
+    : 'the versions are 100, 300 es, 310 es, 320 es and 110 to 460'
+  throw new CompileError(
+    'bad-version',
+    `\`#version ${words}\` is no version of GLSL; ${hint}`,
+    line[0]?.at ?? at,
+  )
+}
+
+/** The dialect after an `#extension` line. */
+export function applyExtension(dialect: Dialect, line: Token[], at: Position, reporter: Reporter): Dialect {
+  const [name, colon, behavior] = line
+  if (
+    line.length !== 3 ||
+    name.kind !== 'name' ||
+    colon.kind !== ':' ||
+    !/^(require|enable|warn|disable)$/.test(behavior.text)
+  ) {
+    reporter.error('bad-directive', 'expected `#extension NAME : require`, `enable`, `warn` or `disable`', at)
+    return dialect
+  }
+  const isAll = name.text === 'all'
+  if (isAll && (behavior.text === 'require' || behavior.text === 'enable')) {
+    reporter.error('bad-directive', '`#extension all` takes only `warn` or `disable`', behavior.at)
+  } else if (!isAll && !dialect.supported.has(name.text)) {
+    const message = `the extension \`${name.text}\` is not supported in GLSL ${dialect.name}${didYouMean(name.text, dialect.supported)}`
+    if (behavior.text === 'require') reporter.error('unknown-extension', message, name.at)
+    else reporter.warn('unknown-extension', message, name.at)
+  } else {
+    const named = isAll ? [...dialect.supported] : [name.text]
+    const others = dialect.enabled.filter((extension) => !named.includes(extension))
+    return dialectOf(
+      dialect.version,
+      dialect.es,
+      behavior.text === 'disable' ? others : [...others, ...named].sort(),
+    )
+  }
+  return dialect
+}
+
+const PASTED: [RegExp, string, string][] = [
+  [/[\xa0\u202f]/, 'a non-breaking space', 'type a plain space'],
+  [/\p{Z}/u, 'a typographic space', 'type a plain space'],
+  [/[\p{Cf}\p{Cc}]/u, 'an invisible character', 'delete it'],
+  [/[\u2018-\u201f]/, 'a curly quote', 'GLSL has no strings'],
+  [/["'`]/, 'a quote', 'GLSL has no strings'],
+  [/[\u2010-\u2015\u2212]/, 'a typographic dash', 'type `-`'],
+  [/\ufffd/, 'a byte that is not UTF-8', 'save the file as UTF-8'],
+  [/\\/, 'a backslash', 'to join lines it must be the last character of its line'],
+  [/\p{L}/u, 'a letter outside ASCII', 'those can only be in comments'],
+]
+
+/** Names a character that GLSL does not have, and where it is likely to come from. */
+export function describeForeign(character: string): string {
+  const code = `U+${character.codePointAt(0)!.toString(16).toUpperCase().padStart(4, '0')}`
+  const [, name, advice] = PASTED.find(([pattern]) => pattern.test(character)) ?? []
+  if (name) return `${name} (${code}) cannot be here; ${advice}`
+  const plain = character === '\u037e' ? ';' : character.normalize('NFKC')
+  return `\`${character}\` (${code}) is no part of GLSL${plain !== character && /^[!-~]+$/.test(plain) ? `; type \`${plain}\`` : ''}`
+}
