@@ -1,0 +1,29 @@
+/** How far code may grow. Sizes are estimated instructions, and docs/compiler.md gives the reasons. */
+export const BUDGETS = {
+  /** What inlining may add to a module. Past it, the largest functions with several callers stay functions. */
+  inlining: 6000,
+  /** The sizes tried in turn as that of the largest function to inline. */
+  inlineSizes: [Infinity, 1000, 300, 100, 30],
+  /** A function that nests deeper, with what it inlines, stays a function. */
+  inlineDepth: 150,
+  /** The size of an unrolled loop: any loop, one whose body reads its counter, one that indexes registers with it. */
+  unrollAny: 100,
+  unrollCounted: 700,
+  unrollIndexed: 2000,
+  /** The most rounds of a loop that are counted ahead. */
+  rounds: 256,
+  /** The longest array that a changing index reaches through selects: a variable, and a constant. */
+  selectedVariable: 8,
+  selectedConstant: 4,
+  /** Scalars in the largest variable that is kept in registers. */
+  registerVariable: 1024,
+  /** Past this many open regions, or arms of one `if`, branches follow one another and do not nest. */
+  nestedRegions: 48,
+  nestedArms: 16,
+
+  // Past these, the shader is refused.
+  instructions: 1_000_000,
+  privateBytes: 1 << 18,
+  /** The nesting of functions that have to be inlined. */
+  forcedDepth: 600,
+} as const

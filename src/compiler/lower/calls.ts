@@ -1,0 +1,130 @@
+// Calls of the shader's own functions: inlined where the plan says so, and through transfer registers elsewhere.
+import type { Inst } from '../../ir/ir.ts'
+import * as Op from '../../ir/opcodes.ts'
+import type { Call, Expression, Func, Variable } from '../check/tree.ts'
+import { createContext, type Context, type Unit } from './context.ts'
+import { evaluate, locate, storeOut } from './expressions.ts'
+import { hold, type Reference } from './references.ts'
+import { lowerFunctionBody } from './statements.ts'
+import { dependsOnlyOn, rootOf } from './syntax.ts'
+import { times, widthOf } from './values.ts'
+import { declare, referenceTo } from './variables.ts'
+
+const isInput = (parameter: Variable): boolean => parameter.direction !== 'out'
+const isOutput = (parameter: Variable): boolean =>
+  parameter.direction === 'out' || parameter.direction === 'inout'
+
+export function call(c: Context, node: Call): Inst[] {
+  const { callee, args } = node
+  const { parameters } = callee
+  const { inlined } = c.unit.plan.functions.get(callee)!
+  const shared = parameters.map((_, i) => inlined && canShare(c, node, i))
+  const references: Reference[] = []
+  const inputs = parameters.map((parameter, i) => {
+    if (!shared[i] && !isOutput(parameter)) return evaluate(c, args[i])
+    references[i] = locate(c, args[i])
+    return !shared[i] && isInput(parameter) ? references[i].load() : undefined
+  })
+
+  let result: Inst[]
+  let outputs: Inst[][] = []
+  if (inlined) {
+    parameters.forEach((parameter, i) => {
+      if (shared[i]) c.bindings.set(parameter, references[i])
+      else declare(c, parameter, inputs[i])
+    })
+    result = lowerFunctionBody(c, callee)
+    outputs = parameters.map((one, i) => (isOutput(one) && !shared[i] ? referenceTo(c, one).load() : []))
+  } else [result, ...outputs] = transfer(c, callee, inputs)
+
+  c.b.position = node.at
+  parameters.forEach((parameter, i) => {
+    if (isOutput(parameter) && !shared[i]) storeOut(c, references[i], parameter.type, outputs[i])
+  })
+  return result
+}
+
+/** Whether an inlined function can use an array where it lies in memory, because no copy could be told from it. */
+function canShare(c: Context, { callee, args }: Call, index: number): boolean {
+  const parameter = callee.parameters[index]
+  if (parameter.type.scalar || parameter.direction === 'out') return false
+  const isChanged = parameter.written || isOutput(parameter)
+  const root = rootOf(args[index])
+  if (root.kind === 'constant') return !isChanged
+  if (root.kind !== 'variable') return false
+  const { variable } = root
+  if (variable.storage === 'uniform' || c.unit.plan.constants.has(variable)) return !isChanged
+  if (variable.storage !== 'local' || !c.unit.plan.inMemory.has(variable)) return false
+  // A parameter may itself stand for the same memory as another argument.
+  const mayOverlap = (other: Expression): boolean => {
+    const base = rootOf(other)
+    if (base.kind !== 'variable') return false
+    return (
+      base.variable === variable || (!!variable.direction && !!base.variable.direction && !other.type.scalar)
+    )
+  }
+  const isApart = args.every(
+    (other, i) => i === index || (!mayOverlap(other) && dependsOnlyOn(other, () => true)),
+  )
+  return isApart && (!isChanged || isOutput(parameter))
+}
+
+/**
+ * A real call passes its inputs and then the global cells that the function uses. It gets back the result,
+ * the outputs and the global cells that the function writes. Gives the result, then a list for each parameter.
+ */
+function transfer(c: Context, callee: Func, inputs: (Inst[] | undefined)[]): Inst[][] {
+  const { b, unit } = c
+  const { used, written } = globalsOf(unit, callee)
+  pass(c, [...inputs, ...used.map((variable) => referenceTo(c, variable).load())])
+  if (!unit.calls.has(callee)) unit.calls.set(callee, [])
+  unit.calls.get(callee)!.push(b.emit(Op.Call, 0))
+  const take = taker(c)
+  const result = take(callee.returns)
+  const outputs = callee.parameters.map((parameter) => (isOutput(parameter) ? take(parameter.type) : []))
+  for (const variable of written) referenceTo(c, variable).store(take(variable.type))
+  return [result, ...outputs]
+}
+
+/** The other side of `transfer`. */
+export function lowerRealFunction(unit: Unit, func: Func): Inst[] {
+  const c = createContext(unit)
+  c.b.position = func.at
+  const { used, written } = globalsOf(unit, func)
+  const take = taker(c)
+  const inputs = takeInputs(func, take)
+  for (const variable of used) c.bindings.set(variable, hold(c, variable.type, take(variable.type)))
+  const outputs = runFunction(c, func, inputs)
+  pass(c, [...outputs, ...written.map((variable) => referenceTo(c, variable).load())])
+  return c.b.body
+}
+
+type Take = (type: Variable['type']) => Inst[]
+
+export const takeInputs = (func: Func, take: Take): (Inst[] | undefined)[] =>
+  func.parameters.map((parameter) => (isInput(parameter) ? take(parameter.type) : undefined))
+
+/** Gives the result, then the values of the `out` and `inout` parameters. */
+export function runFunction(c: Context, func: Func, inputs: (Inst[] | undefined)[]): Inst[][] {
+  func.parameters.forEach((parameter, i) => declare(c, parameter, inputs[i]))
+  const result = lowerFunctionBody(c, func)
+  return [result, ...func.parameters.filter(isOutput).map((parameter) => referenceTo(c, parameter).load())]
+}
+
+/** Reads consecutive transfer registers, or input slots. */
+export function taker({ b }: Context, op = Op.Take): Take {
+  let next = 0
+  return (type) => times(widthOf(type), () => b.emit(op, next++))
+}
+
+/** Writes consecutive transfer registers, or output slots. */
+export function pass({ b }: Context, lists: (Inst[] | undefined)[], op = Op.Pass): void {
+  let next = 0
+  for (const values of lists) for (const value of values ?? []) b.add(op, [value], next++)
+}
+
+function globalsOf({ plan }: Unit, func: Func): { used: Variable[]; written: Variable[] } {
+  const { globals, writes } = plan.functions.get(func)!
+  const used = [...globals].filter((variable) => !plan.inMemory.has(variable))
+  return { used, written: used.filter((variable) => writes.has(variable)) }
+}

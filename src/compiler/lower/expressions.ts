@@ -1,0 +1,120 @@
+import type { Inst } from '../../ir/ir.ts'
+import { leftChain, type Assign, type Binary, type Expression, type Step } from '../check/tree.ts'
+import { callBuiltin } from './builtins/index.ts'
+import { call } from './calls.ts'
+import type { Context } from './context.ts'
+import { ConstantReference, type MemoryReference } from './memory.ts'
+import { arithmetic, binary, construct, unary } from './operators.ts'
+import { hold, SwizzleReference, type Reference } from './references.ts'
+import { convert, toBits, widthOf } from './values.ts'
+import { referenceTo } from './variables.ts'
+
+/** Builds an expression, its operands from left to right. The list that it gives must not be changed. */
+export function evaluate(c: Context, node: Expression): Inst[] {
+  const { b } = c
+  const { type } = node
+  switch (node.kind) {
+    case 'constant':
+      if (type.scalar) return node.values.map((value) => b.int(toBits(value, type.scalar!)))
+      return locate(c, node).load()
+    case 'variable':
+    case 'member':
+    case 'index':
+      return locate(c, node).load()
+    case 'swizzle': {
+      const values = evaluate(c, node.base)
+      return node.components.map((component) => values[component])
+    }
+    case 'length':
+      return [(locate(c, node.base) as MemoryReference).length()]
+    case 'unary':
+      return evaluate(c, node.operand).map((value) => unary(b, node.operator, type.scalar!, value))
+    case 'binary': {
+      if (node.left.kind !== 'binary') return operate(c, node, evaluate(c, node.left))
+      const chain = leftChain(node)
+      let values = evaluate(c, chain[0].left)
+      for (const link of chain) values = operate(c, link, values)
+      return values
+    }
+    case 'assign':
+      return assign(c, node)
+    case 'step':
+      return step(c, node)
+    case 'conditional':
+      return c.flow.choose(
+        widthOf(type),
+        evaluate(c, node.condition)[0],
+        () => evaluate(c, node.whenTrue),
+        () => evaluate(c, node.whenFalse),
+      )
+    case 'sequence':
+      return node.items.map((item) => evaluate(c, item)).at(-1)!
+    case 'construct': {
+      const args = node.args.map((arg) => evaluate(c, arg))
+      const types = node.args.map((arg) => arg.type)
+      return construct(b, type, types, args)
+    }
+    case 'call':
+      return call(c, node)
+    case 'builtin':
+      return callBuiltin(c, node)
+  }
+}
+
+/**
+ * Evaluates the indices of an expression, and gives what it names. Any other value gets a cell of its own.
+ * `root` stands in for the variable.
+ */
+export function locate(c: Context, node: Expression, root?: Reference): Reference {
+  switch (node.kind) {
+    case 'constant':
+      return new ConstantReference(c, node.type, node.values)
+    case 'variable':
+      return root ?? referenceTo(c, node.variable)
+    case 'member':
+      return locate(c, node.base, root).member(node.index)
+    case 'index':
+      return locate(c, node.base, root).element(evaluate(c, node.index)[0], node.index.type.scalar === 'int')
+    case 'swizzle':
+      return new SwizzleReference(c.b, locate(c, node.base, root), node.components)
+    default:
+      return hold(c, node.type, evaluate(c, node))
+  }
+}
+
+/** Assigns an `out` argument, which may be of a wider scalar type than its parameter. */
+export function storeOut(c: Context, target: Reference, from: Expression['type'], values: Inst[]): void {
+  const to = target.type
+  target.store(to === from ? values : values.map((value) => convert(c.b, value, from.scalar!, to.scalar!)))
+}
+
+function operate(c: Context, node: Binary, left: Inst[]): Inst[] {
+  const { b, flow } = c
+  const { operator, right } = node
+  if (operator === '&&' || operator === '||') {
+    const decided = (): Inst[] => [b.int(operator === '||' ? -1 : 0)]
+    const open = (): Inst[] => evaluate(c, right)
+    return operator === '&&' ? flow.choose(1, left[0], open, decided) : flow.choose(1, left[0], decided, open)
+  }
+  const values = evaluate(c, right)
+  b.position = node.at
+  return binary(b, operator, node.left.type, left, right.type, values)
+}
+
+function assign(c: Context, { operator, target, value }: Assign): Inst[] {
+  const reference = locate(c, target)
+  let values = evaluate(c, value)
+  if (operator) values = binary(c.b, operator, target.type, reference.load(), value.type, values)
+  reference.store(values)
+  return values
+}
+
+function step(c: Context, { target, delta, postfix }: Step): Inst[] {
+  const { b } = c
+  const scalar = target.type.scalar!
+  const reference = locate(c, target)
+  const before = reference.load()
+  const after = before.map((value) => arithmetic(b, '+', scalar, value, b.value(delta, scalar === 'float')))
+  reference.store(after)
+  return postfix ? before : after
+}

@@ -1,0 +1,65 @@
+// From the typed tree to a finished module's code.
+import { removeDeadCode } from '../../ir/dead-code.ts'
+import { encode } from '../../ir/encode.ts'
+import type { Inst, Program as Ir } from '../../ir/ir.ts'
+import type { Func, Program } from '../check/tree.ts'
+import { sink } from '../optimize/sink.ts'
+import type { Layout, Usage } from '../reflect/layout.ts'
+import { lowerRealFunction } from './calls.ts'
+import { createUnit } from './context.ts'
+import { lowerEntry, withInitializers } from './entry.ts'
+import { makePlan } from './plan.ts'
+import { findUsage } from './usage.ts'
+
+export { evaluateConstant } from './constant.ts'
+
+export interface LowerOptions {
+  /** False keeps every call, loop and branch, and applies no rewrites. Default true. */
+  optimize?: boolean
+  /** Makes a module of this function, with the inputs and outputs of its `Signature`, in place of `main`. */
+  entry?: Func
+  /** Sees the body of each function after each pass. */
+  afterPass?: (pass: string, body: Inst[]) => void
+}
+
+export interface Lowered {
+  code: string
+  used: Usage
+  /** What `code` encodes, with source positions. */
+  ir: Ir
+}
+
+export function lower(program: Program, layout: Layout, options: LowerOptions = {}): Lowered {
+  const { optimize = true, afterPass } = options
+  const entry = withInitializers(program, options.entry ?? program.main!)
+  const plan = makePlan(program, entry, optimize)
+  const unit = createUnit(options.entry ? 'compute' : program.stage, layout.places, plan, optimize)
+
+  const functions: Inst[][] = []
+  const finish = (body: Inst[]): void => {
+    afterPass?.('lower', body)
+    removeDeadCode(body)
+    afterPass?.('removeDeadCode', body)
+    if (optimize) {
+      sink(body)
+      afterPass?.('sink', body)
+    }
+    functions.push(body)
+  }
+  finish(lowerEntry(unit, entry, !options.entry))
+  // Callers come first, so a function's calls are all known by its turn.
+  for (const func of [...plan.functions.keys()].reverse()) {
+    const calls = unit.calls.get(func)
+    if (!calls) continue
+    for (const call of calls) call.imm = functions.length
+    finish(lowerRealFunction(unit, func))
+  }
+
+  const ir = {
+    functions,
+    constants: unit.constants,
+    privateBytes: unit.privateBytes,
+    sharedBytes: layout.sharedBytes,
+  }
+  return { code: encode(ir), used: findUsage(ir, unit.reaches), ir }
+}

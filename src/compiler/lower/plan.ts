@@ -1,0 +1,105 @@
+// What lowering must know ahead: what each loop and function assigns, which functions to inline,
+// and which variables need memory.
+import { BUDGETS } from './budgets.ts'
+import type { Expression, Func, Program, Variable } from '../check/tree.ts'
+import { evaluateConstant } from './constant.ts'
+import type { Loop, LoopFacts } from './counters.ts'
+import { CompileError } from '../diagnostic.ts'
+import { surveyFunction } from './survey.ts'
+
+/** Each fact takes in the functions that it calls. */
+export interface FunctionFacts {
+  inlined: boolean
+  /** Its estimated size and its nesting, with what it inlines and unrolls. */
+  cost: number
+  depth: number
+  /** The inputs, outputs and global variables that it names, and those that it assigns. */
+  globals: Set<Variable>
+  writes: Set<Variable>
+  /** It uses an op that only the entry point may have. */
+  needsEntry: boolean
+}
+
+export interface Plan {
+  /** Those that the entry point can reach, each before its callers. */
+  functions: Map<Func, FunctionFacts>
+  loops: Map<Loop, LoopFacts>
+  /** The variables that live in the `PRIVATE` space. */
+  inMemory: Set<Variable>
+  /** The values of the variables that are constant in all but name. */
+  constants: Map<Variable, number[]>
+  /** Variables of a `switch` that a later case can name, so that they start before the first. */
+  hoisted: Set<Variable>
+  /** The outputs that the shader assigns anywhere. */
+  outputs: Variable[]
+}
+
+export const emptyPlan = (): Plan => ({
+  functions: new Map(),
+  loops: new Map(),
+  inMemory: new Set(),
+  constants: new Map(),
+  hoisted: new Set(),
+  outputs: [],
+})
+
+/** `entry` runs the initialisers of global variables too. */
+export function makePlan(program: Program, entry: Func, optimize: boolean): Plan {
+  const order = callOrder(entry)
+  const constants = new Map<Variable, number[]>()
+  for (const variable of program.globals) {
+    if (variable.storage === 'global') noteConstant(constants, variable, variable.initializer)
+  }
+  const outputs = program.globals.filter((variable) => variable.storage === 'out' && variable.written)
+
+  const attempt = (inlineSize: number): { plan: Plan; size: number } => {
+    const plan = { ...emptyPlan(), constants, outputs }
+    let size = 0
+    for (const func of order) {
+      const facts = surveyFunction(plan, func, optimize)
+      const isCheap = func.callCount <= 1 || facts.cost <= inlineSize
+      facts.inlined = facts.needsEntry || (optimize && isCheap && facts.depth <= BUDGETS.inlineDepth)
+      if (facts.depth > BUDGETS.forcedDepth && facts.needsEntry) {
+        const message = `\`${func.name}\` has to be inlined, and the calls in it nest too deeply`
+        throw new CompileError('limit', message, func.at)
+      }
+      if (!facts.inlined || func === entry) size += facts.cost
+      plan.functions.set(func, facts)
+    }
+    return { plan, size }
+  }
+
+  const sizes = BUDGETS.inlineSizes
+  let best = attempt(sizes[0])
+  if (best.size <= BUDGETS.inlining) return best.plan
+  const least = attempt(sizes.at(-1)!)
+  for (let i = 1; best.size > least.size + BUDGETS.inlining; i++) best = attempt(sizes[i])
+  return best.plan
+}
+
+export function noteConstant(
+  known: Plan['constants'],
+  variable: Variable,
+  value: Expression | undefined,
+): void {
+  if (variable.written || !value?.constant || known.has(variable)) return
+  const values = evaluateConstant(value)
+  if (values) known.set(variable, values)
+}
+
+/** The functions that `entry` reaches, each before its callers. The call graph can be too deep to recurse. */
+export function callOrder(entry: Func): Func[] {
+  const order: Func[] = []
+  const seen = new Set([entry])
+  const path = [{ func: entry, next: 0 }]
+  while (path.length) {
+    const top = path.at(-1)!
+    const callee = top.func.callees[top.next++]
+    if (!callee) order.push(path.pop()!.func)
+    else if (!seen.has(callee)) {
+      seen.add(callee)
+      path.push({ func: callee, next: 0 })
+    }
+  }
+  return order
+}
