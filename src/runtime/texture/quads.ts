@@ -1,0 +1,45 @@
+// Memory keeps a texel's words together, and kernels keep each word in a value of its own. These go between the two.
+import type { Builder } from '../../ir/builder.ts'
+import type { Inst } from '../../ir/ir.ts'
+import * as Op from '../../ir/opcodes.ts'
+
+export const LANES = [0, 1, 2, 3]
+
+const zip = (b: Builder, x: Inst, y: Inst): Inst[] => [b.shuffle(0x0415, x, y), b.shuffle(0x2637, x, y)]
+const unzip = (b: Builder, x: Inst, y: Inst): Inst[] => [b.shuffle(0x0246, x, y), b.shuffle(0x1357, x, y)]
+
+/** Lane i of value j becomes lane j of value i. */
+export function transpose(b: Builder, [v0, v1, v2, v3]: Inst[]): Inst[] {
+  const [low, high] = [zip(b, v0, v1), zip(b, v2, v3)]
+  return low.flatMap((x, i) => [b.shuffle(0x0145, x, high[i]), b.shuffle(0x2367, x, high[i])])
+}
+
+/** Reads the 2x2 texels whose rows start at `low` and `high`, as one value for each word of a texel. */
+export function loadQuad(b: Builder, words: number, low: Inst, high: Inst): Inst[] {
+  if (words === 1) return [b.emit(Op.ReloadPairs, 0, low, high)]
+  const offsets = words === 2 ? [0] : [0, 16]
+  const parts = [low, high].flatMap((row) => offsets.map((offset) => b.emit(Op.ReloadQuad, offset, row)))
+  return words === 2 ? unzip(b, parts[0], parts[1]) : transpose(b, parts)
+}
+
+export function storeQuad(b: Builder, words: Inst[], low: Inst, high: Inst): void {
+  const { length } = words
+  if (length === 1) return void b.emit(Op.StorePairs, 0, words[0], low, high)
+  const parts = length === 2 ? zip(b, words[0], words[1]) : transpose(b, words)
+  parts.forEach((part, i) => b.emit(Op.StoreQuad, (i % (length / 2)) * 16, part, i < length / 2 ? low : high))
+}
+
+export const lanesOf = (b: Builder, value: Inst): Inst[] =>
+  LANES.map((lane) => b.emit(Op.Extract, lane, value))
+
+/** Reads one, two or four words at each lane's own address, in memory that does not change. */
+export function gather(b: Builder, words: number, address: Inst): Inst[] {
+  if (words === 1) return [b.load(address)]
+  const at = lanesOf(b, address)
+  return words === 2
+    ? unzip(b, b.emit(Op.LoadPairs, 0, at[0], at[1]), b.emit(Op.LoadPairs, 0, at[2], at[3]))
+    : transpose(
+        b,
+        at.map((lane) => b.emit(Op.LoadQuad, 0, lane)),
+      )
+}
