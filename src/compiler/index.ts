@@ -1,5 +1,6 @@
 export { compile, type CompileResult } from './compile.ts'
 export { formatDiagnostic, formatFrame, type Diagnostic, type Note } from './diagnostic.ts'
+export { compileFunctions, type FunctionOptions, type FunctionsResult } from './functions.ts'
 export { inspect, type Inspection } from './inspect.ts'
 export type { CompileOptions } from './options.ts'
 export { tokenize, type RawToken } from './preprocess/tokenize.ts'

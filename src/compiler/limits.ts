@@ -2,6 +2,8 @@
 export const LIMITS = {
   /** Characters of input, includes counted each time. */
   sourceLength: 8_000_000,
+  /** Characters in a name or a number, as GLSL ES 3.00 has it. */
+  tokenLength: 1024,
   /** Tokens after preprocessing. */
   tokens: 1_500_000,
   /** Tokens that macros make or take as arguments, those that are expanded again included. */

@@ -163,7 +163,11 @@ export function declareBlock(c: Context, node: Syntax.Block): void {
     c.declare('block', name, at)
   c.blockNames.add(`${storage} ${name}`)
   let type = applySizes(c, withinLimits(structOf(name, members), at), instance?.sizes)
-  if (storage === 'in' && c.settings.stage === 'geometry') type = sizeForVertices(c, type, at)
+  const isPerVertex = storage === 'in' && c.settings.stage === 'geometry'
+  if (isPerVertex) type = sizeForVertices(c, type, at)
+  if (c.dialect.es && (instance?.sizes?.length ?? 0) > (isPerVertex ? 2 : 1)) {
+    c.error('bad-block', 'in GLSL ES, an array of blocks can have only one dimension', at)
+  }
   const variable = variableOf(
     instance?.name ?? '',
     requireComplete(c, type, 'an array of blocks', at),

@@ -89,8 +89,7 @@ function callInexactly(
   // Whoever supplies the missing text can add overloads to the shader's own functions.
   if (own.length > 0 && (c.settings.isChunk || c.input.hasGap)) return undeclared(c, 'function', name, at)
   const elsewhere = builtins.find((builtin) => takesExactly(builtin, args))
-  if (elsewhere && c.has.modern)
-    return c.error(...explainOverload(c, `this form of \`${name}\``, elsewhere), at)
+  if (elsewhere) return c.error(...explainOverload(c, `this form of \`${name}\``, elsewhere), at)
   if (best.length > 1) return refuseCall(c, name, best, args, at, true)
   const shown = overloads.filter(({ parameters }) => isExpressible(c, parameters))
   return refuseCall(c, name, shown.length ? shown : overloads, args, at, false)

@@ -3,6 +3,7 @@ import type { Block, Stage } from '../../ir/module.ts'
 import type { Remark, Reporter } from '../diagnostic.ts'
 import { requirementOf, type Dialect, type Feature } from '../dialect.ts'
 import type { CompileOptions } from '../options.ts'
+import type * as Syntax from '../parse/syntax.ts'
 import type { Preprocessed } from '../preprocess/index.ts'
 import type { Position } from '../source.ts'
 import { faulty } from './nodes.ts'
@@ -51,6 +52,8 @@ export class Context {
   readonly stageLayout = new Map<string, string | number>()
   /** How many vertices a geometry shader takes. */
   inputVertices = 0
+  /** The whole text, for advice on a name that is used above its declaration. */
+  items: Syntax.Statement[] = []
   body: Body | undefined
   /** The first name that the current declaration needs from an includer or a host. */
   missing: string | undefined

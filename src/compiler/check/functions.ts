@@ -110,6 +110,7 @@ function signatureFor(c: Context, node: Syntax.Func, returns: Type, parameters: 
   return signature
 }
 
+const returnsValue = (type: Type): boolean => type !== VOID && type !== UNKNOWN
 const needs = (name: string): string => `it needs \`${name}\`, which the file that includes it must supply`
 
 export function declareFunction(c: Context, node: Syntax.Func): void {
@@ -119,7 +120,7 @@ export function declareFunction(c: Context, node: Syntax.Func): void {
   const returns = readReturnType(c, node)
   precisionOf(c, returns, q, node.type.name.at)
   const parameters = node.parameters.map((parameter) => readParameter(c, parameter))
-  if (name === 'main' && (returns !== VOID || parameters.length > 0))
+  if (name === 'main' && (returnsValue(returns) || parameters.length > 0))
     c.error('bad-main', 'the entry point must be `void main()`', at)
   const signature = signatureFor(c, node, returns, parameters)
   const { func } = signature
@@ -147,7 +148,13 @@ export function declareFunction(c: Context, node: Syntax.Func): void {
   c.body = undefined
   func.callees = [...state.callees]
   func.incomplete = c.missing && needs(c.missing)
-  if (!state.hasReturn && returns !== VOID && !c.missing && !c.input.hasGap && c.input.doubts.length === 0) {
+  if (
+    !state.hasReturn &&
+    returnsValue(returns) &&
+    !c.missing &&
+    !c.input.hasGap &&
+    c.input.doubts.length === 0
+  ) {
     c.error('bad-return', `\`${name}\` must return a \`${returns.name}\`, but has no \`return\``, at)
   }
 }

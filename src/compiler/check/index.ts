@@ -74,6 +74,7 @@ export function check(
   const c = new Context(input, settings, reporter)
   const { stage, isChunk } = settings
   const start = input.tokens[0].at
+  c.items = items
   if (stage === 'geometry' || isChunk) c.inputVertices = countInputVertices(items)
   if (
     (stage === 'geometry' || stage === 'compute') &&

@@ -49,6 +49,33 @@ function couldBeDefined(c: Context, name: string): boolean {
   return /^[A-Z_][A-Z\d_]*$/.test(name) || c.input.skippedNames.has(name)
 }
 
+/** Where a global of that name is declared. */
+function findGlobal({ items }: Context, name: string): Position | undefined {
+  for (const item of items) {
+    if (item.kind === 'function' && item.name === name) return item.at
+    if (item.kind !== 'variables') continue
+    if (item.type.members && item.type.name.text === name) return item.type.name.at
+    for (const declarator of item.declarators) if (declarator.name === name) return declarator.at
+  }
+  return undefined
+}
+
+function report(c: Context, role: Role, name: string, at: Position): Expression {
+  const later = findGlobal(c, name)
+  if (later !== undefined && c.reporter.sources.useOf(later) > c.reporter.sources.useOf(at)) {
+    const message = `\`${name}\` is declared further down; move it ${role === 'function' ? 'or a prototype ' : ''}above this use`
+    return c.error(`unknown-${role}`, message, at, [{ message: 'declared at', at: later }])
+  }
+  const known =
+    explainWord(name, c.dialect) ??
+    (role === 'function' ? explainFunction(c, name) : explainVariable(c, name))
+  if (known) return c.error(...known, at)
+  const hint = FOREIGN.has(name)
+    ? `; did you mean \`${FOREIGN.get(name)}\`?`
+    : didYouMean(name, candidatesFor(c, role))
+  return c.error(`unknown-${role}`, `no ${role} named \`${name}\`${hint}`, at)
+}
+
 export function undeclared(c: Context, role: Role, name: string, at: Position): Expression {
   const { reporter, settings } = c
   if (settings.isChunk || c.input.hasGap || (settings.runtimeDefines && couldBeDefined(c, name))) {
@@ -59,14 +86,7 @@ export function undeclared(c: Context, role: Role, name: string, at: Position): 
       reporter.unrunnable ??= `${message}; give it with the \`defines\` option`
     }
   } else if (!c.excused.has(name)) {
-    const known =
-      explainWord(name, c.dialect) ??
-      (role === 'function' ? explainFunction(c, name) : explainVariable(c, name))
-    const hint = FOREIGN.has(name)
-      ? `; did you mean \`${FOREIGN.get(name)}\`?`
-      : didYouMean(name, candidatesFor(c, role))
-    const [code, message] = known ?? [`unknown-${role}`, `no ${role} named \`${name}\`${hint}`]
-    c.error(code, message, at)
+    report(c, role, name, at)
   }
   c.excused.add(name)
   return faulty(at)

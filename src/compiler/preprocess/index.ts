@@ -169,14 +169,15 @@ class Preprocessor {
 
   /** The next token that is neither in a directive nor skipped. */
   private nextLive(): Token {
-    for (let afterName = false; ;) {
+    for (let mayDeclare = false; ;) {
       const token = this.lexer.next()
       if (token.kind === '#' && token.first) this.directive(token)
       else if (this.live || token.kind === 'end') {
         if (!this.started) this.start()
         return token
-      } else if (afterName && token.kind === 'name') this.result.skippedNames.add(token.text)
-      afterName = token.kind === 'name' && token.text !== 'return' && token.text !== 'else'
+      } else if (mayDeclare && token.kind === 'name') this.result.skippedNames.add(token.text)
+      mayDeclare =
+        token.kind === 'name' ? token.text !== 'return' && token.text !== 'else' : token.kind === ','
     }
   }
 
