@@ -14,8 +14,12 @@ export const LIMITS = {
   typeDepth: 64,
   /** Scalars in one value. */
   typeSize: 1 << 20,
-  /** Scalars in all the `const` values together. */
+  /** Scalars in constant arrays and structs, counted at each use of one as a whole. */
   constants: 1 << 22,
+  /** Scalars in all the uniforms outside blocks and the shared variables. */
+  storage: 1 << 22,
+  /** Functions of one name. */
+  overloads: 1000,
   /** Entries of the reflection: uniforms, blocks and their members, with arrays of structs spelt out. */
   interfaceEntries: 1 << 16,
   /** Scalars in all the inputs, and in all the outputs. */

@@ -27,6 +27,7 @@ describe('below the limits', () => {
       '5,000 macros in a chain',
       `${IO}\n#define M0 u\n${times(5000, (i) => `#define M${i + 1} M${i}\n`)} | o = vec4(M5000);`,
     ],
+    ['the length of an array too large to hold', `${IO} | int z[100][101][102]; o = vec4(z[0].length());`],
     ['390 brackets', `${IO} | o = vec4(${around(390, 'abs(', 'u', ')')});`],
     ['390 levels of if', `${IO} | ${times(390, (i) => `if (u > ${i}.) { o.x += u;`)}${'}'.repeat(390)}`],
   ])('%s', (_, text) => {
@@ -61,6 +62,11 @@ describe('past a limit', () => {
     ['structs in structs', `struct S0 { float x; }; ${times(100, (i) => `struct S${i + 1} { S${i} a; };`)}`],
     ['uniforms', 'struct S { float x; }; uniform S s[1000000]; |'],
     ['inputs', 'in vec4 v[100000]; |'],
+    ['overloads', `${times(2000, (i) => `void f(int a[${i + 1}]) {}`)} |`],
+    [
+      'comparing large constants',
+      `struct S0 { int x; }; const S0 c0 = S0(1); ${times(16, (i) => `struct S${i + 1} { S${i} a, b; }; const S${i + 1} c${i + 1} = S${i + 1}(c${i}, c${i});`)} ${'c16 == c16;'.repeat(1000)}`,
+    ],
     ['a name', `float ${'x'.repeat(1025)};`],
   ])('%s', (_, text) => {
     const { shader, diagnostics } = compile(shaderOf(300, text))

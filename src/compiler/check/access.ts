@@ -3,7 +3,7 @@ import { CompileError } from '../diagnostic.ts'
 import { LIMITS } from '../limits.ts'
 import type { Position } from '../source.ts'
 import { didYouMean } from '../spelling.ts'
-import { fold } from './constants.ts'
+import { chargeConstant, fold } from './constants.ts'
 import type { Context } from './context.ts'
 import { adviceFor, isInteger } from './conversions.ts'
 import { constantOf, faulty, isFaulty, memoryOf, rootOf } from './nodes.ts'
@@ -71,9 +71,10 @@ export function checkMethod(c: Context, base: Expression, name: string, at: Posi
   if (c.growing.has(type)) return c.error('bad-array', 'this array has no size yet', at)
   if (type.length === UNSIZED) return { kind: 'length', type: INT, at, constant: false, base }
   const length = constantOf(INT, [type.length], at)
-  return hasEffects(base)
-    ? { kind: 'sequence', type: INT, at, constant: false, items: [base, length] }
-    : length
+  if (hasEffects(base)) return { kind: 'sequence', type: INT, at, constant: false, items: [base, length] }
+  const root = rootOf(base)
+  if (root) root.uses--
+  return length
 }
 
 /** Errs toward yes. */
@@ -159,7 +160,9 @@ export function requireWritable(c: Context, target: Expression): boolean {
   return !reason
 }
 
-export function requireReadable(c: Context, value: Expression): void {
+/** Called for each value that is read, but not for one that only has a part picked from it. */
+export function noteRead(c: Context, value: Expression): void {
+  if (value.constant && value.type.depth > 0) chargeConstant(c, value)
   if (c.hasWriteonly && value.type.opaques === 0 && memoryOf(value) & MEMORY.writeonly) {
     c.error('not-readable', 'cannot read a `writeonly` part of a buffer', value.at)
   }

@@ -1,6 +1,6 @@
 import type * as Syntax from '../parse/syntax.ts'
 import type { Position } from '../source.ts'
-import { requireReadable, requireWritable } from './access.ts'
+import { noteRead, requireWritable } from './access.ts'
 import { finishBuiltinCall } from './builtins/calls.ts'
 import { builtinsNamed, explainOverload, isAvailable, isExpressible } from './builtins/functions.ts'
 import { construct } from './constructors.ts'
@@ -29,7 +29,7 @@ export function checkCall(c: Context, { callee, sizes, args: nodes, at }: Syntax
   for (let i = 0; i < nodes.length; i++) args.push(checkExpression(c, nodes[i]))
   const entry = kind === 'type' ? undefined : c.use(name)
   if (kind === 'type' || entry?.kind === 'struct') {
-    if (c.hasWriteonly) for (const arg of args) requireReadable(c, arg)
+    for (const arg of args) noteRead(c, arg)
     return construct(c, applySizes(c, entry ? entry.type! : builtinType(name)!, sizes), args, at)
   }
   if (entry && entry.kind !== 'function') {
@@ -100,7 +100,7 @@ function pass(c: Context, { parameters, directions }: Overload, args: Expression
   let isFit = true
   for (let i = 0; i < args.length; i++) {
     if (isFaulty(args[i])) return false
-    if (directions[i] !== 'out') requireReadable(c, args[i])
+    if (directions[i] !== 'out') noteRead(c, args[i])
     if (directions[i] !== 'in') isFit = requireWritable(c, args[i]) && isFit
     else if (args[i].type !== parameters[i]) args[i] = widen(args[i], parameters[i].scalar!)
   }

@@ -43,13 +43,21 @@ export function checkNumber(c: Context, text: string, at: Position): Expression 
   return scalar === 'uint' ? constantOf(UINT, [value], at) : constantOf(INT, [value | 0], at)
 }
 
+/** Counts a use of a constant array or struct as a whole, since folding it takes time and memory. */
+export function chargeConstant(c: Context, { type, at }: Expression): void {
+  if ((c.constantScalars += type.size) <= LIMITS.constants) return
+  throw new CompileError(
+    'limit',
+    `the constant arrays and structs hold more than ${LIMITS.constants} numbers`,
+    at,
+  )
+}
+
 /** Evaluates a constant expression. */
 export function fold(c: Context, expression: Expression): Constant {
   if (expression.kind === 'constant') return expression
   const { type, at } = expression
-  if ((c.constantScalars += type.size) > LIMITS.constants) {
-    throw new CompileError('limit', `the constants hold more than ${LIMITS.constants} numbers`, at)
-  }
+
   const values = evaluateConstant(expression)
   if (!values) c.error('not-constant', 'this cannot be worked out at compile time', at)
   return values ? constantOf(type, values, at) : faulty(at)

@@ -1,6 +1,6 @@
 import type * as Syntax from '../parse/syntax.ts'
 import type { Position } from '../source.ts'
-import { checkField, checkIndex, checkMethod, memberAt, requireReadable } from './access.ts'
+import { checkField, checkIndex, checkMethod, memberAt, noteRead } from './access.ts'
 import { findBuiltinVariable } from './builtins/variables.ts'
 import { checkCall } from './calls.ts'
 import { checkNumber } from './constants.ts'
@@ -14,7 +14,7 @@ import { undeclared } from './undeclared.ts'
 /** An expression whose value is read. */
 export function checkValue(c: Context, node: Syntax.Expression): Expression {
   const value = checkExpression(c, node)
-  if (c.hasWriteonly) requireReadable(c, value)
+  noteRead(c, value)
   return value
 }
 
@@ -57,6 +57,7 @@ export function checkExpression(c: Context, node: Syntax.Expression): Expression
 export function referTo(variable: Variable, at: Position): Expression {
   const { type, storage, value } = variable
   variable.referenced = true
+  variable.uses++
   if (storage === 'const') return value ? constantOf(type, value, at) : faulty(at)
   return { kind: 'variable', type, at, constant: false, variable }
 }

@@ -1,4 +1,6 @@
 // Prototypes and definitions of functions, and the graph of their calls.
+import { CompileError } from '../diagnostic.ts'
+import { LIMITS } from '../limits.ts'
 import type * as Syntax from '../parse/syntax.ts'
 import { builtinsNamed, isInVersion } from './builtins/functions.ts'
 import type { Context } from './context.ts'
@@ -105,7 +107,9 @@ function signatureFor(c: Context, node: Syntax.Func, returns: Type, parameters: 
     isDefined: false,
     firstCall: undefined,
   }
-  signatures.push(signature)
+  if (signatures.push(signature) > LIMITS.overloads) {
+    throw new CompileError('limit', `\`${name}\` has more than ${LIMITS.overloads} overloads`, at)
+  }
   c.signatures.push(signature)
   return signature
 }

@@ -32,6 +32,7 @@ export function variableOf(name: string, type: Type, storage: Storage, at: Posit
     builtin: false,
     written: false,
     referenced: false,
+    uses: 0,
     dynamicallyIndexed: false,
     readonly: storage === 'const' || storage === 'uniform' || storage === 'in',
     precise: false,

@@ -7,7 +7,18 @@ import { adviceFor, balance, convert, isInteger, isNumeric, mismatch } from './c
 import { checkExpression, checkValue } from './expressions.ts'
 import { constantOf, faulty, isFaulty } from './nodes.ts'
 import { leftChain, type Binary, type BinaryOperator, type Expression } from './tree.ts'
-import { BOOL, contains, FLOAT, INT, matrixOf, UNSIZED, vectorOf, VOID, type Type } from './types.ts'
+import {
+  BOOL,
+  contains,
+  FLOAT,
+  innermost,
+  INT,
+  matrixOf,
+  UNSIZED,
+  vectorOf,
+  VOID,
+  type Type,
+} from './types.ts'
 
 type Node<Kind> = Extract<Syntax.Expression, { kind: Kind }>
 
@@ -73,7 +84,7 @@ export function requireWhole(c: Context, type: Type, verb: string, at: Position)
     )
   else if (c.growing.has(type) || (type.kind === 'array' && type.length === UNSIZED))
     c.error('bad-array', `an array without a size cannot be ${verb}`, at)
-  else if (contains(type, (part) => part.kind === 'struct' && !!part.members[0].qualifiers))
+  else if (innermost(type).members[0]?.qualifiers)
     c.error('bad-block', `a block cannot be ${verb} as a whole`, at)
   else
     return (

@@ -52,6 +52,8 @@ export interface Variable {
   written: boolean
   /** Whether the text names it outside its declaration. */
   referenced: boolean
+  /** How many nodes of the tree may refer to it: none, if the text only takes its `.length()`. */
+  uses: number
   /** Whether some index into it, or into a part of it, is not a constant expression. */
   dynamicallyIndexed: boolean
   readonly: boolean

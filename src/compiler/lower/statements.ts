@@ -51,7 +51,7 @@ export function lowerList(c: Context, list: Statement[], tail: number, start = 0
         break
       case 'declare': {
         const { variable, initializer } = statement
-        if (c.unit.plan.constants.has(variable)) break
+        if (c.unit.plan.constants.has(variable) || (variable.uses === 0 && !initializer)) break
         const values = initializer && evaluate(c, initializer)
         if (!c.unit.plan.hoisted.has(variable)) declare(c, variable, values)
         else referenceTo(c, variable).store(values ?? b.zeros(widthOf(variable.type)))

@@ -124,7 +124,8 @@ export class Cursor {
     try {
       return parse(this)
     } catch (thrown) {
-      if (thrown !== ABANDON) throw thrown
+      // At the end of the file, only the outermost declaration has anything to go on with.
+      if (thrown !== ABANDON || (depth > 0 && this.is('end'))) throw thrown
       this.depth = depth
       this.skipRest(index)
       const names = this.tokens.slice(index, this.index).map(({ text }) => text)

@@ -150,10 +150,10 @@ export function layOut(program: Program): FullLayout {
         layout.textureSlots += type.opaques
       }
     }
-    if (layout.uniformBytes + layout.sharedBytes > LIMITS.constants * 4) {
+    if (layout.uniformBytes + layout.sharedBytes > LIMITS.storage * 4) {
       throw new CompileError(
         'limit',
-        `uniforms and shared variables hold more than ${LIMITS.constants} numbers`,
+        `uniforms and shared variables hold more than ${LIMITS.storage} numbers`,
         at,
       )
     }
