@@ -10,6 +10,8 @@ export const BUDGETS = {
   unrollAny: 100,
   unrollCounted: 700,
   unrollIndexed: 2000,
+  /** Once a module is this large, only loops that index registers are unrolled. */
+  unrolling: 20_000,
   /** The most rounds of a loop that are counted ahead. */
   rounds: 256,
   /** The longest array that a changing index reaches through selects: a variable, and a constant. */
@@ -17,6 +19,8 @@ export const BUDGETS = {
   selectedConstant: 4,
   /** Scalars in the largest variable that is kept in registers. */
   registerVariable: 1024,
+  /** The most global variables that a real call passes. More of them are kept in memory. */
+  passedGlobals: 64,
   /** Past this many open regions, or arms of one `if`, branches follow one another and do not nest. */
   nestedRegions: 48,
   nestedArms: 16,

@@ -3,9 +3,11 @@ import { createInst, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { Func, Program, Statement, Variable } from '../check/tree.ts'
 import { VOID, type Type } from '../check/types.ts'
+import { CompileError } from '../diagnostic.ts'
 import { assumeRange } from '../optimize/ranges.ts'
 import { pass, runFunction, takeInputs, taker } from './calls.ts'
 import { createContext, type Context, type Unit } from './context.ts'
+import { makePlan, type Plan } from './plan.ts'
 import { hold } from './references.ts'
 import { eachExpression } from './syntax.ts'
 import { offsetOf, times, widthOf } from './values.ts'
@@ -14,8 +16,27 @@ import { declare, referenceTo } from './variables.ts'
 /** Above any coordinate of a pixel. */
 const MAX_COORDINATE = 1 << 20
 
-/** A copy of `func` that first runs the initialisers of the global variables. */
-export function withInitializers(program: Program, func: Func, globals = program.globals): Func {
+/** Plans a copy of `func` that first runs the initialisers of the global variables: all, or those that it needs. */
+export function planEntry(program: Program, func: Func, optimize: boolean): { entry: Func; plan: Plan } {
+  for (let globals = func === program.main ? program.globals : []; ;) {
+    const entry = withInitializers(func, globals)
+    const plan = makePlan(program, entry, optimize)
+    if (func === program.main) return { entry, plan }
+    const named = plan.functions.get(entry)!.globals
+    const needed = program.globals.filter((variable) => named.has(variable) || plan.inMemory.has(variable))
+    const port = needed.find(({ storage }) => storage !== 'global')
+    if (port)
+      throw new CompileError(
+        'limit',
+        `it uses \`${port.name || port.type.name}\`, which only a shader stage has`,
+        func.at,
+      )
+    if (needed.length === globals.length) return { entry, plan }
+    globals = needed
+  }
+}
+
+function withInitializers(func: Func, globals: Variable[]): Func {
   const body: Statement[] = []
   const callees = new Set(func.callees)
   for (const variable of globals) {
@@ -50,6 +71,7 @@ export function lowerEntry(unit: Unit, func: Func, isMain: boolean): Inst[] {
   const unwritten = createInst(Op.Const, [])
   for (const variable of new Set([
     ...unit.plan.functions.get(func)!.globals,
+    ...[...unit.plan.inMemory].filter(({ storage }) => storage === 'global'),
     ...(isMain ? unit.plan.outputs : []),
   ])) {
     const { storage, type } = variable

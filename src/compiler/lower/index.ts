@@ -7,8 +7,7 @@ import { sink } from '../optimize/sink.ts'
 import type { Layout, Usage } from '../reflect/layout.ts'
 import { lowerRealFunction } from './calls.ts'
 import { createUnit } from './context.ts'
-import { lowerEntry, withInitializers } from './entry.ts'
-import { makePlan } from './plan.ts'
+import { lowerEntry, planEntry } from './entry.ts'
 import { findUsage } from './usage.ts'
 
 export { evaluateConstant } from './constant.ts'
@@ -31,8 +30,7 @@ export interface Lowered {
 
 export function lower(program: Program, layout: Layout, options: LowerOptions = {}): Lowered {
   const { optimize = true, afterPass } = options
-  const entry = withInitializers(program, options.entry ?? program.main!)
-  const plan = makePlan(program, entry, optimize)
+  const { entry, plan } = planEntry(program, options.entry ?? program.main!, optimize)
   const unit = createUnit(options.entry ? 'compute' : program.stage, layout.places, plan, optimize)
 
   const functions: Inst[][] = []

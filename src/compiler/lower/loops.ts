@@ -1,5 +1,6 @@
 import { isConstant } from '../../ir/builder.ts'
 import type { Expression } from '../check/tree.ts'
+import { BUDGETS } from './budgets.ts'
 import type { Context } from './context.ts'
 import { countRounds, isBounded, roundsToUnroll, type Counter, type Loop } from './counters.ts'
 import { evaluate } from './expressions.ts'
@@ -17,7 +18,9 @@ export function lowerLoop(c: Context, loop: Loop): void {
     const finite = rounds !== undefined || (!!counter && isBounded(counter))
     flow.loop(cellsOf(c, facts.assigned), finite, (end) => lowerRound(c, loop, end))
   }
-  if (!unit.optimize || rounds === undefined || rounds > roundsToUnroll(facts, c.copies)) return repeat()
+  const hasRoom = unit.work < BUDGETS.unrolling || facts.budget === BUDGETS.unrollIndexed
+  if (!unit.optimize || !hasRoom || rounds === undefined || rounds > roundsToUnroll(facts, c.copies))
+    return repeat()
 
   const outer = c.copies
   c.copies *= Math.max(rounds, 1)

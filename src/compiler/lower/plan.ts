@@ -13,7 +13,7 @@ export interface FunctionFacts {
   /** Its estimated size and its nesting, with what it inlines and unrolls. */
   cost: number
   depth: number
-  /** The inputs, outputs and global variables that it names, and those that it assigns. */
+  /** The inputs, outputs and global variables that it names, and those that it assigns. Any in memory may be missing. */
   globals: Set<Variable>
   writes: Set<Variable>
   /** It uses an op that only the entry point may have. */
@@ -63,6 +63,7 @@ export function makePlan(program: Program, entry: Func, optimize: boolean): Plan
         const message = `\`${func.name}\` has to be inlined, and the calls in it nest too deeply`
         throw new CompileError('limit', message, func.at)
       }
+      if (!facts.inlined && facts.globals.size > BUDGETS.passedGlobals) spillGlobals(plan, facts)
       if (!facts.inlined || func === entry) size += facts.cost
       plan.functions.set(func, facts)
     }
@@ -75,6 +76,15 @@ export function makePlan(program: Program, entry: Func, optimize: boolean): Plan
   const least = attempt(sizes.at(-1)!)
   for (let i = 1; best.size > least.size + BUDGETS.inlining; i++) best = attempt(sizes[i])
   return best.plan
+}
+
+function spillGlobals({ inMemory }: Plan, { globals, writes }: FunctionFacts): void {
+  for (const variable of globals) {
+    if (variable.storage !== 'global') continue
+    inMemory.add(variable)
+    globals.delete(variable)
+    writes.delete(variable)
+  }
 }
 
 export function noteConstant(
