@@ -154,13 +154,13 @@ export class Builder {
   /** Counts from `start` up to `end`, and runs at least once. */
   repeat(start: Value, end: Value, step: Value, build: (counter: Inst) => void): void {
     const counter = this.variable(start)
-    this.loop((loop) => {
-      const at = this.get(counter)
-      build(at)
-      const next = this.iadd(at, step)
-      this.set(counter, next)
-      this.break(loop, this.ilt(this.isub(end, 1), next))
-    })
+    const loop = this.open(Op.Loop, NO_ARGS, 1)
+    const at = this.get(counter)
+    build(at)
+    const next = this.iadd(at, step)
+    this.set(counter, next)
+    this.break(loop, this.ilt(this.isub(end, 1), next))
+    this.close()
   }
 
   get scope(): Scope {

@@ -21,10 +21,13 @@ export const END = 0
 /** Builds an op that is no primitive, constant or region, and gives its value. */
 export type Expand = (b: Builder, op: number, args: Inst[], imm: number) => Inst
 
+/** Called ahead of a loop, with its `imm`. What it returns is called at the end of the loop's body. */
+export type GuardLoop = (imm: number) => (loop: Inst) => void
+
 export interface Decoder extends Omit<Program, 'functions'> {
   functionCount: number
   /** Builds the next function. */
-  replay: (b: Builder, expand: Expand) => void
+  replay: (b: Builder, expand: Expand, guardLoop?: GuardLoop) => void
 }
 
 export function decode(code: string): Decoder {
@@ -39,7 +42,7 @@ export function decode(code: string): Decoder {
     }
   }
 
-  function replay(b: Builder, expand: Expand): void {
+  function replay(b: Builder, expand: Expand, guardLoop?: GuardLoop): void {
     const values: Inst[] = []
     const readBody = (): void => {
       for (let op; (op = next()) !== END;) {
@@ -53,8 +56,11 @@ export function decode(code: string): Decoder {
           values.push(primitive ? b.add(op, args) : op === Op.Const ? b.int(imm) : expand(b, op, args, imm))
           continue
         }
-        values.push(b.open(op, args, imm))
+        const guard = op === Op.Loop ? guardLoop?.(imm) : undefined
+        const region = b.open(op, args, imm)
+        values.push(region)
         readBody()
+        guard?.(region)
         if (op === Op.If) {
           b.otherwise()
           readBody()

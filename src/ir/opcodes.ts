@@ -47,7 +47,7 @@ export const UShr = 57
 
 /** The bits in `imm`. */
 export const Const = 18
-/** `(initial)`: declares a phi. */
+/** `(initial)`: declares a phi. In a kernel, an `imm` of 1 makes every `Set` reach all lanes. */
 export const Var = 19
 /** `(var, value)` */
 export const Set = 20
@@ -143,6 +143,8 @@ export const Ordered = 144
 export const Trap = 145
 /** `(address, value, comparand)`: entry `imm` of `ATOMICS`, one of the first six, lane after lane. */
 export const Exchange = 146
+/** `(count)`: until the next one, only that many quads matter. An engine may skip the others. */
+export const Narrow = 152
 // Primitives on the two 16-bit halves of a word.
 export const Add16 = 147
 export const Sub16 = 148
@@ -165,6 +167,7 @@ export const hasEffect = (op: number): boolean =>
   (op >= Emit && op <= Barrier) ||
   (op >= Store && op <= StorePairs) ||
   op === Trap ||
+  op === Narrow ||
   op === Exchange
 
 /** Whether it gives the same value wherever it stands. */

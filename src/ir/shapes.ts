@@ -1,0 +1,66 @@
+// Uniformity analysis: which values may differ between lanes, and where lanes may part ways.
+import { PER_LANE, PER_QUAD, walk, type Inst } from './ir.ts'
+import * as Op from './opcodes.ts'
+
+export const VARYING = PER_QUAD | PER_LANE
+
+/**
+ * Sets `shape` throughout a function. A region gets one if it needs a mask: an `If` that lanes disagree on,
+ * or a region that some leave early. A `Set` or `Break` gets one if only some of the lanes concerned come by.
+ */
+export function findShapes(body: Inst[]): void {
+  // `mark` becomes a region's last position and a phi's last read, and `link` the enclosing region.
+  let position = 0
+  walk(body, (inst, region) => {
+    inst.link = region
+    inst.mark = ++position
+    if (inst.op === Op.Get) inst.args[0].mark = position
+    for (let outer = region; outer; outer = outer.link) outer.mark = position
+  })
+
+  for (let changed = true; changed;) {
+    changed = false
+    const widen = (inst: Inst, shape: number): void => {
+      changed ||= (shape & ~inst.shape) !== 0
+      inst.shape |= shape
+    }
+    walk(body, (inst) => {
+      const [first, second] = inst.args
+      if (inst.op === Op.Set) {
+        inst.shape = first.imm ? 0 : partingSinceDeclaration(inst, first)
+        widen(first, inst.shape | shapeOf(second))
+      } else if (inst.op === Op.Break) {
+        for (let region = inst.link!; region !== first; region = region.link!) inst.shape |= region.shape
+        widen(first, inst.shape)
+      } else if (inst.op === Op.If) inst.shape = shapeOf(first) && VARYING
+      else if (!inst.body) inst.shape |= shapeOfResult(inst)
+    })
+  }
+}
+
+/** Leaves are in no body, so they are given their shape when they are met. */
+function shapeOf(inst: Inst): number {
+  return (inst.shape |= inst.op === Op.QuadIndex ? PER_QUAD : inst.op === Op.LaneIndex ? PER_LANE : 0)
+}
+
+export function shapeOfResult({ op, args }: Inst): number {
+  let shape = 0
+  for (const arg of args) shape |= shapeOf(arg)
+  if (op === Op.Any) return 0
+  if (op === Op.Extract || op === Op.LaneBits) return shape & PER_QUAD
+  if (op === Op.Take || op === Op.Active || op === Op.Exchange) return VARYING
+  const spreads = op === Op.Shuffle || (op > Op.Load && op <= Op.ReloadPairs && op !== Op.Reload)
+  return spreads ? shape | PER_LANE : shape
+}
+
+/** Whether lanes that will read the phi may be missing at this `Set`. */
+function partingSinceDeclaration(set: Inst, phi: Inst): number {
+  const regions: Inst[] = []
+  for (let region = set.link; region !== phi.link; region = region!.link) regions.push(region!)
+  // Lanes that have left the region of all its reads do not care, unless a loop can bring them back.
+  for (let outer; (outer = regions.at(-1)) && outer.op !== Op.If && outer.mark >= phi.mark;) {
+    regions.pop()
+    if (outer.op === Op.Loop) break
+  }
+  return regions.some((region) => region.shape) ? VARYING : 0
+}

@@ -1,0 +1,20 @@
+// Checks of what users pass. A message names the cause and what would be right.
+
+export const quoted = (names: Iterable<unknown>): string =>
+  [...names].map((name) => `\`${name}\``).join(', ') || 'none'
+
+export function checkChoice<T>(name: string, value: T, choices: readonly T[]): T {
+  if (!choices.includes(value))
+    throw new TypeError(`Unknown ${name} \`${value}\`: expected one of ${quoted(choices)}.`)
+  return value
+}
+
+/** Refuses a misspelt option. `known` lists the right ones, with spaces between. */
+export function checkOptions(owner: string, options: object, known: string): void {
+  for (const key in options) checkChoice(`${owner} option`, key, known.split(' '))
+}
+
+export function checkInteger(name: string, value: unknown, low: number, high: number): number {
+  if (Number.isInteger(value) && (value as number) >= low && (value as number) <= high) return value as number
+  throw new RangeError(`\`${name}\` must be a whole number from ${low} to ${high}, not ${value}.`)
+}

@@ -1,0 +1,122 @@
+// A kernel is IR, specialised for some state and made ready for an engine. A context caches them by that state.
+import { Builder } from '../ir/builder.ts'
+import { removeDeadCode } from '../ir/dead-code.ts'
+import type { Inst } from '../ir/ir.ts'
+import { applyMasks } from '../ir/masks.ts'
+import * as Op from '../ir/opcodes.ts'
+import type { Context, EngineName } from './context.ts'
+import type { KernelCode, Run } from './engines/engine.ts'
+import { interpret, INTERPRETER_QUADS } from './engines/interpreter.ts'
+import { compileWasm, instantiate, mayCompile } from './engines/wasm.ts'
+import { roundUp } from './heap.ts'
+import { ARGUMENTS } from './queue.ts'
+
+export interface Kernel {
+  /** Never 0, and never used again. */
+  id: number
+  /** The shader that it runs, for messages. */
+  name: string
+  run: Run
+  /** What a worker needs to run it. The interpreter has none. */
+  module: WebAssembly.Module | undefined
+  /** Blocks of the heap that go when it does. */
+  owned: number[]
+}
+
+export interface KernelRecipe {
+  name: string
+  /** How many quads wasm runs at once: 1, 2 or 4. The interpreter takes more, so `build` must ask the kernel. */
+  quads: number
+  /** Holds the interpreter to that number too. */
+  exactly?: boolean
+  build: (b: KernelBuilder) => void
+}
+
+/** What a kernel's functions have in common while they are built. */
+export interface KernelDraft extends KernelCode {
+  context: Context
+  owned: number[]
+}
+
+export class KernelBuilder extends Builder {
+  readonly kernel: KernelDraft
+  /** The address of this thread's own memory. */
+  readonly scratch: Inst = this.emit(Op.Param, 0)
+  readonly call: Inst = this.emit(Op.Param, 1)
+  readonly quadIndex: Inst = this.add(Op.QuadIndex)
+  readonly laneIndex: Inst = this.add(Op.LaneIndex)
+
+  /** Adds a function to the kernel. */
+  constructor(kernel: KernelDraft) {
+    super()
+    this.kernel = kernel
+    kernel.functions.push(this.body)
+  }
+
+  /** One of the words given to `createCall`. */
+  argument(index: number): Inst {
+    return this.load(this.call, ARGUMENTS + index * 4)
+  }
+
+  /** Sets scratch memory aside, and gives its offset. A call's second kernel finds there what its first left. */
+  reserve(bytes: number): number {
+    const offset = this.kernel.scratchBytes
+    this.kernel.scratchBytes += roundUp(bytes, 64)
+    return offset
+  }
+}
+
+let lastId = 0
+
+/** `key` must tell apart all that `recipe` depends on. The kernel lasts at least until the next `finish`. */
+export function kernelFor(
+  context: Context,
+  key: string,
+  recipe: KernelRecipe,
+  engine: EngineName = context.engine,
+): Kernel {
+  const { kernels } = context
+  const kernel = kernels.get((key += engine)) ?? createKernel(context, recipe, engine)
+  kernels.delete(key)
+  kernels.set(key, kernel)
+  return kernel
+}
+
+function createKernel(
+  context: Context,
+  { name, quads, exactly, build }: KernelRecipe,
+  engine: EngineName,
+): Kernel {
+  const { memory } = context.heap
+  const useWasm = engine === 'wasm' || (engine === 'auto' && mayCompile())
+  const owned: number[] = []
+  const draft: KernelDraft = {
+    functions: [],
+    quads: useWasm || exactly ? quads : INTERPRETER_QUADS,
+    scratchBytes: 0,
+    context,
+    owned,
+  }
+  build(new KernelBuilder(draft))
+  draft.functions = draft.functions.map((body) => {
+    removeDeadCode(body)
+    return applyMasks(body)
+  })
+  const module = useWasm ? compileWasm(draft, memory) : undefined
+  const kernel = {
+    id: ++lastId,
+    name,
+    run: module ? instantiate(module, memory) : interpret(draft, memory),
+    module,
+    owned,
+  }
+
+  const scratchBytes = roundUp(draft.scratchBytes + 1, 0x10000)
+  if (scratchBytes > context.scratchBytes) {
+    const scratch = context.heap.allocate(scratchBytes * context.threads)
+    context.heap.free(context.scratch)
+    Object.assign(context, { scratch, scratchBytes })
+  }
+  context.kernelsById.set(kernel.id, kernel)
+  return kernel
+}

@@ -1,0 +1,103 @@
+// All work is a queue of tasks, and all heavy work is lists of kernel calls in memory, which any thread can run.
+import type { Context } from './context.ts'
+import type { Run } from './engines/engine.ts'
+import type { Kernel } from './kernels.ts'
+
+/** Runs on the context's own thread. The job that it may give is done before the next task starts. */
+export type Task = () => Job | void
+
+/** The addresses of first calls. Each starts a list that runs in order, and the lists run in any order. */
+export type Job = ArrayLike<number>
+
+// A call's words: the next call or 0, a kernel, a second kernel or 0, a spare, and the arguments.
+export const ARGUMENTS = 16
+
+const MAX_KERNELS = 256
+
+export function writeCall(
+  ints: Int32Array,
+  address: number,
+  args: number[],
+  first: Kernel,
+  second?: Kernel,
+): number {
+  let at = address >> 2
+  ints[at] = 0
+  ints[at + 1] = first.id
+  ints[at + 2] = second?.id ?? 0
+  at += ARGUMENTS >> 2
+  for (const arg of args) ints[at++] = arg
+  return address
+}
+
+export function createCall({ heap, records }: Context, kernel: Kernel, args: number[]): number {
+  const address = records.take(ARGUMENTS + args.length * 4)
+  return writeCall(heap.ints, address, args, kernel)
+}
+
+/** Runs one list. If a kernel traps, the error names its shader. */
+export function runCalls(
+  ints: Int32Array,
+  kernels: Map<number, { name: string; run: Run }>,
+  scratch: number,
+  call: number,
+): void {
+  let kernel
+  try {
+    for (; call; call = ints[call >> 2]) {
+      ;(kernel = kernels.get(ints[(call >> 2) + 1])!).run(scratch, call)
+      const second = ints[(call >> 2) + 2]
+      if (second) (kernel = kernels.get(second)!).run(scratch, call)
+    }
+  } catch (cause) {
+    if (!/unreachable/i.test(String(cause))) throw cause
+    throw new Error(
+      `${kernel!.name}: a loop did not end. If it only needs more rounds, raise \`loopBudget\`.`,
+      { cause },
+    )
+  }
+}
+
+/** With one thread the task runs at once. It must not enqueue others. */
+export function enqueue(context: Context, task: Task): void {
+  if (context.threads > 1) context.queue.push(task)
+  else runTask(context, task)
+}
+
+/** Queues a task that needs what was drawn so far, or changes what that reads. */
+export function enqueueAfterDraws(context: Context, task: Task): void {
+  context.pass?.end()
+  enqueue(context, task)
+}
+
+/** Does all recorded work on this thread. It frees `records` and may drop kernels, so hold neither across it. */
+export function finish(context: Context): void {
+  context.pass?.end()
+  for (const task of context.queue.splice(0)) runTask(context, task)
+  release(context)
+}
+
+function runTask(context: Context, task: Task): void {
+  try {
+    const job = task() ?? []
+    for (let i = 0; i < job.length; i++)
+      runCalls(context.heap.ints, context.kernelsById, context.scratch, job[i])
+  } catch (error) {
+    release(context)
+    throw error
+  }
+}
+
+/** Forgets any work that is left, and gives back what it held. */
+export function release(context: Context): void {
+  const { kernels } = context
+  context.pass?.abandon()
+  context.queue.length = 0
+  context.records.reset()
+  for (const [key, { id, owned }] of kernels) {
+    if (kernels.size <= MAX_KERNELS) break
+    kernels.delete(key)
+    context.kernelsById.delete(id)
+    for (const block of owned) context.heap.free(block)
+  }
+}

@@ -1,0 +1,170 @@
+// Runs a fragment shader over a whole picture. It needs no rasterizer, so an app that only calls this ships none.
+import type { Inst } from '../ir/ir.ts'
+import type { Shader } from '../ir/module.ts'
+import * as Op from '../ir/opcodes.ts'
+import { checkEngine, useContext, type Context, type EngineName } from './context.ts'
+import { checkInteger, checkOptions } from './errors.ts'
+import { roundUp } from './heap.ts'
+import { kernelFor, type KernelBuilder } from './kernels.ts'
+import { packUnorm8 } from './output/unorm.ts'
+import { createCall, enqueue, enqueueAfterDraws, finish } from './queue.ts'
+import { forEachBlock, pixelsOf, quadsFor } from './raster/blocks.ts'
+import { expandShader } from './shader/expand.ts'
+import { layoutOf } from './shader/layout.ts'
+import { bindUniforms, type Bindings } from './shader/uniforms.ts'
+
+/** A rectangle of pixels. */
+export interface Region {
+  x: number
+  y: number
+  width: number
+  height: number
+}
+
+export interface RenderOptions<Uniforms = Record<string, unknown>> {
+  width: number
+  height: number
+  uniforms?: Partial<Uniforms>
+  /** Draws only this part, counted from the top left, with the same pixels as it has in the whole. */
+  region?: Region
+  /** Takes the pixels, in place of a fresh array. */
+  into?: Uint8Array | Uint8ClampedArray
+  /** How many rounds the loops of one batch of pixels may take in all. Default 2,000,000. */
+  loopBudget?: number
+  engine?: EngineName
+  context?: Context
+}
+
+/** RGBA bytes as the shader wrote them, top row first, like `ImageData`. */
+export interface Picture {
+  width: number
+  height: number
+  data: Uint8ClampedArray<ArrayBuffer>
+}
+
+/** Up to here, a float holds every pixel's centre. */
+const MAX_SIDE = 2 ** 22
+const MAX_PIXELS = 2 ** 29
+/** A thread draws this many pixels and copies them out while they are still in the cache. */
+const BAND_PIXELS = 2 ** 16
+const CALL_WIDTH = 128
+const CALL_HEIGHT = 32
+
+export function render<Uniforms>(
+  shader: Shader<Uniforms>,
+  options: RenderOptions<NoInfer<Uniforms>>,
+): Picture {
+  const context = useContext(options?.context)
+  try {
+    return recordRender(context, shader, options)
+  } finally {
+    finish(context)
+  }
+}
+
+/** Queues the work. The picture is whole once the queue has run. */
+export function recordRender(
+  context: Context,
+  shader: Shader<unknown>,
+  options: RenderOptions<unknown>,
+): Picture {
+  const layout = layoutOf(shader, 'fragment')
+  checkOptions('render', options, 'width height uniforms region into loopBudget engine context')
+  const size = (['width', 'height'] as const).map((side) => checkInteger(side, options?.[side], 1, MAX_SIDE))
+  const { x, y, width, height } = options.region ?? { x: 0, y: 0, width: size[0], height: size[1] }
+  checkInteger('region.width', width, 1, size[0] - checkInteger('region.x', x, 0, size[0] - 1))
+  checkInteger('region.height', height, 1, size[1] - checkInteger('region.y', y, 0, size[1] - 1))
+  const bytes = checkInteger('width * height', width * height, 1, MAX_PIXELS) * 4
+  const { into, engine = context.engine } = options
+  if (into && (into.length !== bytes || into.byteLength !== bytes))
+    throw new RangeError(`\`into\` must be an array of ${bytes} bytes.`)
+
+  const [bindings] = bindUniforms(context, [layout], options, size)
+  const recipe = {
+    name: shader.name,
+    quads: quadsFor(shader),
+    build: (b: KernelBuilder) => buildKernel(b, bindings),
+  }
+  const kernel = kernelFor(context, `render ${bindings.key}`, recipe, checkEngine(engine))
+  const data = into
+    ? new Uint8ClampedArray(into.buffer as ArrayBuffer, into.byteOffset, bytes)
+    : new Uint8ClampedArray(bytes)
+
+  // Bands are in OpenGL's coordinates, and hold whole quads of the whole picture.
+  const [left, right, top] = [x & ~1, x + width, size[1] - y]
+  const bottom = top - height
+  const stride = roundUp(right - left, 16) * 4
+  const bandRows = roundUp((BAND_PIXELS * context.threads ** 3 * 4) / stride, CALL_HEIGHT)
+  const band = context.records.take(stride * Math.min(bandRows, roundUp(height + 1, 16)))
+  for (let low = bottom & ~1; low < top; low += bandRows) {
+    const high = Math.min(low + bandRows, top)
+    enqueueAfterDraws(context, () => {
+      const calls = []
+      for (let row = low; row < high; row += CALL_HEIGHT) {
+        for (let column = left; column < right; column += CALL_WIDTH) {
+          const rectangle = [
+            column,
+            row,
+            Math.min(column + CALL_WIDTH, right),
+            Math.min(row + CALL_HEIGHT, high),
+          ]
+          calls.push(
+            createCall(context, kernel, [
+              ...rectangle,
+              ...size,
+              bindings.record,
+              band - low * stride - left * 4,
+              stride,
+            ]),
+          )
+        }
+      }
+      return calls
+    })
+    enqueue(context, () => {
+      for (let row = Math.max(low, bottom); row < high; row++) {
+        const start = band + (row - low) * stride + (x - left) * 4
+        data.set(context.heap.bytes.subarray(start, start + width * 4), (top - 1 - row) * width * 4)
+      }
+    })
+  }
+  return { width, height, data }
+}
+
+function buildKernel(b: KernelBuilder, { layout, samplers }: Bindings): void {
+  const { builtins, inputs, outputs } = layout.shader.reflection
+  const [width, height, , origin, stride] = [4, 5, 6, 7, 8].map((index) => b.argument(index))
+  forEachBlock(
+    b,
+    [0, 1, 2, 3].map((index) => b.argument(index)),
+    (quads) => {
+      const [x, y] = pixelsOf(b, quads)
+      const centre = [x, y].map((pixel) => b.fadd(b.itof(pixel), 0.5))
+      const position = [width, height].map((side, axis) => b.fdiv(centre[axis], b.itof(side)))
+      const given: Inst[] = []
+      const give = (slot: number | undefined, values: Inst[]): void =>
+        values.forEach((value, i) => (given[slot! + i] = value))
+      give(builtins.gl_FragCoord, [...centre, b.float(0.5), b.float(1)])
+      give(builtins.gl_FrontFacing, [b.int(-1)])
+      give(builtins.gl_DepthRange, [b.float(0), b.float(1), b.float(1)])
+      for (const { type, slot } of inputs) if (type === 'vec2') give(slot, position)
+
+      const result = expandShader(b, {
+        layout,
+        samplers,
+        record: (builder) => builder.argument(6),
+        live: b.and(b.ilt(x, width), b.ilt(y, height)),
+        input: (slot) => given[slot] ?? b.int(0),
+      })
+      const output = outputs.find(({ location }) => location === 0)
+      const count = output ? +(/\d/.exec(output.type) ?? 1) : 0
+      const color = [0, 1, 2, 3].map(
+        (i) =>
+          (i < count && result.outputs[output!.slot + i]) || b.float(+(i === 3 && count > 0 && count < 4)),
+      )
+      const pixel = b.and(packUnorm8(b, color), result.discards ? result.live : -1)
+      const address = b.iadd(b.iadd(origin, b.imul(quads.y, stride)), b.shl(quads.x, 2))
+      b.emit(Op.StorePairs, 0, pixel, address, b.iadd(address, stride))
+    },
+  )
+}

@@ -1,0 +1,183 @@
+// Replays a compiled shader into a kernel, putting code in the place of what it asks of its stage.
+import { decode, type Expand, type GuardLoop } from '../../ir/decode.ts'
+import { BLOCKS, CONSTANTS, MODES, PRIVATE, SIZE, UNIFORMS, type Inst } from '../../ir/ir.ts'
+import { expandMath } from '../../ir/math.ts'
+import * as Op from '../../ir/opcodes.ts'
+import { KernelBuilder } from '../kernels.ts'
+import type { Sampler } from '../texture/types.ts'
+import { BUDGET, type Layout } from './layout.ts'
+
+/** What a stage gives its shader. */
+export interface StageHooks {
+  layout: Layout
+  /** By texture slot. */
+  samplers: (Sampler | undefined)[]
+  /** The address of what `bindUniforms` wrote. Any function of the kernel may ask. */
+  record: (b: KernelBuilder) => Inst
+  /** The lanes whose results count. */
+  live: Inst
+  input: (slot: number) => Inst
+  /** Gets the first say on each op, such as those that only its stage knows. */
+  expand?: (b: KernelBuilder, op: number, args: Inst[], imm: number, shared: Expansion) => Inst | undefined
+}
+
+/** The state of the function that is being built. */
+export interface Expansion {
+  outputs: Inst[]
+  /** The lanes that may have an effect here. */
+  active: () => Inst
+  /** The address of a word in a space. */
+  addressOf: (space: number, dynamic: Inst, fixed: Inst) => Inst
+}
+
+export interface ShaderResult {
+  /** By slot. */
+  outputs: Inst[]
+  /** `live`, less the lanes that were discarded. */
+  live: Inst
+  discards: boolean
+}
+
+/** A lane that only runs for its neighbours' derivatives is taken out of a loop after this many rounds without them. */
+const HELPER_ROUNDS = 256
+/** Transfer registers that a call uses before the shader's own: the mask, the live lanes and the budget. */
+const HIDDEN_TRANSFERS = 3
+
+/** A kernel can hold one shader that has functions, and they must be its only others. */
+export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResult {
+  const { kernel } = main
+  const { layout, samplers } = hooks
+  const { replay, functionCount, constants, privateBytes } = decode(layout.shader.code)
+  const lanes = kernel.quads * 4
+  const privateOffset = main.reserve(privateBytes * lanes)
+  const outputs: Inst[] = []
+  let constantsAddress = 0
+  let discards = false
+  if (constants.length) {
+    kernel.owned.push((constantsAddress = kernel.context.heap.allocate(constants.length * 4)))
+    kernel.context.heap.ints.set(constants, constantsAddress >> 2)
+  }
+
+  function buildFunction(b: KernelBuilder, live: Inst, fuel: Inst): void {
+    const record = hooks.record(b)
+    const channels = new Map<Inst, Inst[]>()
+    const active = (): Inst => b.and(b.add(Op.Active), b.get(live))
+    const baseOf = (space: number): Inst =>
+      space === UNIFORMS
+        ? record
+        : space === CONSTANTS
+          ? b.int(constantsAddress)
+          : b.load(record, layout.blocks + (space - BLOCKS) * 8)
+    const shared: Expansion = {
+      outputs,
+      active,
+      addressOf: (space, dynamic, fixed) => b.iadd(b.iadd(baseOf(space), dynamic), fixed),
+    }
+
+    /** Private memory keeps a word's lanes side by side, so the same index in all of them is one access. */
+    function accessPrivate(op: number, [dynamic, fixed, value]: Inst[]): Inst {
+      const offset = privateOffset + fixed.imm * lanes
+      const lane = b.shl(b.iadd(b.shl(b.quadIndex, 2), b.laneIndex), 2)
+      const address = b.iadd(
+        b.iadd(b.scratch, b.imul(dynamic, lanes)),
+        dynamic.op === Op.Const ? b.shl(b.quadIndex, 4) : lane,
+      )
+      const old = b.emit(dynamic.op === Op.Const ? Op.ReloadQuad : Op.Reload, offset, address)
+      if (op === Op.Read) return old
+      return b.emit(
+        dynamic.op === Op.Const ? Op.StoreQuad : Op.Store,
+        offset,
+        b.select(b.add(Op.Active), value, old),
+        address,
+      )
+    }
+
+    function sample(imm: number, args: Inst[]): Inst {
+      const [slot, mode] = [Math.floor(imm / MODES), imm % MODES]
+      const descriptor = b.load(record, layout.textures + slot * 4)
+      const handle = { ...record }
+      // An unset sampler is one black texel.
+      const blank =
+        mode === SIZE ? [1, 1, 1, 1] : [0, 0, 0, /^[iu]/.test(layout.slots[slot].type) ? 1 : b.float(1)]
+      const all = Array.from({ length: 15 }, (_, i) => args[i] ?? b.int(0))
+      channels.set(
+        handle,
+        samplers[slot]?.build(b, descriptor, layout.slots[slot].type, mode, all, active) ??
+          blank.map((x) => b.value(x)),
+      )
+      return handle
+    }
+
+    const expand: Expand = (_, op, args, imm) => {
+      const own = hooks.expand?.(b, op, args, imm, shared)
+      if (own) return own
+      switch (op) {
+        case Op.Input:
+          return hooks.input(imm)
+        case Op.Output:
+          return (outputs[imm] = args[0])
+        case Op.Sin:
+        case Op.Cos:
+        case Op.Exp2:
+        case Op.Log2:
+          return expandMath(b, op, args[0])
+        case Op.Lookup:
+          return b.load(b.iadd(baseOf(imm), args[0]), args[1].imm + (imm === UNIFORMS ? layout.uniforms : 0))
+        case Op.Read:
+        case Op.Write:
+          if (imm === PRIVATE) return accessPrivate(op, args)
+          break
+        case Op.Texture:
+        case Op.Image:
+          return sample(imm, args)
+        case Op.Result:
+          return channels.get(args[0])![imm]
+        case Op.Discard:
+          discards = true
+          return b.emit(Op.Set, 0, live, 0)
+        case Op.Pass:
+        case Op.Take:
+          return b.add(op, args, imm + HIDDEN_TRANSFERS)
+        case Op.Call:
+          ;[b.add(Op.Active), b.get(live), b.get(fuel)].forEach((value, i) => b.emit(Op.Pass, i, value))
+          b.emit(Op.Call, imm)
+          b.set(live, b.emit(Op.Take, 1))
+          return b.emit(Op.Set, 0, fuel, b.emit(Op.Take, 2))
+        case Op.Var:
+        case Op.Set:
+        case Op.Get:
+        case Op.Break:
+        case Op.Shuffle:
+          return b.add(op, args, imm)
+      }
+      throw new Error(
+        `${layout.shader.name} needs more than this call gives a shader: draw it with a pipeline.`,
+      )
+    }
+
+    const guardLoop: GuardLoop = (isFinite) => {
+      const rounds = b.emit(Op.Var, 1, 0)
+      return (loop) => {
+        const left = b.isub(b.get(fuel), 1)
+        b.set(fuel, left)
+        b.if(b.add(Op.Any, [b.ilt(left, 0)]), () => b.add(Op.Trap))
+        if (isFinite) return
+        const round = b.iadd(b.get(rounds), 1)
+        b.set(rounds, round)
+        b.if(b.ilt(HELPER_ROUNDS, round), () => b.break(loop, b.ieq(b.add(Op.LaneBits, [active()]), 0)))
+      }
+    }
+    replay(b, expand, guardLoop)
+  }
+
+  const live = main.variable(hooks.live)
+  buildFunction(main, live, main.emit(Op.Var, 1, main.load(hooks.record(main), BUDGET)))
+  for (let i = 1; i < functionCount; i++) {
+    const b = new KernelBuilder(kernel)
+    const [mask, ...passed] = [0, 1, 2].map((register) => b.emit(Op.Take, register))
+    const state = passed.map((value, isFuel) => b.emit(Op.Var, isFuel, value))
+    b.if(mask, () => buildFunction(b, state[0], state[1]))
+    state.forEach((variable, at) => b.emit(Op.Pass, at + 1, b.get(variable)))
+  }
+  return { outputs, live: discards ? main.get(live) : hooks.live, discards }
+}

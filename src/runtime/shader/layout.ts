@@ -1,0 +1,108 @@
+// A record holds all that a shader reads besides its inputs, for one draw:
+// the loop budget, its uniforms, each texture's descriptor, and each block's address and size.
+import { FORMAT, type Block, type Field, type Shader, type Uniform } from '../../ir/module.ts'
+
+export const BUDGET = 0
+
+/** Where a value that users set by name goes. */
+export interface Destination {
+  field: Field
+  /** The index of its block, or -1. */
+  block: number
+  columns: number
+  /** 0 for a sampler or an image. */
+  rows: number
+  /** The first letter of `float`, `int`, `uint` or `bool`. */
+  base: string
+}
+
+export interface Layout {
+  shader: Shader<unknown>
+  /** Tells it apart in kernel keys. */
+  id: number
+  /** Offsets in the record. */
+  uniforms: number
+  textures: number
+  blocks: number
+  bytes: number
+  /** The uniform of each texture slot. */
+  slots: Uniform[]
+  destinations: Map<string, Destination>
+  blocksByName: Map<string, number>
+  /** Uniforms that are not zero when unset. */
+  preset: Uniform[]
+}
+
+const layouts = /* @__PURE__ */ new WeakMap<object, Layout>()
+let lastId = 0
+
+/** Also checks that the shader can run, and is of the stage that is wanted. */
+export function layoutOf(shader: Shader<unknown>, stage: string): Layout {
+  let layout = layouts.get(shader)
+  if (!layout) {
+    if (!shader?.format)
+      throw new TypeError(
+        'Expected a compiled shader: the `shader` export of a GLSL file, or what `compile` gives.',
+      )
+    if (shader.format > FORMAT)
+      throw new Error(
+        `${shader.name} was compiled to format ${shader.format}, and this runtime reads up to ${FORMAT}: upgrade unplugin-softshade.`,
+      )
+    if (shader.unrunnable) throw new Error(`${shader.name} cannot run on the CPU: ${shader.unrunnable}`)
+    layouts.set(shader, (layout = createLayout(shader)))
+  }
+  const actual = shader.reflection.stage
+  if (actual !== stage)
+    throw new TypeError(`${shader.name} is a ${actual} shader, but a ${stage} shader is needed here.`)
+  return layout
+}
+
+/** The shape of a GLSL type such as `mat2x3`. */
+export function shapeOfType(type: string): { columns: number; rows: number; base: string } {
+  const [, columns = 1, rows = columns] = /^mat(\d)(?:x(\d))?/.exec(type) ?? [0, 1, /vec(\d)/.exec(type)?.[1]]
+  return {
+    columns: +columns,
+    rows: /sampler|image/.test(type) ? 0 : +rows,
+    base: /^[iub]/.exec(type)?.[0] ?? 'f',
+  }
+}
+
+function createLayout(shader: Shader<unknown>): Layout {
+  const { uniforms, uniformBytes, blocks } = shader.reflection
+  const destinations = new Map<string, Destination>()
+  const blocksByName = new Map<string, number>()
+  const slots: Uniform[] = []
+  const add = (name: string, field: Field, block: number): Destination => {
+    const destination = { field, block, ...shapeOfType(field.type) }
+    destinations.set(name, destination)
+    return destination
+  }
+  for (const uniform of uniforms) {
+    if (uniform.type === 'atomic_uint' || add(uniform.name, uniform, -1).rows) continue
+    for (let i = 0; i < uniform.size; i++) slots[uniform.offset + i] = uniform
+  }
+  blocks.forEach((block, index) => {
+    for (const name of namesOf(block)) {
+      blocksByName.set(name, index)
+      for (const member of block.members) add(`${name}.${member.name}`, member, index)
+    }
+    if (!block.instance) for (const member of block.members) add(member.name, member, index)
+  })
+  const textures = 16 + uniformBytes
+  const blocksOffset = textures + slots.length * 4
+  return {
+    shader,
+    id: ++lastId,
+    uniforms: 16,
+    textures,
+    blocks: blocksOffset,
+    bytes: blocksOffset + blocks.length * 8,
+    slots,
+    destinations,
+    blocksByName,
+    preset: uniforms.filter((uniform) => uniform.default ?? uniform.automatic),
+  }
+}
+
+const namesOf = ({ name, instance }: Block): string[] =>
+  instance ? [name, name.replace(/^\w+/, instance)] : [name]
