@@ -26,6 +26,15 @@ export const nearestInt = (b: Builder, x: Value): Inst => b.isub(b.fadd(x, ROUND
 /** JavaScript and wasm make different NaNs, so a computed float passes through this before its bits show. */
 export const canonical = (b: Builder, x: Inst): Inst => b.select(b.feq(x, x), x, CANONICAL_NAN)
 
+/** The value of the half-precision float in the low 16 bits. */
+export function unpackHalf(b: Builder, half: Inst): Inst {
+  const rebias = (127 - 15) << 23
+  const size = b.and(half, 0x7fff)
+  const normal = b.iadd(b.shl(size, 13), b.select(b.ilt(size, 0x7c00), rebias, 2 * rebias))
+  const value = b.select(b.ilt(size, 0x400), b.fmul(b.itof(size), 2 ** -24), normal)
+  return b.or(value, b.shl(b.and(half, 0x8000), 16))
+}
+
 /** Both take half turns off `x` in the same way, so a pair shares that work. Within 2e-7 near the origin. */
 function sinOrCos(b: Builder, x: Inst, isSin: boolean): Inst {
   const rounded = b.fadd(b.fmul(x, 1 / Math.PI), ROUNDER)

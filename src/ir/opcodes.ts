@@ -145,6 +145,8 @@ export const Trap = 145
 export const Exchange = 146
 /** `(count)`: until the next one, only that many quads matter. An engine may skip the others. */
 export const Narrow = 152
+/** `(a, b)`: lane i of each quad takes 16-bit half i of a's first two lanes, and above it that of b's. */
+export const Interleave16 = 153
 // Primitives on the two 16-bit halves of a word.
 export const Add16 = 147
 export const Sub16 = 148

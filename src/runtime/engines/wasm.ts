@@ -163,6 +163,10 @@ function emitFunction(body: Inst[], code: KernelCode, transfers: { count: number
         vector(a, quad)
         vector(b, quad)
         return void shuffle(imm)
+      case Op.Interleave16:
+        vector(a, quad)
+        vector(b, quad)
+        return void simd(W.SHUFFLE, 0, 1, 16, 17, 2, 3, 18, 19, 4, 5, 20, 21, 6, 7, 22, 23)
       case Op.Extract:
         return scalar(a, quad, imm)
       case Op.LaneBits:

@@ -61,4 +61,7 @@ export interface TextureInternal {
   surface: (level: number, layer: number) => Surface
   /** Called when a draw or a clear into it is recorded. */
   touch: (level: number) => void
+  /** Whether a shader can see that level. If not, a draw may sample the texture while it draws into the level. */
+  shows: (level: number) => boolean
+  dispose: () => void
 }

@@ -1,5 +1,5 @@
 import type { Inst } from '../../../ir/ir.ts'
-import { clamp, nearestInt } from '../../../ir/math.ts'
+import { clamp, nearestInt, unpackHalf } from '../../../ir/math.ts'
 import type { Emitter } from '../emitter.ts'
 import { bitsOf, times } from '../values.ts'
 import type { Whole } from './kinds.ts'
@@ -51,13 +51,6 @@ function toHalf(b: Emitter, x: Inst): Inst {
   return b.or(b.or(half, b.and(b.fne(x, x), 0x200)), b.and(b.ushr(bits, 16), 0x8000))
 }
 
-function fromHalf(b: Emitter, half: Inst): Inst {
-  const size = b.and(half, 0x7fff)
-  const normal = b.iadd(b.shl(size, 13), b.select(b.ilt(size, HALF_INFINITY), REBIAS, 2 * REBIAS))
-  const value = b.select(b.ilt(size, 0x400), b.fmul(b.itof(size), 2 ** -24), normal)
-  return b.or(value, b.shl(b.and(half, 0x8000), 16))
-}
-
 export const PACKING: Record<string, Whole> = {
   packUnorm2x16: packUnorm,
   packUnorm4x8: packUnorm,
@@ -68,5 +61,5 @@ export const PACKING: Record<string, Whole> = {
   unpackUnorm4x8: /* @__PURE__ */ unpackUnorm(8),
   unpackSnorm2x16: /* @__PURE__ */ unpackSnorm(16),
   unpackSnorm4x8: /* @__PURE__ */ unpackSnorm(8),
-  unpackHalf2x16: (b, [[word]]) => times(2, (i) => fromHalf(b, field(b, word, 16, i))),
+  unpackHalf2x16: (b, [[word]]) => times(2, (i) => unpackHalf(b, field(b, word, 16, i))),
 }

@@ -1,0 +1,61 @@
+// The kernels that compute a rectangle of texels without a shader: conversions, resolves and mipmaps.
+import type { Inst } from '../../ir/ir.ts'
+import * as Op from '../../ir/opcodes.ts'
+import type { Context } from '../context.ts'
+import { roundUp } from '../heap.ts'
+import { kernelFor, type KernelBuilder } from '../kernels.ts'
+import { createCall } from '../queue.ts'
+import { loadQuad, storeQuad } from './quads.ts'
+
+/** Its rows must have room for a multiple of four texels. */
+export interface Area {
+  address: number
+  stride: number
+  width: number
+  height: number
+}
+
+/** Gives the words of the four texels in row `y` from column `x` on. `args` are those of the call. */
+export type Paint = (b: KernelBuilder, x: Inst, y: Inst, args: Inst[]) => Inst[]
+
+/** Gives the calls that fill an area, which any thread may run. Use it inside a task. */
+export type Painter = (area: Area, args: number[]) => number[]
+
+const CALL_TEXELS = 2 ** 15
+
+export function createPainter(context: Context, key: string, paint: Paint): Painter {
+  const build = (b: KernelBuilder): void => {
+    const { quads } = b.kernel
+    const [start, end, width, address, stride, ...args] = Array.from({ length: 9 }, (_, i) => b.argument(i))
+    b.repeat(start, end, 1, (y) =>
+      b.repeat(0, width, 4 * quads, (left) => {
+        b.emit(Op.Narrow, 0, b.ushr(b.isub(width, left), 2))
+        // Quads past the end of the row do its last four texels again.
+        const own = b.iadd(left, b.shl(b.quadIndex, 2))
+        const x = b.select(b.ilt(own, width), own, b.isub(width, 4))
+        const words = paint(b, x, y, args)
+        const at = b.iadd(b.iadd(address, b.imul(y, stride)), b.imul(x, 4 * words.length))
+        if (words.length > 1) storeQuad(b, words, at, b.iadd(at, 8 * words.length))
+        else b.emit(Op.StoreQuad, 0, words[0], at)
+      }),
+    )
+  }
+  const kernel = kernelFor(context, key, { name: key, quads: 2, build })
+  return ({ address, stride, width, height }, args) => {
+    const rows = Math.ceil(CALL_TEXELS / width)
+    return Array.from({ length: Math.ceil(height / rows) }, (_, i) =>
+      createCall(context, kernel, [
+        i * rows,
+        Math.min(i * rows + rows, height),
+        roundUp(width, 4),
+        address,
+        stride,
+        ...args,
+      ]),
+    )
+  }
+}
+
+/** Reads four texels that lie side by side. */
+export const loadRun = (b: KernelBuilder, words: number, address: Inst): Inst[] =>
+  words > 1 ? loadQuad(b, words, address, b.iadd(address, 8 * words)) : [b.emit(Op.ReloadQuad, 0, address)]

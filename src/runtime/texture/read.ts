@@ -1,0 +1,174 @@
+// Gets pixels out of a texture, or into another.
+import type { Inst } from '../../ir/ir.ts'
+import { canonical } from '../../ir/math.ts'
+import type { Context } from '../context.ts'
+import { checkChoice, checkOptions } from '../errors.ts'
+import type { KernelBuilder } from '../kernels.ts'
+import { enqueue, enqueueAfterDraws, finish } from '../queue.ts'
+import type { Region } from '../render.ts'
+import { isInteger } from './fields.ts'
+import { formatOf } from './formats.ts'
+import { createPainter, loadRun, type Painter } from './paint.ts'
+import { storeOf, type Texture } from './texture.ts'
+import { bytesOf, elementOf, inOrder, placeBox, takeBand, type RowOrder } from './transfer.ts'
+import type { Format } from './types.ts'
+
+interface PixelArrays {
+  bytes: Uint8ClampedArray<ArrayBuffer>
+  floats: Float32Array<ArrayBuffer>
+  integers: Int32Array<ArrayBuffer> | Uint32Array<ArrayBuffer>
+}
+
+type PixelArray = Uint8Array | Uint8ClampedArray | Float32Array | Int32Array | Uint32Array
+
+export interface ReadOptions {
+  level?: number
+  /** The layer, the slice, or the face in the order +x, -x, +y, -y, +z, -z. */
+  layer?: number
+  /** Its `y` counts from the row that `rows` puts first. */
+  region?: Region
+  /** The default is the texture's. */
+  rows?: RowOrder
+  /** The default follows `into`, or else is `bytes`. A format of integers needs `integers`. */
+  type?: keyof PixelArrays
+  /** Takes the pixels, in place of a fresh array. */
+  into?: PixelArray
+}
+
+/** Four values to a pixel, whatever the format. */
+export interface Pixels<Data> {
+  width: number
+  height: number
+  data: Data
+}
+
+export function readPixels<Data extends PixelArray>(
+  texture: Texture,
+  options: ReadOptions & { into: Data },
+): Pixels<Data>
+export function readPixels<Type extends keyof PixelArrays = 'bytes'>(
+  texture: Texture,
+  options?: ReadOptions & { type?: Type },
+): Pixels<PixelArrays[Type]>
+export function readPixels(texture: Texture, options: ReadOptions = {}): Pixels<PixelArray> {
+  const store = storeOf(texture)
+  const { context, format, samples } = store
+  checkOptions('readPixels', options, 'level layer region rows type into')
+  const { level = 0, layer = 0, region = {}, rows = store.rows, into } = options
+  checkOptions('region', region, 'x y width height')
+  const surface = store.surface(level, layer)
+  const [[x, y], [width, height]] = placeBox(region, [surface.width, surface.height], rows)
+  const element = into && elementOf('into', into)
+  const implied = element?.kind === 'float' ? 'floats' : element?.bits === 32 ? 'integers' : 'bytes'
+  const type = checkChoice(
+    `type for reading \`${format.name}\`:`,
+    options.type ?? (into || !isInteger(format.kind) ? implied : 'integers'),
+    isInteger(format.kind) ? ['integers'] : ['bytes', 'floats'],
+  )
+  const length = width * height * 4
+  const texelBytes = type === 'bytes' ? 4 : 16
+  if (into && (implied !== type || into.length !== length || into.BYTES_PER_ELEMENT * 4 !== texelBytes))
+    throw new RangeError(
+      `\`into\` must be an array of ${length} ${type === 'bytes' ? '' : '32-bit '}${type}.`,
+    )
+  const Integers = format.kind === 'int' ? Int32Array : Uint32Array
+  const data =
+    into ?? new (type === 'bytes' ? Uint8ClampedArray : type === 'floats' ? Float32Array : Integers)(length)
+
+  // Bytes of sRGB stay encoded, as a picture needs them.
+  const isSrgb = format.name.startsWith('srgb')
+  const bytes = isSrgb ? 'srgb8-alpha8' : 'rgba8'
+  const wanted = formatOf(type === 'bytes' ? bytes : type === 'floats' ? 'rgba32f' : 'rgba32ui')
+  if (level) store.refresh()
+  finish(context)
+
+  const { stride, sampleStride } = surface
+  const source = inOrder(
+    { address: surface.address + y * stride + x * format.words * 4, stride, width, height },
+    rows,
+  )
+  const convert =
+    format === wanted && samples === 1 && type !== 'floats'
+      ? undefined
+      : copier(context, format, samples, wanted)
+  const band = convert ? takeBand(context, source, texelBytes) : source
+  const output = bytesOf(data)
+  const rowBytes = width * texelBytes
+  for (let top = 0; top < height; top += band.height) {
+    const count = Math.min(band.height, height - top)
+    const args = [source.address + top * source.stride, source.stride, sampleStride]
+    if (convert) enqueue(context, () => convert({ ...band, height: count }, args))
+    enqueue(context, () => {
+      for (let row = 0, at = band.address; row < count; row++, at += band.stride)
+        output.set(context.heap.bytes.subarray(at, at + rowBytes), (top + row) * rowBytes)
+    })
+  }
+  finish(context)
+  return { width, height, data }
+}
+
+export interface ResolveOptions {
+  /** The level and layer of `to` that are written, and the layer of `from` that is read. */
+  level?: number
+  layer?: number
+  fromLayer?: number
+}
+
+/** Averages the samples of `from` into a texture of the same size. With one sample it copies. */
+export function resolve(from: Texture, to: Texture, options: ResolveOptions = {}): void {
+  const [store, destination] = [storeOf(from), storeOf(to)]
+  const { context } = store
+  checkOptions('resolve', options, 'level layer fromLayer')
+  const { level = 0, layer = 0, fromLayer = 0 } = options
+  destination.check(context, 'to')
+  const [source, target] = [store.surface(0, fromLayer), destination.surface(level, layer)]
+  const describe = ({ width, height, format }: typeof source): string =>
+    `${width}x${height} \`${format.name}\``
+  const sort = ({ width, height, format: { kind } }: typeof source): string =>
+    `${width} ${height} ${/int|depth/.test(kind) && kind}`
+  if (target.samples > 1) throw new TypeError('`to` must not be multisampled.')
+  if (sort(source) !== sort(target)) {
+    throw new TypeError(
+      `Cannot resolve ${describe(source)} into ${describe(target)}: they need the same size and sort of value.`,
+    )
+  }
+  const copy = copier(context, source.format, source.samples, target.format)
+  enqueueAfterDraws(context, () => copy(target, [source.address, source.stride, source.sampleStride]))
+  destination.touch(level)
+  if (context.threads === 1) finish(context)
+}
+
+/** Its arguments are the source's address, stride and sample stride. Depths and integers come from the first sample. */
+function copier(context: Context, from: Format, samples: number, to: Format): Painter {
+  const count = /int|depth/.test(from.kind) ? 1 : samples
+  return createPainter(
+    context,
+    `copy ${from.name} ${count} ${to.name}`,
+    (b, x, y, [address, stride, next]) => {
+      const first = b.iadd(b.iadd(address, b.imul(y, stride)), b.imul(x, 4 * from.words))
+      const texels = Array.from({ length: count }, (_, i) =>
+        loadRun(b, from.words, b.iadd(first, b.imul(next, i))),
+      )
+      if (count > 1 && from === to && to.name === 'rgba8') return [averageBytes(b, texels.flat())]
+      const channels = texels
+        .map((words) => from.unpack(b, words))
+        .reduce((sums, more) => sums.map((sum, i) => b.fadd(sum, more[i])))
+        .map((sum) => b.fmul(sum, 1 / count))
+      return to.pack(b, from.kind === 'float' ? channels.map((channel) => canonical(b, channel)) : channels)
+    },
+  )
+}
+
+/** Sums the even bytes and the odd ones, each in a half of the word. */
+function averageBytes(b: KernelBuilder, words: Inst[]): Inst {
+  const [even, odd] = [0, 1].map((isOdd) =>
+    b.ushr16(
+      words.reduce(
+        (sum, word) => b.iadd(sum, isOdd ? b.ushr16(word, 8) : b.and(word, 0xff00ff)),
+        b.int((words.length / 2) * 0x10001),
+      ),
+      Math.log2(words.length),
+    ),
+  )
+  return b.or(even, b.shl(odd, 8))
+}

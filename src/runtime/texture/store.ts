@@ -1,0 +1,133 @@
+// A texture's memory, and what is derived from its texels: aprons and mipmaps, which are made when a draw needs them.
+import type { Context } from '../context.ts'
+import { checkInteger } from '../errors.ts'
+import { enqueueAfterDraws } from '../queue.ts'
+import { Resource } from '../resource.ts'
+import { fillAprons } from './aprons.ts'
+import { isInteger } from './fields.ts'
+import type { TextureFormat } from './formats.ts'
+import {
+  addressOf,
+  layOut,
+  RECORD_BYTES,
+  writeRecord,
+  type Level,
+  type Shape,
+  type TextureKind,
+} from './levels.ts'
+import { generateLevel } from './mipmaps.ts'
+import { createSampler } from './sampler.ts'
+import type { Sampling } from './sampling.ts'
+import type { RowOrder } from './transfer.ts'
+import type { Sampler, Surface, TextureInternal } from './types.ts'
+
+export class Store extends Resource implements Shape, TextureInternal {
+  readonly kind: TextureKind
+  readonly format: TextureFormat
+  readonly samples: number
+  readonly rows: RowOrder
+  readonly levels: Level[]
+  sampling!: Sampling
+  sampler!: Sampler
+  /** A bit for each level that was written by the user, and so is not generated. */
+  written = 1
+  /** A bit for each level that has changed since the last refresh. */
+  changed = 0
+  /** The GLSL type that it last proved fit for. */
+  private matched = ''
+
+  constructor(context: Context, shape: Shape, size: number[], count: number, rows: RowOrder) {
+    const [levels, bytes] = layOut(shape, size, count)
+    // The last level has a second record, since a blend of two levels always reads the next.
+    const records = (count + 1) * RECORD_BYTES
+    super(context, 'texture', records + bytes)
+    for (const level of levels) level.origin += this.address + records
+    this.kind = shape.kind
+    this.format = shape.format
+    this.samples = shape.samples
+    this.rows = rows
+    this.levels = levels
+  }
+
+  /** No recorded work may be waiting. */
+  configure(sampling: Sampling): void {
+    const { levels } = this
+    const { baseLevel, maxLevel, minLod, maxLod, anisotropy } = sampling
+    const shared = [this.samples, maxLevel - baseLevel + 1, minLod, maxLod, anisotropy]
+    for (const [i, level] of [...levels, levels.at(-1)!].entries())
+      writeRecord(this.context.heap, this.recordOf(i), level, shared)
+    if (`${sampling.wrap}` !== `${this.sampling?.wrap ?? sampling.wrap}`) this.changed = -1
+    this.sampling = sampling
+    this.sampler = createSampler(this, sampling)
+    this.matched = ''
+  }
+
+  bind(context: Context, name: string, type: string): number {
+    this.check(context, name)
+    if (type !== this.matched) this.match(name, type)
+    if (this.changed) this.refresh()
+    if (type.includes('image')) this.touch(this.sampling.baseLevel)
+    return this.recordOf(this.sampling.baseLevel)
+  }
+
+  shows(level: number): boolean {
+    return level >= this.sampling.baseLevel && level <= this.sampling.maxLevel
+  }
+
+  surface(index: number, layer: number): Surface {
+    const { format, samples } = this
+    const level = this.level(index)
+    const [width, height, slices] = level.size
+    const [, stride, , sampleStride] = level.steps
+    const address = addressOf(level, 0, 0, checkInteger('layer', layer, 0, slices - 1))
+    const stencil = format.name.endsWith('stencil8') ? address + samples * sampleStride : 0
+    return { format, width, height, address, stride, sampleStride, samples, stencil }
+  }
+
+  level(index: number): Level {
+    this.check()
+    return this.levels[checkInteger('level', index, 0, this.levels.length - 1)]
+  }
+
+  touch(level: number): void {
+    this.written |= 1 << level
+    this.changed |= 1 << level
+  }
+
+  /** Queues what brings the aprons and the generated levels up to date. */
+  refresh(): void {
+    const { context, sampling } = this
+    const isFiltered = this.samples === 1 && this.kind !== 'buffer'
+    this.levels.forEach((level, i) => {
+      if ((this.changed << 1) & ~this.written & (1 << i)) {
+        generateLevel(context, this, level, this.recordOf(i - 1))
+        this.changed |= 1 << i
+      }
+      if (isFiltered && this.changed & (1 << i))
+        enqueueAfterDraws(context, () => fillAprons(context.heap, this, level, sampling.wrap))
+    })
+    this.changed = 0
+  }
+
+  private recordOf(level: number): number {
+    return this.address + level * RECORD_BYTES
+  }
+
+  private match(name: string, type: string): void {
+    const { kind, format, samples } = this
+    const isShadow = type.endsWith('Shadow')
+    const prefix = isInteger(format.kind) ? format.kind[0] : ''
+    const shape = kind.replace('-', samples > 1 ? 'ms' : '') + (samples > 1 && kind === '2d' ? 'ms' : '')
+    const wanted = type.replace(/sampler|image|Rect|Shadow/g, '').replace('ExternalOES', '2d')
+    if (wanted.toLowerCase() !== prefix + shape) {
+      throw new TypeError(
+        `Uniform \`${name}\` is a ${type}, which cannot read a ${samples > 1 ? 'multisampled ' : ''}\`${kind}\` texture of \`${format.name}\`.`,
+      )
+    }
+    if (isShadow && !this.sampling.compare)
+      throw new TypeError(
+        `Uniform \`${name}\` is a ${type}: give its texture a depth format and \`compare\`.`,
+      )
+    this.matched = type
+  }
+}

@@ -1,0 +1,69 @@
+// What upload and readback share: the order of rows, regions, and the kinds of arrays.
+import type { Context } from '../context.ts'
+import { checkChoice, checkInteger } from '../errors.ts'
+import { roundUp } from '../heap.ts'
+import type { Kind } from './fields.ts'
+import type { Area } from './paint.ts'
+
+/** Which row an array starts with. `top-first` is that of images, and `bottom-first` that of OpenGL, at t = 0. */
+export type RowOrder = 'top-first' | 'bottom-first'
+
+export type TexelArray =
+  | Uint8Array
+  | Uint8ClampedArray
+  | Int8Array
+  | Uint16Array
+  | Int16Array
+  | Uint32Array
+  | Int32Array
+  | Float32Array
+
+export const checkRows = (rows: RowOrder): RowOrder =>
+  checkChoice('rows', rows, ['top-first', 'bottom-first'])
+
+/** The kind and bits of a typed array's elements. Its tag tells even for one from another realm. */
+export function elementOf(name: string, array: TexelArray): { kind: Kind; bits: number } {
+  const [, kind, bits] = /^(Uint|Int|Float)(8|16|32)/.exec(array?.[Symbol.toStringTag]) ?? []
+  if (!kind) throw new TypeError(`\`${name}\` must be a typed array, such as a Uint8Array or a Float32Array.`)
+  return { kind: kind.toLowerCase() as Kind, bits: +bits }
+}
+
+export const bytesOf = (array: TexelArray): Uint8Array =>
+  new Uint8Array(array.buffer, array.byteOffset, array.byteLength)
+
+export interface Box {
+  x?: number
+  /** Counted from the row that `rows` puts first. */
+  y?: number
+  z?: number
+  width?: number
+  height?: number
+  depth?: number
+}
+
+/** Gives the corner nearest the origin and the size. A box reaches to the far ends unless it says otherwise. */
+export function placeBox(box: Box, limits: number[], rows: RowOrder): number[][] {
+  const start = limits.map((limit, axis) => {
+    const name = 'xyz'[axis] as 'x'
+    return checkInteger(name, box[name] ?? 0, 0, limit - 1)
+  })
+  const size = limits.map((limit, axis) => {
+    const name = (['width', 'height', 'depth'] as const)[axis]
+    return checkInteger(name, box[name] ?? limit - start[axis], 1, limit - start[axis])
+  })
+  if (checkRows(rows) === 'top-first') start[1] = limits[1] - start[1] - size[1]
+  return [start, size]
+}
+
+/** The same rows, in the order that an array has them. */
+export const inOrder = (area: Area, rows: RowOrder): Area =>
+  rows === 'top-first'
+    ? { ...area, address: area.address + (area.height - 1) * area.stride, stride: -area.stride }
+    : area
+
+/** Conversions go through a band of rows that stays in the cache. It lasts until the next `finish`. */
+export function takeBand(context: Context, { width, height }: Area, texelBytes: number): Area {
+  const stride = roundUp(width, 4) * texelBytes
+  const rows = Math.min(height, Math.ceil(2 ** 14 / width))
+  return { address: context.records.take(stride * rows), stride, width, height: rows }
+}

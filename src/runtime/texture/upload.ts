@@ -1,0 +1,123 @@
+// Copies a user's array into a texture, converting it where it is not stored so already.
+import type { Inst } from '../../ir/ir.ts'
+import * as Op from '../../ir/opcodes.ts'
+import type { KernelBuilder } from '../kernels.ts'
+import { enqueue, finish } from '../queue.ts'
+import { decodeField, decodeSharedExponent, isInteger, type Kind } from './fields.ts'
+import { shiftsOf, sum, withoutSrgb, type TextureFormat } from './formats.ts'
+import { addressOf } from './levels.ts'
+import { createPainter, type Painter } from './paint.ts'
+import type { Store } from './store.ts'
+import { bytesOf, elementOf, inOrder, takeBand, type RowOrder, type TexelArray } from './transfer.ts'
+
+/** How an array holds a texel. */
+export interface Encoding {
+  kind: Kind
+  bits: number[]
+  /** Where each channel starts. */
+  shifts: number[]
+  bytes: number
+}
+
+/** Works out how `data` holds texels of that format and size, or throws. */
+export function encodingOf(format: TextureFormat, size: number[], data: TexelArray): Encoding {
+  const { kind: given, bits } = elementOf('data', data)
+  const count = size.reduce((x, y) => x * y)
+  const channels = format.bits.length
+  const describe = (): string => `${size.join('x').replace(/x1$/, '')} texels of \`${format.name}\``
+  if (given === 'float' && isInteger(format.kind))
+    throw new TypeError(`\`data\` for ${describe()} must be an array of integers.`)
+
+  // As in OpenGL, channels of odd sizes may share one element: from the top down in 16 bits, and up in 32.
+  if (data.length === count && format.bits[0] % 8 && sum(format.bits) === bits && given === 'uint') {
+    const shifts = shiftsOf(format.bits).map((shift, i) =>
+      bits < 32 ? bits - shift - format.bits[i] : shift,
+    )
+    return { kind: format.kind, bits: format.bits, shifts, bytes: bits / 8 }
+  }
+  if (data.length !== count * channels) {
+    throw new RangeError(
+      `\`data\` has ${data.length} values, but ${describe()} take ${count * channels}: ${channels} for each.`,
+    )
+  }
+  const isHalves = format.name.endsWith('16f') && given === 'uint' && bits === 16
+  const scaled = given === 'float' || isHalves ? 'float' : given === 'int' ? 'snorm' : 'unorm'
+  const all = format.bits.map(() => bits)
+  return {
+    kind: isInteger(format.kind) ? given : scaled,
+    bits: all,
+    shifts: shiftsOf(all),
+    bytes: (channels * bits) / 8,
+  }
+}
+
+function decode(b: KernelBuilder, { kind, bits, shifts }: Encoding, address: Inst): Inst[] {
+  const word = (shift: number): Inst => b.emit(Op.Reload, (shift >> 5) * 4, address)
+  return bits[0] === 9
+    ? decodeSharedExponent(b, word(0))
+    : shifts.map((shift, i) => decodeField(b, kind, word(shift), shift & 31, bits[i]))
+}
+
+/** Gives nothing if the array's bytes are the texture's. */
+function converterFor({ context, format }: Store, encoding: Encoding): Painter | undefined {
+  const { kind, bits, bytes } = encoding
+  if (kind === format.kind && `${bits}` === `${format.bits}` && bytes === 4 * format.words) {
+    if (format.shifts || bits[0] === 32) return undefined
+  }
+  // Integers are sRGB already, and floats are linear.
+  const target = kind === 'float' ? format : withoutSrgb(format)
+  return createPainter(context, `upload ${target.name} ${kind} ${bits}`, (b, x, y, [source, stride]) => {
+    const address = b.iadd(b.iadd(source, b.imul(y, stride)), b.imul(b.iadd(x, b.laneIndex), bytes))
+    return target.pack(b, target.spread(b, decode(b, encoding, address)))
+  })
+}
+
+export function upload(
+  store: Store,
+  index: number,
+  [start, size]: number[][],
+  data: TexelArray,
+  rows: RowOrder,
+): void {
+  const { context, format } = store
+  const { heap } = context
+  const level = store.levels[index]
+  const encoding = encodingOf(format, size, data)
+  const [width, height, depth] = size
+  const [texelBytes, stride] = level.steps
+  const source = bytesOf(data)
+  const given = width * encoding.bytes
+  finish(context)
+
+  const convert = converterFor(store, encoding)
+  const whole = { address: 0, stride, width, height }
+  const [raw, converted] = convert
+    ? [encoding.bytes, texelBytes].map((bytes) => takeBand(context, whole, bytes))
+    : []
+  const band = converted?.height ?? height
+  for (let z = 0; z < depth; z++) {
+    const target = inOrder({ ...whole, address: addressOf(level, start[0], start[1], start[2] + z) }, rows)
+    for (let top = 0; top < height; top += band) {
+      const count = Math.min(band, height - top)
+      const from = (z * height + top) * given
+      if (convert) {
+        enqueue(context, () => {
+          heap.bytes.set(source.subarray(from, from + count * given), raw.address)
+          return convert({ ...converted, height: count }, [raw.address, given])
+        })
+      }
+      enqueue(context, () => {
+        const memory = convert ? heap.bytes : source
+        for (let y = 0; y < count; y++) {
+          const at = convert ? converted.address + y * converted.stride : from + y * given
+          heap.bytes.set(
+            memory.subarray(at, at + width * texelBytes),
+            target.address + (top + y) * target.stride,
+          )
+        }
+      })
+    }
+  }
+  finish(context)
+  store.touch(index)
+}
