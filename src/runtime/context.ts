@@ -16,6 +16,8 @@ export interface Context {
   heap: Heap
   /** Holds what recorded work refers to, until all of it is done. */
   records: Arena
+  /** Holds what running tasks make for later ones, such as shaded vertices. */
+  work: Arena
   /** By key, the least recently used first. */
   kernels: Map<string, Kernel>
   kernelsById: Map<number, Kernel>
@@ -26,7 +28,7 @@ export interface Context {
   threads: number
   queue: Task[]
   /** The render pass that is collecting draws. `end` queues their tiles. */
-  pass: { end: () => void; abandon: () => void } | undefined
+  pass: { end: () => void } | undefined
   /** Set while the pool works, when the context must be left alone. */
   busy: boolean
 }
@@ -45,6 +47,7 @@ export function contextFor(threads: number, engine: EngineName): Context {
     engine,
     heap,
     records: new Arena(heap),
+    work: new Arena(heap),
     kernels: new Map(),
     kernelsById: new Map(),
     scratch: 0,

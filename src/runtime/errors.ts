@@ -18,3 +18,8 @@ export function checkInteger(name: string, value: unknown, low: number, high: nu
   if (Number.isInteger(value) && (value as number) >= low && (value as number) <= high) return value as number
   throw new RangeError(`\`${name}\` must be a whole number from ${low} to ${high}, not ${value}.`)
 }
+
+export function checkNumbers(name: string, values: readonly number[], length: number): readonly number[] {
+  if (values?.length === length && values.every(Number.isFinite)) return values
+  throw new TypeError(`\`${name}\` must be ${length} finite numbers.`)
+}

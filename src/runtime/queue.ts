@@ -91,9 +91,10 @@ function runTask(context: Context, task: Task): void {
 /** Forgets any work that is left, and gives back what it held. */
 export function release(context: Context): void {
   const { kernels } = context
-  context.pass?.abandon()
+  context.pass = undefined
   context.queue.length = 0
   context.records.reset()
+  context.work.reset()
   for (const [key, { id, owned }] of kernels) {
     if (kernels.size <= MAX_KERNELS) break
     kernels.delete(key)

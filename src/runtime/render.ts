@@ -1,5 +1,4 @@
 // Runs a fragment shader over a whole picture. It needs no rasterizer, so an app that only calls this ships none.
-import type { Inst } from '../ir/ir.ts'
 import type { Shader } from '../ir/module.ts'
 import * as Op from '../ir/opcodes.ts'
 import { checkEngine, useContext, type Context, type EngineName } from './context.ts'
@@ -9,7 +8,7 @@ import { kernelFor, type KernelBuilder } from './kernels.ts'
 import { packUnorm8 } from './output/unorm.ts'
 import { createCall, enqueue, enqueueAfterDraws, finish } from './queue.ts'
 import { forEachBlock, pixelsOf, quadsFor } from './raster/blocks.ts'
-import { expandShader } from './shader/expand.ts'
+import { colorAt, expandShader, slotTable } from './shader/expand.ts'
 import { layoutOf } from './shader/layout.ts'
 import { bindUniforms, type Bindings } from './shader/uniforms.ts'
 
@@ -132,7 +131,7 @@ export function recordRender(
 }
 
 function buildKernel(b: KernelBuilder, { layout, samplers }: Bindings): void {
-  const { builtins, inputs, outputs } = layout.shader.reflection
+  const { reflection } = layout.shader
   const [width, height, , origin, stride] = [4, 5, 6, 7, 8].map((index) => b.argument(index))
   forEachBlock(
     b,
@@ -141,28 +140,22 @@ function buildKernel(b: KernelBuilder, { layout, samplers }: Bindings): void {
       const [x, y] = pixelsOf(b, quads)
       const centre = [x, y].map((pixel) => b.fadd(b.itof(pixel), 0.5))
       const position = [width, height].map((side, axis) => b.fdiv(centre[axis], b.itof(side)))
-      const given: Inst[] = []
-      const give = (slot: number | undefined, values: Inst[]): void =>
-        values.forEach((value, i) => (given[slot! + i] = value))
-      give(builtins.gl_FragCoord, [...centre, b.float(0.5), b.float(1)])
-      give(builtins.gl_FrontFacing, [b.int(-1)])
-      give(builtins.gl_DepthRange, [b.float(0), b.float(1), b.float(1)])
-      for (const { type, slot } of inputs) if (type === 'vec2') give(slot, position)
+      const { give, input } = slotTable(b, reflection, {
+        gl_FragCoord: [...centre, b.float(0.5), b.float(1)],
+        gl_FrontFacing: [b.int(-1)],
+        gl_DepthRange: [b.float(0), b.float(1), b.float(1)],
+      })
+      for (const { type, slot } of reflection.inputs) if (type === 'vec2') give(slot, position)
 
       const result = expandShader(b, {
         layout,
         samplers,
         record: (builder) => builder.argument(6),
         live: b.and(b.ilt(x, width), b.ilt(y, height)),
-        input: (slot) => given[slot] ?? b.int(0),
+        input,
       })
-      const output = outputs.find(({ location }) => location === 0)
-      const count = output ? +(/\d/.exec(output.type) ?? 1) : 0
-      const color = [0, 1, 2, 3].map(
-        (i) =>
-          (i < count && result.outputs[output!.slot + i]) || b.float(+(i === 3 && count > 0 && count < 4)),
-      )
-      const pixel = b.and(packUnorm8(b, color), result.discards ? result.live : -1)
+      const color = colorAt(b, reflection, result.outputs, 0)
+      const pixel = b.and(color ? packUnorm8(b, color) : 0, result.discards ? result.live : -1)
       const address = b.iadd(b.iadd(origin, b.imul(quads.y, stride)), b.shl(quads.x, 2))
       b.emit(Op.StorePairs, 0, pixel, address, b.iadd(address, stride))
     },

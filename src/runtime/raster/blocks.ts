@@ -35,3 +35,12 @@ export function forEachBlock(
 export function pixelsOf(b: KernelBuilder, { x, y }: Quads): Inst[] {
   return [b.iadd(x, b.and(b.laneIndex, 1)), b.iadd(y, b.ushr(b.laneIndex, 1))]
 }
+
+/** The lanes whose pixels lie from left and bottom up to right and top. */
+export function withinRectangle(b: KernelBuilder, quads: Quads, bounds: Inst[]): Inst {
+  return b.and(
+    ...pixelsOf(b, quads).map((pixel, axis) =>
+      b.andNot(b.ilt(pixel, bounds[axis + 2]), b.ilt(pixel, bounds[axis])),
+    ),
+  )
+}

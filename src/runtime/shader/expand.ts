@@ -2,10 +2,11 @@
 import { decode, type Expand, type GuardLoop } from '../../ir/decode.ts'
 import { BLOCKS, CONSTANTS, MODES, PRIVATE, SIZE, UNIFORMS, type Inst } from '../../ir/ir.ts'
 import { expandMath } from '../../ir/math.ts'
+import type { Reflection } from '../../ir/module.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { KernelBuilder } from '../kernels.ts'
 import type { Sampler } from '../texture/types.ts'
-import { BUDGET, type Layout } from './layout.ts'
+import { BUDGET, shapeOfType, type Layout } from './layout.ts'
 
 /** What a stage gives its shader. */
 export interface StageHooks {
@@ -180,4 +181,34 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
     state.forEach((variable, at) => b.emit(Op.Pass, at + 1, b.get(variable)))
   }
   return { outputs, live: discards ? main.get(live) : hooks.live, discards }
+}
+
+/** Collects the values of a shader's input slots, starting with those of built-in variables. The rest are 0. */
+export function slotTable(
+  b: KernelBuilder,
+  { builtins }: Reflection,
+  known: Record<string, Inst[]>,
+): { give: (slot: number, values: Inst[]) => void; input: (slot: number) => Inst } {
+  const slots: Inst[] = []
+  const give = (slot: number, values: Inst[]): void => values.forEach((value, i) => (slots[slot + i] = value))
+  for (const name in known) if (name in builtins) give(builtins[name], known[name])
+  return { give, input: (slot) => slots[slot] ?? b.int(0) }
+}
+
+/** The four channels that a fragment shader wrote at a location, if it has an output there. */
+export function colorAt(
+  b: KernelBuilder,
+  { outputs }: Reflection,
+  values: Inst[],
+  location: number,
+): Inst[] | undefined {
+  const port = outputs.find(
+    (output) => output.used && location >= output.location && location < output.location + output.size,
+  )
+  if (!port) return undefined
+  const { rows, base } = shapeOfType(port.type)
+  const first = port.slot + (location - port.location) * rows
+  return [0, 1, 2, 3].map((i) =>
+    i < rows ? (values[first + i] ?? b.int(0)) : b.value(+(i === 3), base === 'f'),
+  )
 }

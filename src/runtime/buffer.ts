@@ -1,0 +1,98 @@
+import { useContext, type Context } from './context.ts'
+import { checkInteger, checkOptions } from './errors.ts'
+import type { Assembly } from './raster/assemble.ts'
+import { finish } from './queue.ts'
+import type { BlockSource } from './shader/uniforms.ts'
+
+/** Bytes that are uploaded once and read by many draws: vertices, indices or a block. */
+export interface Buffer {
+  readonly byteLength: number
+  readonly context: Context
+  readonly internal: BufferInternal
+}
+
+export interface BufferInternal extends BlockSource {
+  /** The kind of array that it was made from, such as `Float32Array`. */
+  source: string
+  /** The primitives that its indices were found to make, by draw. Whatever changes it clears this. */
+  assemblies: Map<string, Assembly>
+  /** Whether a draw or a dispatch has ever been given it to write. */
+  written: boolean
+  /** Throws if it is disposed, or of another context. */
+  addressIn: (context: Context) => number
+  dispose: () => void
+}
+
+export const bytesOf = (view: ArrayBufferView): Uint8Array =>
+  new Uint8Array(view.buffer, view.byteOffset, view.byteLength)
+
+/** The same for arrays of another realm, and for Node's `Buffer`. */
+export const arrayKindOf = (view: unknown): string =>
+  (view as Uint8Array | undefined)?.[Symbol.toStringTag] ?? ''
+
+/** Copies a typed array, or makes that many zero bytes. */
+export function createBuffer(data: ArrayBufferView | number, options: { context?: Context } = {}): Buffer {
+  checkOptions('createBuffer', options, 'context')
+  const context = useContext(options.context)
+  if (typeof data !== 'number') checkView(data)
+  const byteLength = typeof data === 'number' ? checkInteger('byteLength', data, 0, 2 ** 31) : data.byteLength
+  let address = context.heap.allocate(byteLength)
+  if (typeof data === 'number') context.heap.bytes.fill(0, address, address + byteLength)
+  else context.heap.bytes.set(bytesOf(data), address)
+
+  const internal: BufferInternal = {
+    source: arrayKindOf(data),
+    assemblies: new Map(),
+    written: false,
+    addressIn(user) {
+      if (!address) throw new Error('This buffer has been disposed.')
+      if (user !== context) throw new Error('This buffer belongs to another context.')
+      return address
+    },
+    bindBlock(user, block) {
+      if (byteLength < block.byteLength)
+        throw new RangeError(
+          `Block \`${block.name}\` expects ${block.byteLength} bytes, but its buffer has ${byteLength}.`,
+        )
+      return [internal.addressIn(user), byteLength]
+    },
+    dispose() {
+      finish(useContext(context))
+      context.heap.free(address)
+      address = 0
+      internal.assemblies.clear()
+    },
+  }
+  return { byteLength, context, internal }
+}
+
+function checkView(data: unknown): void {
+  if (!ArrayBuffer.isView(data)) throw new TypeError("A buffer's data must be a typed array.")
+}
+
+/** The live bytes of a part of a buffer, once recorded work is done with them. */
+function settledBytes(buffer: Buffer, byteOffset: number, byteLength: number): Uint8Array {
+  const context = useContext(buffer.context)
+  const start =
+    buffer.internal.addressIn(context) + checkInteger('byteOffset', byteOffset, 0, buffer.byteLength)
+  if (byteOffset + byteLength > buffer.byteLength)
+    throw new RangeError(
+      `${byteLength} bytes from ${byteOffset} on do not fit a buffer of ${buffer.byteLength}.`,
+    )
+  finish(context)
+  return context.heap.bytes.subarray(start, start + byteLength)
+}
+
+/** Draws that were made before still see the old bytes. */
+export function updateBuffer(buffer: Buffer, data: ArrayBufferView, byteOffset = 0): void {
+  checkView(data)
+  settledBytes(buffer, byteOffset, data.byteLength).set(bytesOf(data))
+  buffer.internal.assemblies.clear()
+}
+
+/** Fills `into`, and gives it back. */
+export function readBuffer<View extends ArrayBufferView>(buffer: Buffer, into: View, byteOffset = 0): View {
+  checkView(into)
+  bytesOf(into).set(settledBytes(buffer, byteOffset, into.byteLength))
+  return into
+}

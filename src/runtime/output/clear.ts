@@ -1,0 +1,112 @@
+import { floatToBits } from '../../ir/ir.ts'
+import { useContext } from '../context.ts'
+import { checkInteger, checkNumbers, checkOptions } from '../errors.ts'
+import { kernelFor, type KernelBuilder } from '../kernels.ts'
+import { rowsAt } from '../pipeline/record.ts'
+import { enqueue } from '../queue.ts'
+import { forEachBlock, withinRectangle } from '../raster/blocks.ts'
+import { makeRoom, passFor } from '../raster/pass.ts'
+import { boundsOf, TILE, type Rectangle } from '../raster/window.ts'
+import { checkTarget, type Target } from '../target.ts'
+import type { Surface } from '../texture/types.ts'
+import { prepareColorWrite, type ColorWrite } from './blend.ts'
+
+export interface ClearOptions {
+  /** Four numbers for every colour texture, or a list with four, or nothing, for each. */
+  color?: readonly number[] | (readonly number[] | undefined)[]
+  depth?: number
+  stencil?: number
+  /** Counted from the bottom left. */
+  scissor?: Rectangle
+}
+
+type PlaneFormat = ColorWrite['format'] & { name: string }
+
+/** Depth and stencil are stored as they come. */
+const WORD: PlaneFormat = {
+  name: 'word',
+  kind: 'uint',
+  words: 1,
+  pack: (_, [word]) => [word],
+  unpack: (_, words) => words,
+}
+
+/** Clears what is named. The work is done with the first draws into each tile. */
+export function clear(target: Target, options: ClearOptions): void {
+  checkTarget(target)
+  checkOptions('clear', options, 'color depth stencil scissor')
+  const context = useContext(target.context)
+  const { color, depth, stencil, scissor } = options
+  const bounds = boundsOf(target.width, target.height, undefined, scissor)
+
+  const planes: { surface: Surface; address: number; format: PlaneFormat; bits: number[] }[] = []
+  target.internal.colors.forEach((attached, i) => {
+    const values = (typeof color?.[0] === 'number' ? color : color?.[i]) as number[] | undefined
+    if (!attached || !values) return
+    const { surface } = attached
+    const bits = [...checkNumbers('color', values, 4)].map((value) =>
+      /int/.test(surface.format.kind) ? value : floatToBits(value),
+    )
+    planes.push({ surface, address: surface.address, format: surface.format, bits })
+  })
+  const surface = target.internal.depth?.surface
+  if (surface && depth !== undefined) {
+    const bits = [floatToBits(Math.min(Math.max(checkNumbers('depth', [depth], 1)[0], 0), 1))]
+    planes.push({ surface, address: surface.address, format: WORD, bits })
+  }
+  if (surface?.stencil && stencil !== undefined) {
+    planes.push({
+      surface,
+      address: surface.stencil,
+      format: WORD,
+      bits: [checkInteger('stencil', stencil, 0, 255)],
+    })
+  }
+
+  makeRoom(context)
+  const pass = passFor(target)
+  for (const {
+    surface: { stride, sampleStride },
+    address,
+    format,
+    bits,
+  } of planes) {
+    const recipe = {
+      name: 'clear',
+      quads: 4,
+      build: (b: KernelBuilder) => buildClearKernel(b, format, !!scissor),
+    }
+    const kernel = kernelFor(context, `clear ${format.name} ${!!scissor}`, recipe)
+    enqueue(context, () => {
+      const [left, bottom, right, top] = bounds
+      for (let y = bottom & -TILE; y < top; y += TILE) {
+        for (let x = left & -TILE; x < right; x += TILE) {
+          for (let sample = 0; sample < target.samples; sample++) {
+            const args = [
+              x,
+              y,
+              Math.min(x + TILE, right),
+              Math.min(y + TILE, top),
+              address + sample * sampleStride,
+              stride,
+            ]
+            pass.append((y * pass.columns + x) / TILE, args.concat(bounds, bits), kernel)
+          }
+        }
+      }
+    })
+  }
+  pass.flush(true)
+}
+
+/** Its arguments: a tile's rectangle, the plane's address and stride, the bounds, and the channels. */
+function buildClearKernel(b: KernelBuilder, format: PlaneFormat, isPartial: boolean): void {
+  const args = Array.from({ length: 14 }, (_, i) => b.argument(i))
+  const write = prepareColorWrite(b, { format, channels: args.slice(10) })
+  forEachBlock(b, args, (quads) => {
+    write(
+      rowsAt(b, args[4], args[5], format.words, quads),
+      isPartial ? withinRectangle(b, quads, args.slice(6)) : b.int(-1),
+    )
+  })
+}

@@ -1,0 +1,183 @@
+// Checks a draw's attributes, and builds the code that fetches them.
+import type { Inst } from '../../ir/ir.ts'
+import type { Port } from '../../ir/module.ts'
+import * as Op from '../../ir/opcodes.ts'
+import { arrayKindOf, bytesOf, type Buffer } from '../buffer.ts'
+import type { Context } from '../context.ts'
+import { checkChoice, checkInteger, checkOptions, quoted } from '../errors.ts'
+import type { KernelBuilder } from '../kernels.ts'
+import { shapeOfType, type Layout } from '../shader/layout.ts'
+import { unpackHalf } from '../../ir/math.ts'
+import { transpose } from '../texture/quads.ts'
+import { ATTRIBUTE_BYTES, DRAW } from './record.ts'
+
+/** Bits to a component. The packed types have 10, 10, 10 and 2. */
+const TYPES = {
+  float32: 32,
+  float16: 16,
+  int8: 8,
+  uint8: 8,
+  int16: 16,
+  uint16: 16,
+  int32: 32,
+  uint32: 32,
+  int10: 10,
+  uint10: 10,
+}
+
+export type AttributeType = keyof typeof TYPES
+
+export interface Attribute {
+  /** A typed array is copied for this draw alone. */
+  data: Buffer | ArrayBufferView
+  /** Components to a vertex: columns times rows for a matrix. By default, as many as the input has. */
+  size?: number
+  /** By default, that of the array that the data came from. */
+  type?: AttributeType
+  /** Maps integers to 0..1 or -1..1. */
+  normalized?: boolean
+  /** In bytes, like `stride`, which by default leaves no gaps. */
+  offset?: number
+  stride?: number
+  /** Advances once every so many instances, and not by vertex. */
+  divisor?: number
+}
+
+export type Attributes = Record<string, Attribute | Attribute['data'] | undefined>
+
+/** What an attribute's code depends on. */
+export interface AttributeFormat {
+  type: AttributeType
+  size: number
+  normalized: boolean
+  perInstance: boolean
+}
+
+const typeOfArray = (kind: string): string => kind.replace(/(Clamped)?Array/, '').toLowerCase()
+
+/**
+ * Writes where each input's data is into the draw's record, and gives the formats by input.
+ * `limits` are the numbers of vertices and of instances that the draw reads.
+ */
+export function bindAttributes(
+  context: Context,
+  { shader }: Layout,
+  given: Attributes,
+  record: number,
+  limits: number[],
+): (AttributeFormat | undefined)[] {
+  const { inputs } = shader.reflection
+  for (const name in given) {
+    if (!inputs.some((input) => input.name === name)) {
+      throw new TypeError(
+        `No attribute \`${name}\` in ${shader.name}: expected one of ${quoted(inputs.map((input) => input.name))}.`,
+      )
+    }
+  }
+  return inputs.map((input, index) => {
+    const value = Object.hasOwn(given, input.name) ? given[input.name] : undefined
+    if (!value) return undefined
+    const attribute = (
+      ArrayBuffer.isView(value) || 'internal' in value || Array.isArray(value) ? { data: value } : value
+    ) as Attribute
+    checkOptions('attribute', attribute, 'data size type normalized offset stride divisor')
+    const { data, normalized = false, offset = 0, divisor = 0 } = attribute
+    const buffer = (data as Buffer | undefined)?.internal
+    if (!buffer?.addressIn && !ArrayBuffer.isView(data))
+      throw new TypeError(`Attribute \`${input.name}\` needs a buffer or a typed array.`)
+
+    const shape = shapeOfType(input.type)
+    const columns = shape.columns * input.size
+    const type = attribute.type ?? (typeOfArray(buffer?.source ?? arrayKindOf(data)) as AttributeType)
+    if (!Object.hasOwn(TYPES, type))
+      checkChoice(`type of attribute \`${input.name}\`:`, type, Object.keys(TYPES))
+    const isPacked = TYPES[type] === 10
+    const size = attribute.size ?? columns * (isPacked ? 4 : shape.rows)
+    checkInteger('size', size / columns, isPacked ? 4 : 1, 4)
+    if (shape.base !== 'f' && (normalized || type[0] === 'f'))
+      throw new TypeError(
+        `Attribute \`${input.name}\` is a ${input.type}, so its data must be plain integers.`,
+      )
+
+    const bytes = isPacked ? size : (size * TYPES[type]) / 8
+    const stride = checkInteger('stride', attribute.stride || bytes, 1, 2 ** 16)
+    const count = checkInteger('divisor', divisor, 0, 2 ** 31 - 1)
+      ? Math.ceil(limits[1] / divisor)
+      : limits[0]
+    const available = Math.max(
+      Math.floor((data.byteLength - checkInteger('offset', offset, 0, 2 ** 31) - bytes) / stride) + 1,
+      0,
+    )
+    if (count > available && input.used) {
+      throw new RangeError(
+        `Attribute \`${input.name}\` has data for ${available} ${divisor ? 'steps' : 'vertices'}, but the draw reads number ${count - 1}.`,
+      )
+    }
+
+    const address = buffer ? buffer.addressIn(context) : context.records.take(data.byteLength)
+    if (!buffer) context.heap.bytes.set(bytesOf(data as ArrayBufferView), address)
+    const { ints } = context.heap
+    const at = (record + DRAW.attributes + index * ATTRIBUTE_BYTES) >> 2
+    ints[at] = address + offset
+    ints[at + 1] = stride
+    ints[at + 2] = divisor
+    return { type, size, normalized, perInstance: divisor > 0 }
+  })
+}
+
+/** Gives the input's scalars. `entry` is the offset of its place in the draw's `record`. */
+export function fetchAttribute(
+  b: KernelBuilder,
+  input: Port,
+  format: AttributeFormat | undefined,
+  record: Inst,
+  entry: number,
+  [vertex, instance]: Inst[],
+): Inst[] {
+  const shape = shapeOfType(input.type)
+  const columns = shape.columns * input.size
+  const [start, stride, divisor] = [0, 4, 8].map((offset) => b.load(record, entry + offset))
+  const address = b.iadd(start, b.imul(format?.perInstance ? b.udiv(instance, divisor) : vertex, stride))
+
+  return Array.from({ length: columns }, (_, column) => {
+    let components: Inst[] = []
+    if (format) {
+      const count = format.size / columns
+      const bytes = TYPES[format.type] === 10 ? 4 : (count * TYPES[format.type]) / 8
+      const offset = column * bytes
+      const words =
+        format.perInstance || bytes <= 4
+          ? [0, 4, 8, 12].map((at) => b.load(address, offset + at))
+          : transpose(
+              b,
+              [0, 1, 2, 3].map((lane) => b.emit(Op.LoadQuad, offset, b.emit(Op.Extract, lane, address))),
+            )
+      components = Array.from({ length: count }, (_unused, i) =>
+        convert(b, words, i, format, shape.base === 'f'),
+      )
+    }
+    return Array.from(
+      { length: shape.rows },
+      (_unused, row) => components[row] ?? b.value(+(row === 3), shape.base === 'f'),
+    )
+  }).flat()
+}
+
+function convert(
+  b: KernelBuilder,
+  words: Inst[],
+  component: number,
+  { type, normalized }: AttributeFormat,
+  toFloat: boolean,
+): Inst {
+  const start = component * TYPES[type]
+  const bits = Math.min(TYPES[type], 32 - (start % 32))
+  const top = b.shl(words[start >> 5], 32 - bits - (start % 32))
+  const isSigned = type[0] === 'i'
+  const value = isSigned ? b.ishr(top, 32 - bits) : b.ushr(top, 32 - bits)
+  if (type === 'float16') return unpackHalf(b, value)
+  if (type === 'float32' || !toFloat) return value
+  const number = type === 'uint32' ? b.utof(value) : b.itof(value)
+  if (!normalized) return number
+  return isSigned ? b.fmax(b.fdiv(number, 2 ** (bits - 1) - 1), -1) : b.fdiv(number, 2 ** bits - 1)
+}

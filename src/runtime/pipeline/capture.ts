@@ -1,0 +1,43 @@
+// Transform feedback: copies chosen outputs of each primitive's vertices into buffers.
+import type { Buffer } from '../buffer.ts'
+import type { Context } from '../context.ts'
+import { checkInteger, checkOptions } from '../errors.ts'
+import type { Varyings } from './varyings.ts'
+
+type Place = Buffer | { buffer: Buffer; offset?: number }
+
+/** One buffer takes all outputs, interleaved. An array has a buffer for each. */
+export type Capture = Place | Place[]
+
+/** Checks that `total` vertices fit, and gives a function that appends some. */
+export function prepareCapture(
+  context: Context,
+  capture: Capture,
+  { captured, stride }: Varyings,
+  total: number,
+): (corners: Int32Array, vertices: number) => void {
+  const lists = Array.isArray(capture) ? captured : [captured.flat()]
+  const places = [capture].flat()
+  if (!captured.length || places.length !== lists.length) {
+    throw new TypeError(
+      `The pipeline captures ${captured.length} output(s), so \`capture\` must be one buffer or that many.`,
+    )
+  }
+  const cursors = places.map((place, i) => {
+    if ('buffer' in place) checkOptions('capture', place, 'buffer offset')
+    const { buffer, offset = 0 } = 'buffer' in place ? place : { buffer: place }
+    const needed = checkInteger('offset / 4', offset / 4, 0, 2 ** 29) * 4 + total * lists[i].length * 4
+    if (needed > buffer.byteLength)
+      throw new RangeError(`Capturing needs ${needed} bytes, but the buffer has ${buffer.byteLength}.`)
+    buffer.internal.assemblies.clear()
+    buffer.internal.written = true
+    return (buffer.internal.addressIn(context) + offset) >> 2
+  })
+  return (corners, vertices) => {
+    const { ints } = context.heap
+    lists.forEach((words, i) => {
+      for (const corner of corners)
+        for (const word of words) ints[cursors[i]++] = ints[((vertices + corner * stride) >> 2) + word]
+    })
+  }
+}

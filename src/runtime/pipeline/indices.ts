@@ -1,0 +1,60 @@
+import { arrayKindOf, type Buffer } from '../buffer.ts'
+import type { Context } from '../context.ts'
+import { checkChoice, checkInteger } from '../errors.ts'
+import { finish } from '../queue.ts'
+import { assemble, type Assembly, type Indices } from '../raster/assemble.ts'
+import type { Primitive } from './state.ts'
+
+const INDEX_ARRAYS = { Uint8Array, Uint16Array, Uint32Array }
+const MAX_COUNT = 2 ** 27
+/** A buffer remembers this many draws of its indices. */
+const MAX_ASSEMBLIES = 4096
+
+export interface Range {
+  indices?: Buffer | Indices
+  first?: number
+  count?: number
+}
+
+/** The primitives of a draw. */
+export function assemblyOf(
+  context: Context,
+  mode: Primitive,
+  { indices, first = 0, count }: Range,
+): Assembly {
+  if (!indices)
+    return assemble(
+      mode,
+      checkInteger('count', count, 0, MAX_COUNT),
+      checkInteger('first', first, 0, 2 ** 30),
+    )
+  const buffer = (indices as Buffer).internal as Buffer['internal'] | undefined
+  const kind = (buffer?.source ?? arrayKindOf(indices)) as keyof typeof INDEX_ARRAYS
+  const Indices = INDEX_ARRAYS[kind] ?? checkChoice('kind of `indices`', kind, Object.keys(INDEX_ARRAYS))
+  const available = indices.byteLength / Indices.BYTES_PER_ELEMENT - checkInteger('first', first, 0, 2 ** 30)
+  const length = checkInteger('count', count ?? available, 0, MAX_COUNT)
+  if (length > available)
+    throw new RangeError(`The draw reads ${first + length} indices, but there are only ${first + available}.`)
+  if (!buffer) return assemble(mode, length, 0, (indices as Indices).subarray(first, first + length))
+
+  const address = buffer.addressIn(context)
+  const key = `${mode} ${first} ${length}`
+  let assembly = buffer.assemblies.get(key)
+  if (!assembly) {
+    // Queued work may be about to write them.
+    if (buffer.written) finish(context)
+    assembly = assemble(
+      mode,
+      length,
+      0,
+      new Indices(
+        context.heap.bytes.buffer as ArrayBuffer,
+        address + first * Indices.BYTES_PER_ELEMENT,
+        length,
+      ),
+    )
+    if (buffer.assemblies.size >= MAX_ASSEMBLIES) buffer.assemblies.clear()
+    buffer.assemblies.set(key, assembly)
+  }
+  return assembly
+}

@@ -1,0 +1,110 @@
+// Decides what a draw's tile kernels are specialised for, and fetches them when the binner asks.
+import type { Context } from '../context.ts'
+import { kernelFor, type Kernel, type KernelBuilder } from '../kernels.ts'
+import type { TileKernels } from '../raster/bin.ts'
+import { quadsFor } from '../raster/blocks.ts'
+import { axesOf } from '../raster/planes.ts'
+import { buildScanKernel, buildSetUpKernel } from '../raster/scan.ts'
+import { shapeOfType } from '../shader/layout.ts'
+import type { Bindings } from '../shader/uniforms.ts'
+import type { Target } from '../target.ts'
+import { buildQueueKernel, buildTileKernel } from './fragment.ts'
+import type { PipelineInternal } from './pipeline.ts'
+import type { PixelState } from './record.ts'
+
+export function tileKernels(
+  context: Context,
+  pipeline: PipelineInternal,
+  target: Target,
+  bindings: Bindings | undefined,
+  ragged: boolean,
+  counts: boolean,
+): TileKernels {
+  const pixels = pixelStateOf(pipeline, target, ragged, counts)
+  const { early, seesHidden, shades, perSample, state } = pixels
+  const { pixelKey, writesMemory } = pipeline.plan()
+  const key = `${pixelKey} ${target.internal.key} ${[ragged, counts, early, seesHidden, shades, perSample]}`
+
+  const scanKernel = (name: string, build: (b: KernelBuilder, state: PixelState) => void): Kernel =>
+    kernelFor(context, `${name} ${key}`, { name, quads: 1, exactly: true, build: (b) => build(b, pixels) })
+  const shaderKernel = (form: string, build: (b: KernelBuilder) => void): Kernel => {
+    const { shader } = bindings!.layout
+    return kernelFor(context, `${form} ${bindings!.key} ${key}`, {
+      name: shader.name,
+      quads: quadsFor(shader),
+      build,
+    })
+  }
+
+  let partial: [Kernel, Kernel?] | undefined
+  const isPlain =
+    shades && !state.depthTest && !state.stencil && target.samples === 1 && !counts && !writesMemory
+  return {
+    partial: () =>
+      (partial ??= [
+        scanKernel('scan', buildScanKernel),
+        shades ? shaderKernel('queue', (b) => buildQueueKernel(b, pixels, bindings!)) : undefined,
+      ]),
+    whole: isPlain
+      ? (...vertices) => {
+          const axes = axesOf(context.heap.ints, pixels.varyings, vertices)
+          return [
+            scanKernel('set-up', buildSetUpKernel),
+            shaderKernel(`tile ${axes}`, (b) => buildTileKernel(b, pixels, bindings!, axes)),
+          ]
+        }
+      : undefined,
+  }
+}
+
+function pixelStateOf(
+  pipeline: PipelineInternal,
+  target: Target,
+  ragged: boolean,
+  counts: boolean,
+): PixelState {
+  const { colors, depth } = target.internal
+  const { varyings, discards, writesMemory } = pipeline.plan()
+  const shader = pipeline.fragment?.shader
+  const { builtins = {}, inputs = [], outputs = [], earlyFragmentTests } = shader?.reflection ?? {}
+  const formats = colors.map((attached) => attached?.surface.format)
+  const state = {
+    ...pipeline.state,
+    depthTest: depth && pipeline.state.depthTest,
+    stencil: depth?.surface.stencil ? pipeline.state.stencil : undefined,
+    polygonOffset: pipeline.state.primitive.startsWith('triangle') ? pipeline.state.polygonOffset : undefined,
+  }
+
+  for (const { name, type, location, size, used } of state.colorMask.includes(true) ? outputs : []) {
+    const wrong = formats
+      .slice(location, location + size)
+      .find((format) => format && (/int/.test(format.kind) ? format.kind[0] : 'f') !== shapeOfType(type).base)
+    if (wrong && used)
+      throw new TypeError(
+        `Output \`${name}\` of ${shader!.name} is a ${type}, which a ${wrong.name} target cannot hold.`,
+      )
+  }
+
+  const isMultisampled = target.samples > 1
+  const writesDepth = 'gl_FragDepth' in builtins && !earlyFragmentTests
+  const changesCoverage =
+    discards || (isMultisampled && (state.alphaToCoverage || 'gl_SampleMask' in builtins))
+  const early = !!earlyFragmentTests || !(changesCoverage || writesDepth || writesMemory)
+  const writesColor = formats.some(Boolean) && state.colorMask.includes(true) && outputs.length > 0
+  return {
+    state,
+    varyings,
+    formats,
+    samples: target.samples,
+    ragged,
+    counts,
+    early,
+    seesHidden: writesDepth || writesMemory,
+    shades: writesColor || writesMemory || !early,
+    perSample:
+      isMultisampled &&
+      ('gl_SampleID' in builtins ||
+        'gl_SamplePosition' in builtins ||
+        inputs.some(({ sampling, used }) => used && sampling === 'sample')),
+  }
+}

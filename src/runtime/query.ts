@@ -1,0 +1,20 @@
+import { createBuffer, readBuffer, updateBuffer, type Buffer } from './buffer.ts'
+import type { Context } from './context.ts'
+
+/** Counts the samples that pass the depth and stencil tests, in the draws that are given it. */
+export interface Query {
+  readonly counter: Buffer
+  readonly internal: { dispose: () => void }
+}
+
+export function createQuery(options?: { context?: Context }): Query {
+  const counter = createBuffer(4, options)
+  return { counter, internal: counter.internal }
+}
+
+/** Gives the count, modulo 2^32, and starts it again from 0. */
+export function readQuery({ counter }: Query): number {
+  const [count] = readBuffer(counter, new Uint32Array(1))
+  updateBuffer(counter, new Uint32Array(1))
+  return count
+}

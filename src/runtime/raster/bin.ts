@@ -1,0 +1,200 @@
+// Culls a draw's triangles, and sorts the rest into the tiles that they may touch.
+import type { Heap } from '../heap.ts'
+import type { Kernel } from '../kernels.ts'
+import type { Varyings } from '../pipeline/varyings.ts'
+import { ARGUMENTS } from '../queue.ts'
+import type { Pass } from './pass.ts'
+import { SUBPIXEL_BITS, SUBPIXELS, TILE, TILE_BITS } from './window.ts'
+
+/**
+ * A chunk is a call whose arguments are the draw's record, the tile's x and y, the address after its last triangle,
+ * and the triangles. Each has the addresses of three vertices, counterclockwise from the one that gives flat values;
+ * its bounds in the tile, a byte for each side; and 1 over twice its area in pixels, negative if it faces back.
+ */
+export const TRIANGLES = ARGUMENTS + 16
+export const TRIANGLE_BYTES = 20
+export const CHUNK_TRIANGLES = 128
+/** The bounds of a chunk's triangles hold at most this many quads. */
+export const CHUNK_QUADS = 4096
+
+/** A draw's first chunk in a tile is small, since most draws put few triangles there. */
+const FIRST_CHUNK_TRIANGLES = 32
+const QUADS_PER_TRIANGLE = CHUNK_QUADS / CHUNK_TRIANGLES
+
+/** A draw's kernels, each made when it is first needed. The first of a pair prepares for the second. */
+export interface TileKernels {
+  /** For chunks. */
+  partial: () => [Kernel, Kernel?]
+  /** For a chunk of one triangle that covers its tile, where the state allows that shortcut. */
+  whole: ((a: number, b: number, c: number) => [Kernel, Kernel?]) | undefined
+}
+
+export interface BinOptions {
+  record: number
+  varyings: Varyings
+  /** The pixels that may be touched: left, bottom, right, top. */
+  bounds: number[]
+  /** The sign of the area of a triangle that faces front, and the signs that are culled. */
+  front: number
+  cullsPositive: boolean
+  cullsNegative: boolean
+  kernels: TileKernels
+}
+
+export class Binner {
+  readonly heap: Heap
+  readonly pass: Pass
+  readonly options: BinOptions
+  private readonly left: number
+  private readonly bottom: number
+  private readonly right: number
+  private readonly top: number
+  /** How far samples lie from a pixel's centre, in subpixels. */
+  private readonly spread: number
+
+  constructor(pass: Pass, options: BinOptions) {
+    this.heap = pass.context.heap
+    this.pass = pass
+    this.options = options
+    this.left = options.bounds[0]
+    this.bottom = options.bounds[1]
+    this.right = options.bounds[2]
+    this.top = options.bounds[3]
+    this.spread = pass.target.samples > 1 ? 96 : 0
+  }
+
+  /** Takes the addresses of vertices in window form, the one that gives flat values first. */
+  triangle(a: number, b: number, c: number, isFace: boolean): void {
+    const { ints } = this.heap
+    const { options, spread } = this
+    const ax = ints[a >> 2] >> 1
+    const ay = ints[(a >> 2) + 1]
+    const bx = ints[b >> 2] >> 1
+    const by = ints[(b >> 2) + 1]
+    const cx = ints[c >> 2] >> 1
+    const cy = ints[(c >> 2) + 1]
+    const area = (bx - ax) * (cy - ay) - (cx - ax) * (by - ay)
+    if (area === 0 || (isFace && (area > 0 ? options.cullsPositive : options.cullsNegative))) return
+
+    const left = greater((lesser(lesser(ax, bx), cx) + 127 - spread) >> SUBPIXEL_BITS, this.left)
+    const right = lesser((greater(greater(ax, bx), cx) + 128 + spread) >> SUBPIXEL_BITS, this.right)
+    const bottom = greater((lesser(lesser(ay, by), cy) + 127 - spread) >> SUBPIXEL_BITS, this.bottom)
+    const top = lesser((greater(greater(ay, by), cy) + 128 + spread) >> SUBPIXEL_BITS, this.top)
+    if (left >= right || bottom >= top) return
+
+    const scale = (SUBPIXELS * SUBPIXELS) / (isFace ? area * options.front : Math.abs(area))
+    const second = area > 0 ? b : c
+    const third = area > 0 ? c : b
+    const inOneTile = ((left ^ (right - 1)) | (bottom ^ (top - 1))) < TILE
+    if (inOneTile && right - left < TILE / 2) this.add(a, second, third, scale, left, bottom, right, top)
+    else this.spreadOverTiles(a, second, third, scale, left, bottom, right, top)
+  }
+
+  private spreadOverTiles(
+    a: number,
+    b: number,
+    c: number,
+    scale: number,
+    left: number,
+    bottom: number,
+    right: number,
+    top: number,
+  ): void {
+    const { whole } = this.options.kernels
+    const { width, height } = this.pass.target
+    const isLarge = right - left >= TILE / 2 && top - bottom >= TILE / 2
+    let shortcut: [Kernel, Kernel?] | undefined
+    for (let y = bottom & -TILE; y < top; y += TILE) {
+      for (let x = left & -TILE; x < right; x += TILE) {
+        const x0 = greater(x, left)
+        const y0 = greater(y, bottom)
+        const x1 = lesser(x + TILE, right)
+        const y1 = lesser(y + TILE, top)
+        const overlap = isLarge
+          ? Math.min(
+              this.overlap(a, b, x0, y0, x1, y1),
+              this.overlap(b, c, x0, y0, x1, y1),
+              this.overlap(c, a, x0, y0, x1, y1),
+            )
+          : 0
+        if (overlap < 0) continue
+        const isWhole =
+          overlap > 0 &&
+          x0 === x &&
+          y0 === y &&
+          x1 === lesser(x + TILE, width) &&
+          y1 === lesser(y + TILE, height)
+        this.add(a, b, c, scale, x0, y0, x1, y1, whole && isWhole ? (shortcut ??= whole(a, b, c)) : undefined)
+      }
+    }
+  }
+
+  /** Gives 1 if all of the pixels' samples are inside an edge, -1 if none is, and else 0. */
+  private overlap(
+    from: number,
+    to: number,
+    left: number,
+    bottom: number,
+    right: number,
+    top: number,
+  ): number {
+    const { ints } = this.heap
+    const x = ints[from >> 2] >> 1
+    const y = ints[(from >> 2) + 1]
+    const alongX = y - ints[(to >> 2) + 1]
+    const alongY = (ints[to >> 2] >> 1) - x
+    const middle = alongX * ((left + right) * 128 - x) + alongY * ((bottom + top) * 128 - y)
+    const reach =
+      Math.abs(alongX) * ((right - left - 1) * 128 + this.spread) +
+      Math.abs(alongY) * ((top - bottom - 1) * 128 + this.spread)
+    return middle > reach ? 1 : middle < -reach ? -1 : 0
+  }
+
+  /** The bounds lie in one tile. */
+  private add(
+    a: number,
+    b: number,
+    c: number,
+    scale: number,
+    left: number,
+    bottom: number,
+    right: number,
+    top: number,
+    shortcut?: [Kernel, Kernel?],
+  ): void {
+    const { pass } = this
+    const x = left & -TILE
+    const y = bottom & -TILE
+    const tile = (bottom >> TILE_BITS) * pass.columns + (left >> TILE_BITS)
+    const quads = (((right + 1) >> 1) - (left >> 1)) * (((top + 1) >> 1) - (bottom >> 1))
+    const cost = greater(quads, QUADS_PER_TRIANGLE)
+    if (shortcut || pass.owners[tile] !== this.options.record || pass.rooms[tile] < cost)
+      this.openChunk(tile, x, y, shortcut)
+    pass.rooms[tile] -= cost
+
+    const { ints, floats } = this.heap
+    const end = (pass.lasts[tile] + TRIANGLES - 4) >> 2
+    const at = ints[end] >> 2
+    ints[end] += TRIANGLE_BYTES
+    ints[at] = a
+    ints[at + 1] = b
+    ints[at + 2] = c
+    ints[at + 3] = (left - x) | ((bottom - y) << 8) | ((right - x) << 16) | ((top - y) << 24)
+    floats[at + 4] = scale
+  }
+
+  private openChunk(tile: number, x: number, y: number, shortcut: [Kernel, Kernel?] | undefined): void {
+    const { pass } = this
+    const { record, kernels } = this.options
+    const triangles = shortcut ? 1 : pass.owners[tile] === record ? CHUNK_TRIANGLES : FIRST_CHUNK_TRIANGLES
+    const [first, second] = shortcut ?? kernels.partial()
+    const call = pass.append(tile, [record, x, y, 0], first, second, triangles * TRIANGLE_BYTES)
+    this.heap.ints[(call + TRIANGLES - 4) >> 2] = call + TRIANGLES
+    pass.owners[tile] = shortcut ? 0 : record
+    pass.rooms[tile] = triangles * QUADS_PER_TRIANGLE
+  }
+}
+
+// Without branches, which would be mispredicted half of the time.
+const lesser = (a: number, b: number): number => b + ((a - b) & ((a - b) >> 31))
+const greater = (a: number, b: number): number => a - ((a - b) & ((a - b) >> 31))

@@ -1,0 +1,111 @@
+// A pass collects, for each tile of a target, the calls that clear it and draw into it. When the pass ends,
+// the tiles run one by one, each in the cache from its clear to its last triangle, and on any thread.
+import type { Context } from '../context.ts'
+import type { Arena } from '../heap.ts'
+import type { Kernel } from '../kernels.ts'
+import { PLANE_BYTES } from '../pipeline/record.ts'
+import { ARGUMENTS, enqueue, finish, writeCall, type Job } from '../queue.ts'
+import { MAX_COLORS, type Target } from '../target.ts'
+import { TILE_BITS } from './window.ts'
+
+/** Past this much recorded work, it is done before more is taken, so that memory stays flat. */
+const RECORD_LIMIT = 2 ** 23
+/** With a pool the limit is far higher, since reaching it makes the caller's thread do the work. */
+const POOL_RECORD_LIMIT = 2 ** 28
+/** Past this many bytes of vertices and bins, the tiles run early. */
+const BINNED_LIMIT = 2 ** 24
+
+export class Pass {
+  readonly context: Context
+  readonly target: Target
+  /** Holds shaded vertices and the tiles' calls. */
+  readonly arena: Arena
+  /** The address of the table of the target's planes. */
+  readonly planes: number
+  readonly columns: number
+  // By tile: the first and the last call, and for `Binner`, the draw of the open chunk and the room in it.
+  firsts: Int32Array
+  lasts: Int32Array
+  owners: Int32Array
+  rooms: Int32Array
+  /** The tiles that have calls. */
+  private readonly touched: number[] = []
+
+  constructor(target: Target) {
+    const { context } = target
+    const { colors, depth } = target.internal
+    this.context = context
+    this.target = target
+    this.arena = context.work
+    this.columns = ((target.width - 1) >> TILE_BITS) + 1
+    const tiles = this.columns * (((target.height - 1) >> TILE_BITS) + 1)
+    const table = new Int32Array(tiles * 4)
+    ;[this.firsts, this.lasts, this.owners, this.rooms] = [0, 1, 2, 3].map((i) =>
+      table.subarray(i * tiles, (i + 1) * tiles),
+    )
+
+    this.planes = context.records.take((MAX_COLORS + 2) * PLANE_BYTES)
+    for (let plane = 0; plane < MAX_COLORS + 2; plane++) {
+      const surface = (plane < MAX_COLORS ? colors[plane] : depth)?.surface
+      if (!surface) continue
+      const address = plane > MAX_COLORS ? surface.stencil : surface.address
+      context.heap.ints.set(
+        [address, surface.stride, surface.sampleStride],
+        (this.planes + plane * PLANE_BYTES) >> 2,
+      )
+    }
+  }
+
+  /** Adds a call with `spare` more bytes after its arguments, and gives its address. */
+  append(tile: number, args: number[], first: Kernel, second?: Kernel, spare = 0): number {
+    const call = this.arena.take(ARGUMENTS + args.length * 4 + spare)
+    const { ints } = this.context.heap
+    if (this.lasts[tile]) ints[this.lasts[tile] >> 2] = call
+    else {
+      this.firsts[tile] = call
+      this.touched.push(tile)
+    }
+    this.lasts[tile] = call
+    this.owners[tile] = 0
+    return writeCall(ints, call, args, first, second)
+  }
+
+  /** Queues the tiles; when `early`, only if the pass has grown large by then. */
+  flush(early: boolean): void {
+    let skip = false
+    enqueue(this.context, (): Job => {
+      skip = early && this.arena.used < BINNED_LIMIT
+      if (skip) return []
+      return this.touched
+        .splice(0)
+        .sort((a, b) => a - b)
+        .map((tile) => {
+          this.lasts[tile] = this.owners[tile] = 0
+          return this.firsts[tile]
+        })
+    })
+    enqueue(this.context, () => void (skip || this.arena.reset()))
+  }
+
+  end(): void {
+    this.context.pass = undefined
+    this.flush(false)
+  }
+}
+
+/** Call this before anything is recorded for a draw or a clear. */
+export function makeRoom(context: Context): void {
+  if (context.records.used > (context.threads > 1 ? POOL_RECORD_LIMIT : RECORD_LIMIT)) finish(context)
+}
+
+/** The open pass, if it is on this target, or else a new one. Marks the target's textures as changed. */
+export function passFor(target: Target): Pass {
+  const { context } = target
+  let pass = context.pass as Pass | undefined
+  if (pass?.target !== target) {
+    pass?.end()
+    context.pass = pass = new Pass(target)
+  }
+  for (const { texture, level } of target.internal.all) texture.touch(level)
+  return pass
+}

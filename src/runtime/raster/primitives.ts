@@ -1,0 +1,166 @@
+// Makes triangles in window form of any primitive: it clips what needs it, and widens points and lines.
+import { DRAW } from '../pipeline/record.ts'
+import type { Binner } from './bin.ts'
+import { GUARD_CENTRE, GUARD_REACH, SUBPIXELS } from './window.ts'
+
+export const MAX_POINT_SIZE = 1024
+
+/**
+ * A vertex while it is clipped: x and y in subpixels, times w; clip z; w; then the words that are interpolated,
+ * those without perspective times w too. So all of it is linear along an edge.
+ */
+type Corner = number[]
+
+/** Bins the primitives whose corners are places among the vertices at `vertices`. */
+export function binPrimitives(binner: Binner, size: number, corners: Int32Array, vertices: number): void {
+  const { stride } = binner.options.varyings
+  if (size === 3) return binTriangles(binner, corners, vertices, stride)
+  for (let i = 0; i < corners.length; i += size) {
+    const last = vertices + corners[i + size - 1] * stride
+    if (size === 1) binPoint(binner, last)
+    else binLine(binner, vertices + corners[i] * stride, last)
+  }
+}
+
+function binTriangles(binner: Binner, corners: Int32Array, vertices: number, stride: number): void {
+  for (let i = 0; i < corners.length; i += 3) {
+    const a = vertices + Math.imul(corners[i], stride)
+    const b = vertices + Math.imul(corners[i + 1], stride)
+    const c = vertices + Math.imul(corners[i + 2], stride)
+    const { ints } = binner.heap
+    if ((ints[a >> 2] | ints[b >> 2] | ints[c >> 2]) & 1) clipTriangle(binner, a, b, c)
+    else binner.triangle(c, a, b, true)
+  }
+}
+
+function clipTriangle(binner: Binner, ...vertices: number[]): void {
+  const polygon = clip(binner, vertices).map((corner) => store(binner, corner, vertices[2]))
+  for (let i = 2; i < polygon.length; i++) binner.triangle(polygon[0], polygon[i - 1], polygon[i], true)
+}
+
+function binPoint(binner: Binner, vertex: number): void {
+  const { pointSize, pointCoord } = binner.options.varyings
+  const { ints, floats } = binner.heap
+  if (ints[vertex >> 2] & 1) return
+  const size = pointSize ? floats[(vertex >> 2) + pointSize] : 1
+  const half = Math.round(((size > 1 ? Math.min(size, MAX_POINT_SIZE) : 1) * SUBPIXELS) / 2)
+  const corner = (right: number, up: number): number => {
+    const address = shifted(binner, vertex, right ? half : -half, up ? half : -half)
+    if (pointCoord) {
+      binner.heap.floats[(address >> 2) + pointCoord] = right
+      binner.heap.floats[(address >> 2) + pointCoord + 1] = 1 - up
+    }
+    return address
+  }
+  binQuad(binner, corner(0, 0), corner(1, 0), corner(1, 1), corner(0, 1))
+}
+
+/** A line is a pixel tall or a pixel wide, whichever is across it; with multisampling, a pixel thick. */
+function binLine(binner: Binner, start: number, end: number): void {
+  if ((binner.heap.ints[start >> 2] | binner.heap.ints[end >> 2]) & 1) {
+    const ends = clip(binner, [start, end]).map((corner) => store(binner, corner, end))
+    if (ends.length < 2) return
+    ;[start, end] = ends
+  }
+  const { ints } = binner.heap
+  const dx = (ints[end >> 2] - ints[start >> 2]) / 2
+  const dy = ints[(end >> 2) + 1] - ints[(start >> 2) + 1]
+  const scale = SUBPIXELS / 2 / Math.hypot(dx, dy)
+  const isSmooth = binner.pass.target.samples > 1
+  const x = isSmooth ? Math.round(-dy * scale) | 0 : Math.abs(dx) < Math.abs(dy) ? SUBPIXELS / 2 : 0
+  const y = isSmooth ? Math.round(dx * scale) | 0 : SUBPIXELS / 2 - x
+  binQuad(
+    binner,
+    shifted(binner, end, x, y),
+    shifted(binner, start, x, y),
+    shifted(binner, start, -x, -y),
+    shifted(binner, end, -x, -y),
+  )
+}
+
+/** Both halves take their flat values from `a`. */
+function binQuad(binner: Binner, a: number, b: number, c: number, d: number): void {
+  binner.triangle(a, b, c, false)
+  binner.triangle(a, c, d, false)
+}
+
+/** A copy of a vertex, moved by some subpixels but not out of the guard band. */
+function shifted(binner: Binner, vertex: number, dx: number, dy: number): number {
+  const { end } = binner.options.varyings
+  const address = binner.pass.arena.take(end * 4)
+  const { ints } = binner.heap
+  const [from, to] = [vertex >> 2, address >> 2]
+  for (let word = 2; word < end; word++) ints[to + word] = ints[from + word]
+  ints[to] = withinBand((ints[from] >> 1) + dx) * 2
+  ints[to + 1] = withinBand(ints[from + 1] + dy)
+  return address
+}
+
+const withinBand = (value: number): number =>
+  Math.min(Math.max(value, GUARD_CENTRE - GUARD_REACH), GUARD_CENTRE + GUARD_REACH)
+
+/** How far a corner is inside each of six planes: near, far, and the guard band's sides. */
+function distance(corner: Corner, plane: number): number {
+  const value = plane < 2 ? corner[2] : (corner[(plane >> 1) - 1] - GUARD_CENTRE * corner[3]) / GUARD_REACH
+  return corner[3] + (plane & 1 ? -value : value)
+}
+
+/** Clips a line or a triangle. Nothing is left of one with a position that is not finite. */
+function clip(binner: Binner, vertices: number[]): Corner[] {
+  let polygon = vertices.map((vertex) => load(binner, vertex))
+  if (!polygon.every(([x, y, z, w]) => Number.isFinite(x + y + z + w))) return []
+  for (let plane = 0; plane < 6 && polygon.length; plane++) {
+    const kept: Corner[] = []
+    polygon.forEach((here, i) => {
+      const next = polygon[(i + 1) % polygon.length]
+      const [isIn, nextIsIn] = [distance(here, plane) >= 0, distance(next, plane) >= 0]
+      if (isIn) kept.push(here)
+      if (isIn === nextIsIn || (vertices.length === 2 && i)) return
+      // Always from the inside out, so that two triangles cut their shared edge at the same point.
+      const [inner, outer] = isIn ? [here, next] : [next, here]
+      const share = distance(inner, plane) / (distance(inner, plane) - distance(outer, plane))
+      kept.push(inner.map((value, word) => value + share * (outer[word] - value)))
+    })
+    polygon = kept
+  }
+  return polygon.every((corner) => corner[3] > 0) ? polygon : []
+}
+
+function load({ heap, options }: Binner, vertex: number): Corner {
+  const { ints, floats } = heap
+  const { linear, flat } = options.varyings
+  const [at, scale, offset] = [
+    vertex >> 2,
+    (options.record + DRAW.scale) >> 2,
+    (options.record + DRAW.offset) >> 2,
+  ]
+  const corner: Corner = []
+  for (let word = 0; word < flat; word++) corner.push(floats[at + word])
+  if (ints[at] & 1) {
+    for (const axis of [0, 1])
+      corner[axis] = corner[axis] * floats[scale + axis] + corner[3] * floats[offset + axis]
+  } else {
+    const w = (corner[3] = 1 / corner[3])
+    corner[0] = (ints[at] >> 1) * w
+    corner[1] = ints[at + 1] * w
+    corner[2] = Math.min(Math.max((corner[2] - floats[offset + 2]) / floats[scale + 2] || 0, -1), 1) * w
+  }
+  for (let word = linear; word < flat; word++) corner[word] *= corner[3]
+  return corner
+}
+
+function store(binner: Binner, corner: Corner, provoking: number): number {
+  const { record, varyings } = binner.options
+  const address = binner.pass.arena.take(varyings.end * 4)
+  const { ints, floats } = binner.heap
+  const [at, w] = [address >> 2, corner[3]]
+  ints[at] = withinBand(Math.round(corner[0] / w)) * 2
+  ints[at + 1] = withinBand(Math.round(corner[1] / w))
+  floats[at + 2] =
+    (corner[2] / w) * floats[((record + DRAW.scale) >> 2) + 2] + floats[((record + DRAW.offset) >> 2) + 2]
+  floats[at + 3] = 1 / w
+  for (let word = 4; word < varyings.flat; word++)
+    floats[at + word] = word < varyings.linear ? corner[word] : corner[word] / w
+  for (let word = varyings.flat; word < varyings.end; word++) ints[at + word] = ints[(provoking >> 2) + word]
+  return address
+}

@@ -1,0 +1,182 @@
+// Plays benchmark scenes on the built package. It only translates a scene into calls of the public API.
+import { compile, formatDiagnostic } from 'unplugin-softshade/compiler'
+import {
+  clear,
+  createBuffer,
+  createContext,
+  createPipeline,
+  createTarget,
+  createTexture,
+  dispose,
+  draw,
+  readPixels,
+} from 'unplugin-softshade/runtime'
+
+function compileStage(stage, source) {
+  const { shader, diagnostics } = compile(source, { stage })
+  if (!shader) throw new Refusal(diagnostics.map((diagnostic) => formatDiagnostic(diagnostic)).join('\n'))
+  return shader
+}
+
+class Refusal extends Error {}
+
+const mapValues = (object, change) =>
+  Object.fromEntries(Object.entries(object ?? {}).map(([key, value]) => [key, change(value, key)]))
+
+function check(sources, link) {
+  let stages
+  try {
+    stages = mapValues(sources, (source, stage) => compileStage(stage, source))
+    if (link) createPipeline(stages)
+    return { ok: true, log: '' }
+  } catch (error) {
+    if (!stages && !(error instanceof Refusal)) throw error
+    return { ok: false, log: error.message }
+  }
+}
+
+/** Remembers what `make` gave for each key, as an app keeps its shaders and buffers. */
+function once(make) {
+  const made = new Map()
+  return Object.assign((key) => made.get(key) ?? made.set(key, make(key)).get(key), { made })
+}
+
+function load(scene, context) {
+  const { width, height, samples } = scene
+  const textures = mapValues(scene.textures, (texture) =>
+    createTexture({ ...texture, rows: 'bottom-first', context }),
+  )
+  const bufferOf = once((data) => createBuffer(data, { context }))
+  const shaderOf = {
+    vertex: once((source) => compileStage('vertex', source)),
+    fragment: once((source) => compileStage('fragment', source)),
+  }
+
+  const onPicture = (pass) => !pass.color && !pass.depth
+  const tests = scene.passes
+    .filter(onPicture)
+    .some((pass) => pass.draws.some((each) => each.depthTest || each.stencil))
+  const color = createTexture({ width, height, samples, context })
+  const depth = tests
+    ? createTexture({ width, height, samples, format: 'depth24-stencil8', context })
+    : undefined
+  const picture = createTarget({ color, depth })
+  clear(picture, { depth: 1 })
+
+  function prepare(given, previous) {
+    const {
+      attributes,
+      indices,
+      count,
+      instances,
+      uniforms,
+      uniformBlocks,
+      viewport,
+      scissor,
+      vertex,
+      fragment,
+      ...state
+    } = given
+    const stages = { vertex: shaderOf.vertex(vertex), fragment: shaderOf.fragment(fragment) }
+    const stateText = JSON.stringify(state)
+    const isAlike =
+      previous?.given.vertex === vertex &&
+      previous.given.fragment === fragment &&
+      previous.stateText === stateText
+    const pipeline = isAlike ? previous.pipeline : createPipeline({ ...stages, ...state })
+
+    // A scene may name what its shaders lack, which the product would take for a typing error.
+    const declared = (given, list) => {
+      const names = new Set(
+        Object.values(stages).flatMap(({ reflection }) => reflection[list].map(({ name }) => name)),
+      )
+      return Object.fromEntries(
+        Object.entries(given ?? {}).filter(
+          ([name]) => names.has(name) || names.has(name.replace(/\[\d+\]$/, '')),
+        ),
+      )
+    }
+    const moving = []
+    const values = mapValues(declared(uniforms, 'uniforms'), (uniform, name) => {
+      if (uniform.texture) return textures[uniform.texture]
+      const numbers = fitted(uniform.value ?? uniform, name, stages)
+      if (uniform.perFrame) moving.push({ ...uniform, numbers })
+      return numbers
+    })
+    const inputs = Object.entries(attributes ?? {}).filter(([name]) =>
+      stages.vertex.reflection.inputs.some((input) => input.name === name),
+    )
+    const options = {
+      attributes: Object.fromEntries(
+        inputs.map(([name, attribute]) => [name, { ...attribute, data: bufferOf(attribute.data) }]),
+      ),
+      indices: indices && bufferOf(indices),
+      uniforms: { ...values, ...mapValues(declared(uniformBlocks, 'blocks'), (data) => bufferOf(data)) },
+      count,
+      instances,
+      viewport,
+      scissor,
+    }
+    return { given, stateText, pipeline, options, moving }
+  }
+
+  const passes = scene.passes.map((pass) => {
+    let previous
+    return {
+      target: onPicture(pass)
+        ? picture
+        : createTarget({ color: pass.color?.map((name) => textures[name]), depth: textures[pass.depth] }),
+      clear: pass.clear,
+      draws: pass.draws.map((given) => (previous = prepare(given, previous))),
+    }
+  })
+
+  const into = new Uint8Array(width * height * 4)
+  return {
+    record(index) {
+      for (const pass of passes) {
+        if (pass.clear) clear(pass.target, pass.clear)
+        for (const { pipeline, options, moving } of pass.draws) {
+          for (const { numbers, value, perFrame } of moving) {
+            for (let i = 0; i < numbers.length; i++) numbers[i] = value[i] + perFrame[i] * index
+          }
+          draw(pass.target, pipeline, options)
+        }
+      }
+    },
+    read() {
+      readPixels(color, { rows: 'bottom-first', into })
+      return into
+    },
+    dispose: () =>
+      dispose(...Object.values(textures), ...bufferOf.made.values(), color, ...(depth ? [depth] : [])),
+  }
+}
+
+/** OpenGL drops the elements past an array's end, and the fraction of a number given for an integer. */
+function fitted(numbers, name, stages) {
+  const [, stem, first = 0] = /^(.*?)(?:\[(\d+)\])?$/.exec(name)
+  const uniforms = Object.values(stages).flatMap(({ reflection }) => reflection.uniforms)
+  const { type, size } = uniforms.find((uniform) => uniform.name === name || uniform.name === stem)
+  const [columns = 1, rows = type.startsWith('mat') ? columns : 1] = type.match(/\d/g) ?? []
+  const kept = Array.from(numbers).slice(0, (size - first) * columns * rows)
+  return /^[iu]/.test(type) ? kept.map(Math.trunc) : kept
+}
+
+export function open({ engine }) {
+  const context = createContext({ engine })
+  return {
+    check,
+    load(scene) {
+      const loaded = load(scene, context)
+      return {
+        frame(index) {
+          loaded.record(index)
+          return loaded.read()
+        },
+        dispose: loaded.dispose,
+      }
+    },
+    close() {},
+  }
+}
