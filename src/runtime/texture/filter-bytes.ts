@@ -6,7 +6,7 @@ import type { KernelBuilder } from '../kernels.ts'
 import type { Lookup } from './filter.ts'
 import { BIASED_ORIGIN, field, FIXED_BIAS, FIXED_POINT, STEPS, texelAddress } from './levels.ts'
 import { mix } from './mix.ts'
-import { lanesOf, transpose } from './quads.ts'
+import { rowsOfLanes, transpose } from './quads.ts'
 
 /** What the four weights add up to. Each must fit a signed half of a word. */
 const WHOLE = 1 << 14
@@ -61,8 +61,11 @@ function blendSquare(b: Builder, address: Inst, stride: Inst, [left, right]: Ins
   // Each word gets two channels of a texel, and then the same two of the texel above it.
   const columns = transpose(
     b,
-    lanesOf(b, address).map((low) =>
-      b.add(Op.Interleave16, [b.emit(Op.LoadQuad, 0, low), b.emit(Op.LoadQuad, 0, b.iadd(low, stride))]),
+    rowsOfLanes(b, address, stride).map((rows) =>
+      b.add(
+        Op.Interleave16,
+        rows.map((row) => b.emit(Op.LoadQuad, 0, row)),
+      ),
     ),
   )
   return [0, 1, 2, 3].map((channel) => {

@@ -8,7 +8,7 @@ import { filterBytes } from './filter-bytes.ts'
 import type { TextureFormat } from './formats.ts'
 import { field, FLOAT_SIZES, STEPS, texelAddress } from './levels.ts'
 import { mix } from './mix.ts'
-import { gather, lanesOf, transpose } from './quads.ts'
+import { gather, rowsOfLanes, transpose } from './quads.ts'
 import type { Wrap } from './sampling.ts'
 
 /** What to read, whatever the level. */
@@ -93,10 +93,10 @@ function loadPair(b: Builder, words: number, address: Inst): Inst[][] {
 
 /** A texel of four floats fills a vector, so each lane blends its own four, and only the results are transposed. */
 function blendWhole(b: Builder, address: Inst, stride: Inst, across: Inst, up: Inst): Inst[] {
-  const blended = lanesOf(b, address).flatMap((low, lane) => {
+  const blended = rowsOfLanes(b, address, stride).flatMap(([low, high], lane) => {
     const load = (row: Inst, offset: number): Inst[] => [b.emit(Op.LoadQuad, offset, row)]
     const pair = (row: Inst): Inst[] => mix(b, load(row, 0), load(row, 16), b.shuffle(lane * 0x1111, across))
-    return mix(b, pair(low), pair(b.iadd(low, stride)), b.shuffle(lane * 0x1111, up))
+    return mix(b, pair(low), pair(high), b.shuffle(lane * 0x1111, up))
   })
   return transpose(b, blended)
 }

@@ -3,8 +3,6 @@ import type { Builder } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 
-export const LANES = [0, 1, 2, 3]
-
 const zip = (b: Builder, x: Inst, y: Inst): Inst[] => [b.shuffle(0x0415, x, y), b.shuffle(0x2637, x, y)]
 const unzip = (b: Builder, x: Inst, y: Inst): Inst[] => [b.shuffle(0x0246, x, y), b.shuffle(0x1357, x, y)]
 
@@ -29,8 +27,14 @@ export function storeQuad(b: Builder, words: Inst[], low: Inst, high: Inst): voi
   parts.forEach((part, i) => b.emit(Op.StoreQuad, (i % (length / 2)) * 16, part, i < length / 2 ? low : high))
 }
 
-export const lanesOf = (b: Builder, value: Inst): Inst[] =>
-  LANES.map((lane) => b.emit(Op.Extract, lane, value))
+const lanesOf = (b: Builder, value: Inst): Inst[] =>
+  [0, 1, 2, 3].map((lane) => b.emit(Op.Extract, lane, value))
+
+/** For each lane, its address and the one a row further. Adding after the split spares a second one. */
+export function rowsOfLanes(b: Builder, address: Inst, stride: Inst): Inst[][] {
+  const strides = lanesOf(b, stride)
+  return lanesOf(b, address).map((low, lane) => [low, b.iadd(low, strides[lane])])
+}
 
 /** Reads one, two or four words at each lane's own address, in memory that does not change. */
 export function gather(b: Builder, words: number, address: Inst): Inst[] {
