@@ -1,8 +1,9 @@
 // The front end: preprocess, parse and check.
 import { check } from './check/index.ts'
-import { inferStage } from './check/stage.ts'
+
 import type { Program } from './check/tree.ts'
 import { Reporter, type Diagnostic } from './diagnostic.ts'
+import { declaresMain, inferStage } from './infer.ts'
 import type { CompileOptions } from './options.ts'
 import { parse } from './parse/index.ts'
 import { preprocess, type Preprocessed } from './preprocess/index.ts'
@@ -20,10 +21,6 @@ export interface Analysis {
 
 /** The versions to try for a chunk that does not name one. */
 const CHUNK_VERSIONS = ['300 es', '100', '320 es', '460']
-
-function declaresMain({ tokens }: Preprocessed): boolean {
-  return tokens.some(({ text }, i) => text === 'main' && tokens[i + 1].kind === '(')
-}
 
 /** Decides whether the faults that a macro would mend are errors. Returns why a chunk's functions are incomplete. */
 function settleDoubts(
@@ -54,7 +51,7 @@ function analyzeAs(
     )
   const reporter = new Reporter(new SourceMap())
   const input = reporter.attempt(() => preprocess(pieces, dialect, options.defines, reporter))
-  const chunk = options.chunk === 'auto' ? !!input && !declaresMain(input) : !!options.chunk
+  const chunk = options.chunk === 'auto' ? !!input && !declaresMain(input.tokens) : !!options.chunk
   const program =
     input &&
     reporter.attempt(() => {

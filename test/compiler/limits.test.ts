@@ -27,7 +27,7 @@ describe('below the limits', () => {
       '5,000 macros in a chain',
       `${IO}\n#define M0 u\n${times(5000, (i) => `#define M${i + 1} M${i}\n`)} | o = vec4(M5000);`,
     ],
-    ['the length of an array too large to hold', `${IO} | int z[100][101][102]; o = vec4(z[0].length());`],
+    ['the length of an array too large to hold', `${IO} | int z[1000000]; o = vec4(z.length());`],
     ['390 brackets', `${IO} | o = vec4(${around(390, 'abs(', 'u', ')')});`],
     ['390 levels of if', `${IO} | ${times(390, (i) => `if (u > ${i}.) { o.x += u;`)}${'}'.repeat(390)}`],
   ])('%s', (_, text) => {

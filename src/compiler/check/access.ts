@@ -9,6 +9,7 @@ import { adviceFor, isInteger } from './conversions.ts'
 import { constantOf, faulty, isFaulty, memoryOf, rootOf } from './nodes.ts'
 import type { Expression, Variable } from './tree.ts'
 import { innermost, INT, MEMORY, memberIndex, UNKNOWN, UNSIZED, vectorOf } from './types.ts'
+import { checkVariableIndex } from './webgl.ts'
 
 export function memberAt(base: Expression, index: number, at: Position): Expression {
   const { type } = base.type.members[index]
@@ -135,6 +136,7 @@ export function checkIndex(c: Context, base: Expression, index: Expression, at: 
         index.at,
       )
     if (root) root.dynamicallyIndexed = true
+    if (c.dialect.version === 100) checkVariableIndex(c, base, index)
   }
   return { kind: 'index', type: type.element, at, constant: base.constant && index.constant, base, index }
 }

@@ -23,6 +23,7 @@ import { applySizes, readMembers, requireComplete, withinLimits } from './specif
 import type { Qualifiers } from './tree.ts'
 import { MEMORY, structOf, UNKNOWN, UNSIZED, type Member } from './types.ts'
 import { globalStorage } from './variables.ts'
+import { warnWebGL } from './webgl.ts'
 
 type Memory = 'uniform' | 'buffer'
 
@@ -49,12 +50,8 @@ export function readPacking(
   } as const
   allowLayout(c, q, { ...MAJORS, ...packings, ...more } as Record<string, Feature>, `a \`${storage}\` block`)
   const packing = lastOf(q, PACKINGS)
-  if ((packing === 'shared' || packing === 'packed') && c.dialect.name === '300 es') {
-    c.reporter.warn(
-      'not-webgl',
-      `WebGL refuses \`${packing}\` blocks; write \`std140\``,
-      q.layout.get(packing)!.at,
-    )
+  if (packing === 'shared' || packing === 'packed') {
+    warnWebGL(c, `\`${packing}\` blocks; write \`std140\``, q.layout.get(packing)!.at)
   }
   const defaults = c.blockDefaults[storage]
   return { packing: packing ?? defaults.packing, rowMajor: isRowMajor(q, defaults.rowMajor) }
@@ -159,7 +156,9 @@ export function declareBlock(c: Context, node: Syntax.Block): void {
     c.error('missing-layout', 'a block without a location needs one on all its members or on none', at)
   }
 
-  if (c.blockNames.has(`${storage} ${name}`) || c.scopes.find(name)?.kind !== 'block')
+  // Desktop drivers let an instance have its block's name.
+  const isNamesake = !c.dialect.es && instance?.name === name
+  if (c.blockNames.has(`${storage} ${name}`) || (c.scopes.find(name)?.kind !== 'block' && !isNamesake))
     c.declare('block', name, at)
   c.blockNames.add(`${storage} ${name}`)
   let type = applySizes(c, withinLimits(structOf(name, members), at), instance?.sizes)

@@ -11,6 +11,7 @@ import type { Signature } from './overloads.ts'
 import { Scopes, type Entry } from './scope.ts'
 import type { Expression, Func, Program, Variable } from './tree.ts'
 import type { Type } from './types.ts'
+import { warnWebGL } from './webgl.ts'
 
 export interface Settings extends Pick<CompileOptions, 'missingPrecision' | 'runtimeDefines'> {
   stage: Stage
@@ -50,6 +51,8 @@ export class Context {
   readonly growing = new Set<Type>()
   /** What `layout(...) in;` and `layout(...) out;` have said. */
   readonly stageLayout = new Map<string, string | number>()
+  /** In GLSL ES 1.00, the counters of the loops so far. */
+  readonly loopCounters = new Set<Variable>()
   /** How many vertices a geometry shader takes. */
   inputVertices = 0
   /** The whole text, for advice on a name that is used above its declaration. */
@@ -115,9 +118,7 @@ export class Context {
         `names that start with \`gl_\` are reserved, so \`${name}\` cannot be declared`,
         at,
       )
-    else if (this.dialect.es && /__|^_?webgl_|^image[12]D(Array)?Shadow$/.test(name)) {
-      this.reporter.warn('not-webgl', `WebGL reserves the name \`${name}\``, at)
-    }
+    else if (/__|^_?webgl_|^image[12]D(Array)?Shadow$/.test(name)) warnWebGL(this, `the name \`${name}\``, at)
   }
 
   declare(kind: Entry['kind'], name: string, at: Position): Entry {

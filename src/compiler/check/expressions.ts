@@ -8,8 +8,9 @@ import type { Context } from './context.ts'
 import { constantOf, faulty, isConstant, isFaulty } from './nodes.ts'
 import { checkAssign, checkBinary, checkConditional, checkStep, checkUnary } from './operators.ts'
 import type { Expression, Variable } from './tree.ts'
-import { BOOL, UNKNOWN } from './types.ts'
+import { BOOL, UNKNOWN, VOID } from './types.ts'
 import { undeclared } from './undeclared.ts'
+import { warnWebGL } from './webgl.ts'
 
 /** An expression whose value is read. */
 export function checkValue(c: Context, node: Syntax.Expression): Expression {
@@ -48,6 +49,8 @@ export function checkExpression(c: Context, node: Syntax.Expression): Expression
     case 'list': {
       const items = node.items.map((item) => checkValue(c, item))
       if (items.some(isFaulty)) return faulty(node.at)
+      if (c.has.modern && items.some(({ type }) => type === VOID || type.kind === 'array'))
+        warnWebGL(c, '`,` between `void` calls or arrays', node.at)
       const constant = !c.has.modern && items.every(isConstant)
       return { kind: 'sequence', type: items.at(-1)!.type, at: node.at, constant, items }
     }

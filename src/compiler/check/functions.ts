@@ -11,6 +11,7 @@ import { applySizes, precisionOf, requireComplete, resolveType } from './specifi
 import { checkStatements } from './statements.ts'
 import type { Func, Variable } from './tree.ts'
 import { contains, innermost, UNKNOWN, VOID, type Type } from './types.ts'
+import { warnWebGL } from './webgl.ts'
 
 function readParameter(c: Context, node: Syntax.Variables): Variable {
   const [{ name, at, sizes }] = node.declarators
@@ -117,6 +118,16 @@ function signatureFor(c: Context, node: Syntax.Func, returns: Type, parameters: 
 const returnsValue = (type: Type): boolean => type !== VOID && type !== UNKNOWN
 const needs = (name: string): string => `it needs \`${name}\`, which the file that includes it must supply`
 
+function warnOfHiddenParameters(c: Context, body: Syntax.Statement[]): void {
+  for (const statement of body) {
+    if (statement.kind !== 'variables') continue
+    for (const { name, at } of statement.declarators) {
+      if (c.scopes.find(name)?.variable?.direction)
+        warnWebGL(c, `a variable with the name of the parameter \`${name}\``, at)
+    }
+  }
+}
+
 export function declareFunction(c: Context, node: Syntax.Func): void {
   const { name, at, body } = node
   const q = readQualifiers(c, node.qualifiers)
@@ -147,7 +158,9 @@ export function declareFunction(c: Context, node: Syntax.Func): void {
     entry.type = variable.type
   }
   // Only GLSL ES 1.00 lets a local hide a parameter.
-  checkStatements(c, body, func.body, c.dialect.version === 100)
+  const mayHide = c.dialect.version === 100
+  checkStatements(c, body, func.body, mayHide)
+  if (mayHide) warnOfHiddenParameters(c, body)
   c.scopes.leave()
   c.body = undefined
   func.callees = [...state.callees]

@@ -19,6 +19,7 @@ import {
   VOID,
   type Type,
 } from './types.ts'
+import { warnWebGL } from './webgl.ts'
 
 type Node<Kind> = Extract<Syntax.Expression, { kind: Kind }>
 
@@ -217,6 +218,7 @@ export function checkConditional(c: Context, node: Node<'conditional'>): Express
   if (type === VOID && c.dialect.es)
     return c.error('bad-operands', '`?:` cannot choose between `void` calls; use `if`', at)
   if (!requireWhole(c, type, 'chosen with `?:`', at)) return faulty(at)
+  if (type.depth > 0) warnWebGL(c, '`?:` between structs or arrays; use `if`', at)
   const constant = condition.constant && whenTrue.constant && whenFalse.constant
   return { kind: 'conditional', type, at, constant, condition, whenTrue, whenFalse }
 }

@@ -6,7 +6,7 @@ import type * as Syntax from '../parse/syntax.ts'
 import type { Position } from '../source.ts'
 import { checkInteger } from './constants.ts'
 import type { Context } from './context.ts'
-import { allowKinds, PRECISE, PRECISION, readQualifiers, type Qualified } from './qualifiers.ts'
+import { allowKinds, PRECISION, readQualifiers, type Qualified } from './qualifiers.ts'
 import {
   arrayOf,
   builtinType,
@@ -97,11 +97,11 @@ export function readMembers(
 
 function defineStruct(c: Context, name: string, nodes: Syntax.Variables[], at: Position): Type {
   const members = readMembers(c, nodes, (member, q, { at }) => {
-    allowKinds(c, q, PRECISION | PRECISE, "a struct's member")
+    allowKinds(c, q, PRECISION, "a struct's member")
     c.checkName(member.name, at)
     member.type = requireComplete(c, member.type, 'a member', at)
-    if (innermost(member.type).kind === 'counter')
-      c.error('opaque', 'a struct cannot hold an atomic counter', at)
+    const { kind, name } = innermost(member.type)
+    if (kind === 'counter' || kind === 'image') c.error('opaque', `a struct cannot hold \`${name}\``, at)
   })
   const type = withinLimits(structOf(name || 'struct', members), at)
   if (name) c.declare('struct', name, at).type = type

@@ -1,8 +1,7 @@
 // What a shader says about its stage as a whole: `layout(...) in;` and the like, and the rules on its outputs.
-import type { Reflection, Stage } from '../../ir/module.ts'
+import type { Reflection } from '../../ir/module.ts'
 import type { Feature } from '../dialect.ts'
 import type * as Syntax from '../parse/syntax.ts'
-import type { Token } from '../preprocess/lexer.ts'
 import type { Position } from '../source.ts'
 import { readPacking } from './blocks.ts'
 import {
@@ -34,17 +33,6 @@ const INPUT_VERTICES: Record<Geometry['input'], number> = {
 const INPUTS = /* @__PURE__ */ Object.keys(INPUT_VERTICES)
 const OUTPUTS = ['points', 'line_strip', 'triangle_strip']
 const AXES = ['local_size_x', 'local_size_y', 'local_size_z']
-
-/** The stage that the words of a shader give away. */
-export function inferStage(tokens: Token[]): Stage {
-  let stage: Stage = 'fragment'
-  for (const { text } of tokens) {
-    if (/^(local_size_[xyz]|gl_(Global|Local)Invocation\w+|gl_WorkGroupID)$/.test(text)) return 'compute'
-    if (text === 'EmitVertex' || text === 'gl_in') return 'geometry'
-    if (/^(attribute|gl_(Position|PointSize|VertexID|InstanceID))$/.test(text)) stage = 'vertex'
-  }
-  return stage
-}
 
 /** Looks ahead for a geometry shader's primitive, since it sizes inputs that may be declared above it. */
 export function countInputVertices(items: Syntax.Statement[]): number {
@@ -143,6 +131,9 @@ function checkColorOutputs(c: Context): void {
 /** `at` is where to report what is missing. */
 export function finishStage(c: Context, at: Position): void {
   const { stage } = c.settings
+  if (stage === 'fragment' && c.program.invariantAll && !c.dialect.legacy) {
+    c.error('wrong-stage', 'a fragment shader cannot have `#pragma STDGL invariant(all)`', at)
+  }
   if (stage === 'fragment') checkColorOutputs(c)
   else if (stage === 'geometry') finishGeometry(c, at)
   else if (stage === 'compute' && !c.program.workGroupSize) {

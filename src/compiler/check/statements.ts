@@ -12,6 +12,7 @@ import { setDefaultPrecision } from './specifiers.ts'
 import type { Case, Expression, Statement } from './tree.ts'
 import { BOOL, INT, UNKNOWN, VOID } from './types.ts'
 import { declareVariables } from './variables.ts'
+import { checkCountedLoop, warnWebGL } from './webgl.ts'
 
 export function checkStatements(
   c: Context,
@@ -44,6 +45,8 @@ function checkStatement(c: Context, node: Syntax.Statement, out: Statement[]): u
     case 'variables':
       return declareVariables(c, node, out)
     case 'expression':
+      // `S;` declares nothing of the type `S`.
+      if (node.expression.kind === 'name' && c.scopes.find(node.expression.text)?.kind === 'struct') return
       return out.push({ kind: 'expression', at, expression: checkValue(c, node.expression) })
     case 'return':
       return out.push({ kind: 'return', at, value: checkReturn(c, body, node.value, at) })
@@ -136,13 +139,24 @@ function checkLoopCondition(
 function checkLoop(c: Context, state: Body, node: Syntax.Loop, out: Statement[]): void {
   const { at, testFirst } = node
   c.scopes.enter()
+  const before = out.length
   if (node.start) checkStatement(c, node.start, out)
   const condition = node.condition && checkLoopCondition(c, node.condition, out)
   const step = node.step && checkValue(c, node.step)
+  const counter =
+    c.dialect.version === 100 ? checkCountedLoop(c, out.slice(before), condition, step, at) : undefined
+  const isStepped = counter?.written
+  if (counter) {
+    c.loopCounters.add(counter)
+    counter.written = false
+  }
   state.loops++
   // The body of a `for` or a `while` shares the scope of its header.
   const body = checkBody(c, node.body, false)
   state.loops--
+  if (counter?.written && isStepped)
+    warnWebGL(c, `a loop whose body changes its counter \`${counter.name}\` in GLSL 100`, at)
+  if (isStepped) counter!.written = true
   c.scopes.leave()
   out.push({ kind: 'loop', at, testFirst, condition, step, body })
 }
@@ -187,7 +201,7 @@ function checkSwitch(c: Context, state: Body, node: Syntax.Switch): Statement {
     }
     afterLabel = item.kind === 'case'
   }
-  if (afterLabel && c.dialect.es)
+  if (afterLabel)
     c.error('bad-switch', 'the last label needs a statement, such as `break;`', node.body.at(-1)!.at)
   c.scopes.leave()
   state.switches--

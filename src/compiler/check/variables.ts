@@ -17,9 +17,10 @@ import {
   type Qualified,
 } from './qualifiers.ts'
 import { applySizes, hasOpenSize, precisionOf, requireComplete, resolveType } from './specifiers.ts'
-import { leftChain, type Expression, type Statement, type Storage, type Variable } from './tree.ts'
+import type { Expression, Statement, Storage, Variable } from './tree.ts'
 import { arrayOf, UNKNOWN, UNSIZED, type Type } from './types.ts'
 import { qualifyUniform, setCounterDefaults } from './uniforms.ts'
+import { readsOnly } from './webgl.ts'
 
 /** Where the qualifiers put a global variable or a block. */
 export function globalStorage(c: Context, q: Qualified, at: number): Storage {
@@ -160,35 +161,6 @@ function initialize(
   return value
 }
 
-/** Whether the expression reads only uniforms and other globals, and calls none of the shader's functions. */
-function readsOnlyGlobals(expression: Expression): boolean {
-  if (expression.constant) return true
-  switch (expression.kind) {
-    case 'variable':
-      return expression.variable.storage === 'uniform' || expression.variable.storage === 'global'
-    case 'binary': {
-      const chain = leftChain(expression)
-      return readsOnlyGlobals(chain[0].left) && chain.every(({ right }) => readsOnlyGlobals(right))
-    }
-    case 'member':
-    case 'swizzle':
-      return readsOnlyGlobals(expression.base)
-    case 'index':
-      return readsOnlyGlobals(expression.base) && readsOnlyGlobals(expression.index)
-    case 'unary':
-      return readsOnlyGlobals(expression.operand)
-    case 'conditional':
-      return [expression.condition, expression.whenTrue, expression.whenFalse].every(readsOnlyGlobals)
-    case 'sequence':
-      return expression.items.every(readsOnlyGlobals)
-    case 'construct':
-    case 'builtin':
-      return expression.args.every((arg) => arg.type.opaques === 0 && readsOnlyGlobals(arg))
-    default:
-      return false
-  }
-}
-
 function addGlobal(c: Context, variable: Variable, initializer: Expression | undefined, q: Qualified): void {
   const { storage, name } = variable
   c.program.globals.push(variable)
@@ -201,7 +173,10 @@ function addGlobal(c: Context, variable: Variable, initializer: Expression | und
   variable.initializer = initializer
   if (initializer.constant || !c.dialect.es) return
   const message = `the value of the global \`${name}\` must be a constant expression`
-  if (c.dialect.legacy && readsOnlyGlobals(initializer)) {
+  if (
+    c.dialect.legacy &&
+    readsOnly(initializer, ({ storage }) => storage === 'uniform' || storage === 'global')
+  ) {
     c.reporter.warn(
       'global-initializer',
       `${message}; browsers forgive this, but some drivers do not`,

@@ -147,8 +147,9 @@ export class Expander {
     for (let i = 0; i < body.length; i++) {
       const { kind, text, spaced } = body[i]
       if (kind === '##') {
-        if (this.table.mayPaste) continue
-        throw new CompileError('wrong-version', '`##` needs desktop GLSL', base - i)
+        if (!this.table.mayPaste)
+          this.table.reporter.error('wrong-version', '`##` needs desktop GLSL', base - i)
+        continue
       }
       const before = tokens.length
       const follows = i > 0 && body[i - 1].kind === '##'
