@@ -59,7 +59,7 @@ export function createContext(unit: Unit): Context {
   return {
     unit,
     b,
-    flow: new Flow(b, unit.optimize),
+    flow: new Flow(b),
     bindings: new Map(),
     result: undefined,
     targets: { return: undefined, break: undefined, continue: undefined },

@@ -16,10 +16,12 @@ export interface Meter {
  * and gives a `shape` to every value that may not be uniform, as an estimate for the cost models.
  */
 export class Emitter extends Builder {
+  readonly optimize: boolean
   private readonly meter: Meter
 
   constructor(meter: Meter, optimize: boolean) {
     super(optimize ? rewrite : undefined)
+    this.optimize = optimize
     this.meter = meter
   }
 

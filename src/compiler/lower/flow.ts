@@ -38,13 +38,11 @@ export interface Target {
 
 export class Flow {
   private readonly b: Emitter
-  private readonly optimize: boolean
   private readonly frames: Frame[] = []
   private readonly blocks: Target[] = []
 
-  constructor(b: Emitter, optimize: boolean) {
+  constructor(b: Emitter) {
     this.b = b
-    this.optimize = optimize
   }
 
   /** How many regions are open. */
@@ -81,7 +79,7 @@ export class Flow {
       // Only the first arm goes on, so it can follow the `If` and needs no phis.
       this.adopt(region.body!.splice(0), b.scope)
       for (const [cell, values] of first.changes) this.assign(cell, values)
-    } else if (this.optimize && isWorthFlattening(region)) {
+    } else if (b.optimize && isWorthFlattening(region)) {
       b.scope.body.pop()
       this.adopt(region.body!, b.scope)
       this.adopt(region.orElse!, b.scope)

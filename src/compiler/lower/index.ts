@@ -3,6 +3,8 @@ import { removeDeadCode } from '../../ir/dead-code.ts'
 import { encode } from '../../ir/encode.ts'
 import type { Inst, Program as Ir } from '../../ir/ir.ts'
 import type { Func, Program } from '../check/tree.ts'
+import { makeBranches } from '../optimize/branch.ts'
+import { schedule } from '../optimize/schedule.ts'
 import { sink } from '../optimize/sink.ts'
 import type { Layout, Usage } from '../reflect/layout.ts'
 import { lowerRealFunction } from './calls.ts'
@@ -28,6 +30,9 @@ export interface Lowered {
   ir: Ir
 }
 
+/** The rest of the optimizer works while the code is built. */
+const PASSES = [removeDeadCode, makeBranches, sink, schedule]
+
 export function lower(program: Program, layout: Layout, options: LowerOptions = {}): Lowered {
   const { optimize = true, afterPass } = options
   const { entry, plan } = planEntry(program, options.entry ?? program.main!, optimize)
@@ -36,11 +41,9 @@ export function lower(program: Program, layout: Layout, options: LowerOptions = 
   const functions: Inst[][] = []
   const finish = (body: Inst[]): void => {
     afterPass?.('lower', body)
-    removeDeadCode(body)
-    afterPass?.('removeDeadCode', body)
-    if (optimize) {
-      sink(body)
-      afterPass?.('sink', body)
+    for (const pass of optimize ? PASSES : [removeDeadCode]) {
+      pass(body)
+      afterPass?.(pass.name, body)
     }
     functions.push(body)
   }

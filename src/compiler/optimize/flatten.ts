@@ -1,10 +1,10 @@
 // Decides when a branch costs more than running both of its sides and selecting.
-import { isConstant } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { costOf } from './cost.ts'
 
 /** A divergent branch tests and updates masks and may be mispredicted. A uniform one is nearly free. */
-const DIVERGENT_BRANCH_COST = 14
+const DIVERGENT_BRANCH_COST = 18
 const UNIFORM_BRANCH_COST = 1
 
 export function isWorthFlattening({ args: [condition], body, orElse }: Inst): boolean {
@@ -16,36 +16,4 @@ export function isWorthFlattening({ args: [condition], body, orElse }: Inst): bo
     }
   }
   return true
-}
-
-/** In simple machine instructions. Uniform work is free, as a kernel does it once. */
-function costOf({ op, args, shape }: Inst): number {
-  if (op === Op.Texture) return Infinity
-  if (!shape) return 0
-  switch (op) {
-    case Op.Sin:
-    case Op.Cos:
-    case Op.Exp2:
-    case Op.Log2:
-    case Op.IDiv:
-    case Op.UDiv:
-      return 20
-    case Op.Lookup:
-    case Op.FToU:
-    case Op.UToF:
-      return 8
-    case Op.FDiv:
-    case Op.FSqrt:
-    case Op.FToI:
-    case Op.UMulHigh:
-      return 4
-    case Op.Shl:
-    case Op.IShr:
-    case Op.UShr:
-      return isConstant(args[1]) ? 1 : 8
-    case Op.Select:
-      return 2
-    default:
-      return 1
-  }
 }

@@ -2,6 +2,7 @@
 import { isConstant } from '../../ir/builder.ts'
 import { bitsToFloat, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { primitiveOf } from '../../ir/primitives.ts'
 
 /** Both ends are included. */
 export interface Range {
@@ -139,4 +140,11 @@ export function isNeverNegativeZero({ op, args, imm }: Inst, reach = REACH): boo
   if (reach-- === 0) return false
   if (op === Op.FSqrt || op === Op.FSub) return isNeverNegativeZero(args[0], reach)
   return op === Op.FAdd && args.some((arg) => isNeverNegativeZero(arg, reach))
+}
+
+/** Whether the value is known to be all ones or all zeros. */
+export function isMask({ op, args }: Inst, reach = REACH): boolean {
+  if (primitiveOf[op]?.types[0] === 'm') return true
+  const isLogic = (op >= Op.And && op <= Op.Xor) || op === Op.Not || op === Op.AndNot
+  return isLogic && reach > 0 && args.every((arg) => isMask(arg, reach - 1))
 }

@@ -54,6 +54,7 @@ export type Rule = [search: Pattern, replacement: Pattern | Replace]
 
 const MINUS_ONE = 0xbf800000 | 0
 const MINUS_ZERO = 1 << 31
+const TWO = 0x40000000
 
 const isWhole = ({ op }: Inst): boolean =>
   op === FFloor || (op >= FCeil && op <= FRound) || op === IToF || op === UToF
@@ -82,6 +83,7 @@ export const RULES: Rule[] = [
   [[FAdd, 'a', MINUS_ZERO], 'a'],
   [[FAdd, 'a', 0], (_, a) => isNeverNegativeZero(a) && a],
   [[FDiv, 'a', 'K'], (b, a, k) => hasExactReciprocal(k) && b.fmul(a, b.fdiv(1, k))],
+  [[FMul, 'a', TWO], [FAdd, 'a', 'a']],
   [[FMin, 'a', 'a'], 'a'],
   [[FMax, 'a', 'a'], 'a'],
   [[FFloor, 'a'], (_, a) => isWhole(a) && a],

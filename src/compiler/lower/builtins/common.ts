@@ -1,12 +1,12 @@
-import { isConstant } from '../../../ir/builder.ts'
-import { bitsToFloat, type Inst } from '../../../ir/ir.ts'
+import type { Inst } from '../../../ir/ir.ts'
 import { clamp } from '../../../ir/math.ts'
 import type { BinaryOperator } from '../../check/tree.ts'
 import type { Scalar } from '../../check/types.ts'
 import type { Emitter } from '../emitter.ts'
-import { arithmetic, dot, isZero } from '../operators.ts'
+import { arithmetic } from '../operators.ts'
 import { bitsOf } from '../values.ts'
 import { SIGN_BIT, type Componentwise, type Split } from './kinds.ts'
+import { mix } from './mix.ts'
 
 const min = (b: Emitter, scalar: Scalar, x: Inst, y: Inst): Inst =>
   scalar === 'float' ? b.fmin(x, y) : scalar === 'int' ? b.imin(x, y) : b.umin(x, y)
@@ -64,16 +64,6 @@ export const COMMON: Record<string, Componentwise> = {
   equal: operator('=='),
   notEqual: operator('!='),
   not: (b, [x]) => b.not(x),
-}
-
-/** Gives exactly `x` at 0 and `y` at 1. The shorter form does so only for some constants. */
-function mix(b: Emitter, x: Inst, y: Inst, a: Inst): Inst {
-  if (isConstant(x) && isConstant(y) && !isZero(x) && !isConstant(a)) {
-    const span = b.fsub(y, x)
-    const isExact = Math.fround(bitsToFloat(x.imm) + bitsToFloat(span.imm)) === bitsToFloat(y.imm)
-    if (isExact) return b.fadd(x, b.fmul(span, a))
-  }
-  return dot(b, [x, y], [b.fsub(1, a), a])
 }
 
 const SMALLEST_NORMAL = 2 ** -126

@@ -1,0 +1,112 @@
+// The reverse of flattening: where selects choose between values that are costly and needed for nothing else,
+// they become a branch. `sink` then moves the work into it.
+import { createInst, walk, type Inst } from '../../ir/ir.ts'
+import * as Op from '../../ir/opcodes.ts'
+import { costOf } from './cost.ts'
+import { isMask } from './ranges.ts'
+
+/** How much work a branch must be able to skip. */
+const DIVERGENT_SAVING = 50
+const UNIFORM_SAVING = 10
+
+/** While this pass runs, `mark` counts an instruction's uses and `link` is the region that holds it. */
+export function makeBranches(root: Inst[]): void {
+  walk(root, (inst, region) => {
+    inst.mark = 0
+    inst.link = region
+    for (const arg of inst.args) arg.mark++
+  })
+  const zero = createInst(Op.Const, [])
+
+  function visit(body: Inst[]): void {
+    const groups = findGroups(body)
+    const moved = new Set<Inst>()
+    for (const inst of body.splice(0)) {
+      if (inst.body) visit(inst.body)
+      if (inst.orElse) visit(inst.orElse)
+      const group = groups.get(inst)
+      if (group && tryBranch(group, zero, body)) for (const member of group.selects) moved.add(member)
+      if (!moved.has(inst)) body.push(inst)
+    }
+  }
+  visit(root)
+}
+
+/** The mask of an instruction that selects. `And` and `AndNot` select between a value and 0. */
+function maskOf({ op, args, shape }: Inst): Inst | undefined {
+  if (!shape) return undefined
+  if (op === Op.Select) return args[0]
+  if (op !== Op.And && op !== Op.AndNot) return undefined
+  return isMask(args[1]) ? args[1] : op === Op.And && isMask(args[0]) ? args[0] : undefined
+}
+
+function sidesOf({ op, args }: Inst, mask: Inst, zero: Inst): Inst[] {
+  if (op === Op.Select) return args.slice(1)
+  return op === Op.And ? [args[args[0] === mask ? 1 : 0], zero] : [zero, args[0]]
+}
+
+/** Selects with one mask, whose values are all there by the first of them. */
+interface Group {
+  mask: Inst
+  selects: Inst[]
+}
+
+/** Each group is listed under its first select. */
+function findGroups(body: Inst[]): Map<Inst, Group> {
+  const groups = new Map<Inst, Group>()
+  const latest = new Map<Inst, Inst[]>()
+  for (const inst of body) {
+    const mask = maskOf(inst)
+    if (!mask) continue
+    const selects = latest.get(mask)
+    if (selects && inst.args.every((arg) => arg.op === Op.Const || arg.id < selects[0].id)) selects.push(inst)
+    else {
+      latest.set(mask, [inst])
+      groups.set(inst, { mask, selects: latest.get(mask)! })
+    }
+  }
+  return groups
+}
+
+function tryBranch({ mask, selects }: Group, zero: Inst, into: Inst[]): boolean {
+  const [{ position, link, shape }] = selects
+  const sides = selects.map((inst) => sidesOf(inst, mask, zero))
+  const enough = mask.shape ? DIVERGENT_SAVING : UNIFORM_SAVING
+  const isCostly = [0, 1].map((side) =>
+    costsAtLeast(
+      enough,
+      sides.map((pair) => pair[side]),
+      link,
+    ),
+  )
+  if (!isCostly.includes(true)) return false
+
+  const make = (op: number, operands: Inst[]): Inst =>
+    Object.assign(createInst(op, operands), { position, shape })
+  const region = make(Op.If, [mask])
+  const arms: Inst[][] = [(region.body = []), (region.orElse = [])]
+  selects.forEach((inst, i) => {
+    const phi = make(Op.Var, [sides[i][isCostly.indexOf(false)] ?? zero])
+    into.push(phi)
+    for (const side of [0, 1]) if (isCostly[side]) arms[side].push(make(Op.Set, [phi, sides[i][side]]))
+    Object.assign(inst, { op: Op.Get, args: [phi] })
+  })
+  into.push(region)
+  for (const inst of selects) into.push(inst)
+  return true
+}
+
+/** Of the work in this region that only the values need: it takes their uses away, and then gives them back. */
+function costsAtLeast(enough: number, values: Inst[], region: Inst | undefined): boolean {
+  const released = values.slice()
+  let cost = 0
+  let count = 0
+  while (count < released.length && cost < enough) {
+    const value = released[count++]
+    if (--value.mark > 0 || !value.shape || value.link !== region || !Op.isPure(value.op)) continue
+    cost += costOf(value)
+    for (const arg of value.args) released.push(arg)
+  }
+  while (count > 0) released[--count].mark++
+  return cost >= enough
+}
