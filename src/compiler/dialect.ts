@@ -125,13 +125,13 @@ export function isVersion(version: number, es: boolean): boolean {
   return (es ? ES_VERSIONS : DESKTOP_VERSIONS).includes(version)
 }
 
-function versionName(version: number, es: boolean): string {
+export function versionName(version: number, es: boolean): string {
   return es && version > 100 ? `${version} es` : String(version)
 }
 
 function isAvailable(extension: string, version: number, es: boolean): boolean {
   if (!es || extension.startsWith('ARB')) return !es && extension.startsWith('ARB')
-  const [, first, last] = ES_EXTENSIONS.find(([pattern]) => pattern.test(extension)) ?? [, 310, 320]
+  const [, first, last] = ES_EXTENSIONS.find(([pattern]) => pattern.test(extension)) ?? [undefined, 310, 320]
   return version >= first && version <= last
 }
 

@@ -7,6 +7,7 @@ import { readPacking } from './blocks.ts'
 import {
   GEOMETRY_INVOCATIONS,
   GEOMETRY_VERTICES,
+  isColor,
   WORK_GROUP_INVOCATIONS,
   WORK_GROUP_SIZE,
 } from './builtins/variables.ts'
@@ -116,9 +117,7 @@ function checkColorOutputs(c: Context): void {
   if (c.dialect.es && own.length > 1 && unplaced) {
     c.error('missing-layout', 'with more than one output, each needs `layout(location = ...)`', unplaced.at)
   }
-  const [first, second] = outputs.filter(
-    ({ name, written }) => written && (name === 'gl_FragColor' || name === 'gl_FragData'),
-  )
+  const [first, second] = outputs.filter(({ name, written }) => written && isColor(name))
   const other = second ?? own.find(({ written }) => written)
   if (first && other)
     c.error(

@@ -6,9 +6,11 @@ import type { CompileOptions } from '../options.ts'
 import type { Piece, Position } from '../source.ts'
 import { didYouMean } from '../spelling.ts'
 import { Condition } from './condition.ts'
+import { define, expectName, spell, undefine } from './definitions.ts'
+import { describeForeign } from './foreign.ts'
 import { Lexer, type Token } from './lexer.ts'
 import { Expander, makeMacro, type Macro, type MacroTable } from './macros.ts'
-import { applyExtension, describeForeign, readVersion } from './version.ts'
+import { applyExtension, readVersion } from './version.ts'
 
 /** A fault that a macro from the includer or the host would mend. Whether it counts is decided later. */
 export interface Doubt {
@@ -60,8 +62,8 @@ const ADVICE = new Map([
   ['include', '; includes are resolved by the bundler plugin and the command line'],
 ])
 
-const spell = (tokens: Token[]): string =>
-  tokens.map(({ text, spaced }, i) => (spaced && i ? ` ${text}` : text)).join('')
+/** Any predefined macro that stands for 1. */
+const FLAG = /* @__PURE__ */ makeMacro('', 0, [], undefined, () => 1)
 
 class Preprocessor {
   private readonly result: Preprocessed
@@ -142,7 +144,7 @@ class Preprocessor {
         () => {},
       )
       this.lexer.inDirective = true
-      this.define(this.restOfLine(), this.lexer.lastAt)
+      define(this.table, this.restOfLine(), this.lexer.lastAt)
     }
   }
 
@@ -151,16 +153,17 @@ class Preprocessor {
     this.started = true
     const { es, version, supported } = this.result.dialect
     this.table.mayPaste = !es
+    const { macros } = this.table
     const predefine = (name: string, compute: Macro['compute']): unknown =>
-      this.table.macros.set(name, makeMacro(name, 0, [], undefined, compute))
-    const one = (): number => 1
+      macros.set(name, makeMacro(name, 0, [], undefined, compute))
+
     predefine('__LINE__', ({ at }) => this.lineOf(at < 0 ? this.lexer.lastAt : at) + this.lineShift)
     predefine('__FILE__', () => this.fileNumber)
     predefine('__VERSION__', () => version)
-    if (es) predefine('GL_ES', one)
-    else if (version >= 150) predefine('GL_core_profile', one)
-    if (es || version >= 130) predefine('GL_FRAGMENT_PRECISION_HIGH', one)
-    for (const extension of supported) predefine(extension, one)
+    if (es) macros.set('GL_ES', FLAG)
+    else if (version >= 150) macros.set('GL_core_profile', FLAG)
+    if (es || version >= 130) macros.set('GL_FRAGMENT_PRECISION_HIGH', FLAG)
+    for (const extension of supported) macros.set(extension, FLAG)
   }
 
   private lineOf(at: Position): number {
@@ -245,7 +248,7 @@ class Preprocessor {
       return value !== 0
     }
     const [name, extra] = this.restOfLine()
-    if (!this.expectName(name, directive.text, directive.at)) return false
+    if (!expectName(this.reporter, name, directive.text, directive.at)) return false
     this.expectNoMore(extra, directive)
     return this.table.macros.has(name.text) === (directive.text === 'ifdef')
   }
@@ -272,13 +275,6 @@ class Preprocessor {
     )
   }
 
-  private expectName(name: Token | undefined, directive: string, at: Position): boolean {
-    if (name?.kind === 'other') throw new CompileError('bad-character', describeForeign(name.text), name.at)
-    if (name?.kind !== 'name')
-      this.reporter.error('bad-directive', `expected a name after \`#${directive}\``, name?.at ?? at)
-    return name?.kind === 'name'
-  }
-
   private expectNoMore(extra: Token | undefined, directive: Token): void {
     if (extra?.kind === 'other') this.foreign(extra)
     else if (extra)
@@ -295,10 +291,9 @@ class Preprocessor {
     const line = this.restOfLine()
     switch (name.text) {
       case 'define':
-        return this.define(line, at)
+        return define(this.table, line, at)
       case 'undef':
-        if (this.expectName(line[0], 'undef', at) && this.mayChange(line[0]))
-          this.table.macros.delete(line[0].text)
+        undefine(this.table, line[0], at)
         return this.expectNoMore(line[1], name)
       case 'version':
         if (this.started)
@@ -349,51 +344,6 @@ class Preprocessor {
     // Early desktop versions number the directive's own line, and the others the next.
     const { es, version } = this.result.dialect
     this.lineShift = line - this.lineOf(this.lexer.lastAt) - Number(es || version >= 330)
-  }
-
-  private mayChange({ text, at }: Token): boolean {
-    const isReserved = text.startsWith('GL_') || /^__(LINE|FILE|VERSION)__$/.test(text)
-    if (isReserved) this.reporter.error('reserved-name', `the macro name \`${text}\` is reserved`, at)
-    else if (text === 'defined') this.reporter.warn('not-webgl', 'WebGL refuses a macro named `defined`', at)
-    return !isReserved
-  }
-
-  private define(line: Token[], at: Position): void {
-    const [name] = line
-    if (!this.expectName(name, 'define', at) || !this.mayChange(name)) return
-    const parameters = line[1]?.kind === '(' && !line[1].spaced ? readParameters(line) : undefined
-    const body = line.slice(parameters ? Math.max(parameters.size * 2 + 2, 3) : 1)
-    const paste = body.find((token) => token.kind === '##')
-    if (paste && (paste === body[0] || body.at(-1)!.kind === '##')) {
-      throw new CompileError('macro-paste', '`##` needs a token on each side', paste.at)
-    }
-
-    const old = this.table.macros.get(name.text)
-    const macro = makeMacro(name.text, name.at, body, parameters)
-    const spelling = ({ parameters, body }: Macro): string =>
-      `${parameters && [...parameters.keys()]} ${spell(body)}`
-    if (old && spelling(old) !== spelling(macro)) {
-      const message = `the macro \`${name.text}\` is already defined as something else; \`#undef\` it first`
-      this.reporter.error('macro-redefined', message, name.at, [{ message: 'first defined at', at: old.at }])
-    } else if (!old) this.table.macros.set(name.text, macro)
-  }
-}
-
-/** Reads `(a, b)` after the macro's name. */
-function readParameters(line: Token[]): Map<string, number> {
-  const parameters = new Map<string, number>()
-  if (line[2]?.kind === ')') return parameters
-  for (let i = 2; ; i += 2) {
-    const [name, after] = [line[i], line[i + 1]?.kind]
-    if (name?.kind !== 'name' || parameters.has(name.text) || (after !== ',' && after !== ')')) {
-      throw new CompileError(
-        'bad-directive',
-        "a macro's parameters must be different names, with commas between",
-        (name ?? line[1]).at,
-      )
-    }
-    parameters.set(name.text, parameters.size)
-    if (after === ')') return parameters
   }
 }
 

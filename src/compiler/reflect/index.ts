@@ -1,12 +1,14 @@
 // Describes a shader's interface to the runtime and to the user.
 import type { Block, Field, Port, Reflection, Uniform, Variable as Entry } from '../../ir/module.ts'
+import { isColor } from '../check/builtins/variables.ts'
 import type { Program, Variable } from '../check/tree.ts'
 import { elementCount, innermost, type Type } from '../check/types.ts'
+import { versionName } from '../dialect.ts'
 import type { Place, Usage } from './layout.ts'
 import { leavesOf, type Leaf } from './leaves.ts'
 import { linkageOf } from './linkage.ts'
 import type { LocatedLeaf } from './locations.ts'
-import { isColorOutput, perVertexType, type FullLayout } from './place.ts'
+import { perVertexType, type FullLayout } from './place.ts'
 
 type PlaceOf<Kind> = Extract<Place, { kind: Kind }>
 
@@ -144,7 +146,7 @@ function addPorts(
   if (variable.builtin && variable.name !== 'gl_in') {
     const used = touches(slots[0], variable.type, 1)
     if (used) reflection.builtins[variable.name] = slots[0]
-    if (!used || !isColorOutput(variable)) return
+    if (!used || !isColor(variable.name)) return
   }
   for (const leaf of leaves) {
     const slot = slots[leaf.scalars] ?? 0
@@ -159,7 +161,7 @@ export function reflect(program: Program, layout: FullLayout, usage?: Usage): Re
   const { stage, version, es, earlyFragmentTests, workGroupSize, geometry } = program
   const reflection: Reflection = {
     stage,
-    version: es && version > 100 ? `${version} es` : String(version),
+    version: versionName(version, es),
     uniforms: [],
     uniformBytes: layout.uniformBytes,
     blocks: [],

@@ -14,9 +14,6 @@ export interface FullLayout extends Layout {
   leaves: Map<Variable, LocatedLeaf[]>
 }
 
-export const isColorOutput = ({ name }: Variable): boolean =>
-  name === 'gl_FragColor' || name === 'gl_FragData'
-
 /** The type that one vertex has of an input, which for a geometry shader is an element. */
 export function perVertexType({ stage }: Program, { type, storage, builtin, name }: Variable): Type {
   const isArrayed = stage === 'geometry' && storage === 'in' && (!builtin || name === 'gl_in')

@@ -109,7 +109,7 @@ function definitions(): Map<string, Definition[]> {
   return (table = all)
 }
 
-const isColor = (name: string): boolean => name === 'gl_FragColor' || name === 'gl_FragData'
+export const isColor = (name: string): boolean => name === 'gl_FragColor' || name === 'gl_FragData'
 
 function definitionOf(c: Context, name: string): Definition | undefined {
   const all = definitions().get(name)
