@@ -1,6 +1,8 @@
 // What an app's own code imports: the tag for inline shaders, and the types that generated declarations use.
 import type { Shader } from './ir/module.ts'
 
+import type { Buffer } from './runtime/index.ts'
+
 export type { Reflection, Shader, ShaderFunction } from './ir/module.ts'
 export type { HostDescription, Options } from './plugin/options.ts'
 export type { Texture } from './runtime/index.ts'
@@ -13,6 +15,9 @@ export type Tuple<
 > = Items['length'] extends Length ? Items : Tuple<Item, Length, readonly [...Items, Item]>
 
 export type TypedArray = ArrayBufferView & ArrayLike<number>
+
+/** A whole block: its bytes, or a buffer. */
+export type BlockData = ArrayBuffer | ArrayBufferView | Buffer
 
 export interface GlslTag {
   /** The compiled shader. */

@@ -33,10 +33,12 @@ export function readPicture(path: string): Picture {
   const bytes = readFileSync(path)
   try {
     const { type, orientation } = imageMeta(bytes)
-    if (type === 'png') return PNG.sync.read(bytes)
-    if (type === 'jpg')
-      return upright(jpeg.decode(bytes, { useTArray: true, maxMemoryUsageInMB: 2048 }), orientation)
-    throw new Error(`it is ${type}`)
+    if (type !== 'png' && type !== 'jpg') throw new Error(`it is ${type}`)
+    const { width, height, data } =
+      type === 'png'
+        ? PNG.sync.read(bytes)
+        : jpeg.decode(bytes, { useTArray: true, maxMemoryUsageInMB: 2048 })
+    return upright({ width, height, data }, orientation)
   } catch (cause) {
     throw new Error(`cannot read ${path} as a PNG or a JPEG: ${(cause as Error).message}`, { cause })
   }

@@ -70,6 +70,10 @@ command('render <shader>', 'draw a fragment shader to a PNG, a sequence of them,
   .option('--fps <rate>', 'frames a second', positive, 30)
   .option('-u, --uniform <name=value>', 'numbers with commas, true, false or JSON', pair)
   .option('--texture <name=file>', 'a PNG or a JPEG for a sampler', pair)
+  .option(
+    '--wrap <mode>',
+    'clamp-to-edge, repeat or mirrored-repeat (default: the first, but repeat for Shadertoy)',
+  )
   .option('--threads <count>', 'default: every core', count)
   .action(async (file, flags) => (await import('./render.ts')).renderFile(file, flags))
 

@@ -18,7 +18,7 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 const FRAME_NUMBER = /%(\d*)d/
 
 /** Holds a signal back until the file is in place, so that not even a temporary one is left. */
-async function save(path: string, bytes: Uint8Array): Promise<void> {
+async function save(path: string, bytes: Picture['data']): Promise<void> {
   let caught: NodeJS.Signals | undefined
   const hold = (signal: NodeJS.Signals): void => void (caught = signal)
   for (const signal of SIGNALS) process.on(signal, hold)
@@ -58,7 +58,10 @@ export async function renderFile(file: string, flags: RenderFlags): Promise<void
   if (!build) return
   const { shader } = build
   if (!shader) throw new Error(`${file} is not GLSL`)
-  const uniformsAt = frameUniforms(shader, flags)
+  const uniformsAt = frameUniforms(shader, {
+    wrap: build.compiled?.host.name === 'shadertoy' ? 'repeat' : undefined,
+    ...flags,
+  })
   const {
     size: [width, height],
     frames,

@@ -1,6 +1,6 @@
 // The uniforms of each frame: the flags, over what the usual names are taken to mean.
 import type { Shader } from '../compiler/index.ts'
-import { createTexture } from '../runtime/index.ts'
+import { createTexture, type TextureOptions } from '../runtime/index.ts'
 import { readPicture } from './images.ts'
 
 export interface UniformFlags {
@@ -12,6 +12,7 @@ export interface UniformFlags {
   fps: number
   uniform?: [string, string][]
   texture?: [string, string][]
+  wrap?: TextureOptions['wrap']
 }
 
 type Uniforms = Record<string, unknown>
@@ -57,7 +58,7 @@ export function frameUniforms(
   )
   const given = [
     ...(hasChannels ? [['iChannelResolution', channelSizes]] : []),
-    ...[...pictures].map(([name, picture]) => [name, createTexture(picture)]),
+    ...[...pictures].map(([name, picture]) => [name, createTexture({ ...picture, wrap: flags.wrap })]),
     ...(flags.uniform ?? []).map(([name, text]) => [name, parseValue(name, text)]),
   ]
 

@@ -1,6 +1,6 @@
 // From a file's text to everything that its module exports. Every bundler and the command line come through here.
 import { basename } from 'node:path'
-import type { Diagnostic, Shader, ShaderFunction } from '../compiler/index.ts'
+import { compileFunctions, type Diagnostic, type Shader, type ShaderFunction } from '../compiler/index.ts'
 import { LIMITS } from '../compiler/limits.ts'
 import { compileHosted, isError, type Hosted, type Subject } from './compile-hosted.ts'
 import { outlineOf } from './hosts/host.ts'
@@ -66,6 +66,8 @@ function remainingFaults(
     .map((token) => diagnosticAt(token, severity, token.fault!))
 }
 
+const rewrittenName = ({ name }: Subject): string => `${name} (after onComplete)`
+
 /** What `onComplete` made is what the GPU gets, so it is what runs here too. Only the original can say where an error is. */
 async function recompile(
   source: string,
@@ -73,7 +75,7 @@ async function recompile(
   subject: Subject,
   project: Project,
 ): Promise<Hosted> {
-  const file = { name: `${subject.name} (after onComplete)`, text: source }
+  const file = { name: rewrittenName(subject), text: source }
   const compiled = await compileHosted(lex(file), subject, project)
   return compiled.shader || original.shader ? compiled : original
 }
@@ -128,5 +130,11 @@ export async function buildShader(
   diagnostics.push(...(causes.length ? causes : compiled.diagnostics))
   if (!compiled.shader) return failure()
   diagnostics.push(...remainingFaults(tokens, compiled.diagnostics, 'warning'))
-  return { source, shader: compiled.shader, compiled, diagnostics, failed: false, dependencies }
+  const only = (_: string, definedIn: string): boolean =>
+    definedIn === file.name || definedIn === rewrittenName(subject)
+  const functions =
+    compiled.chunk && !stretch
+      ? compileFunctions(compiled.input, { ...compiled.options, only }).functions
+      : []
+  return { source, shader: compiled.shader, compiled, functions, diagnostics, failed: false, dependencies }
 }

@@ -11,7 +11,7 @@ import {
 import { chunkName, outlineOf, type Context, type Host, type Outline, type Setup } from './hosts/host.ts'
 import { detectHosts, knownHosts, none } from './hosts/index.ts'
 import { inPackages, isFile, type Project } from './text/files.ts'
-import { codeOf, directivesOf, isBlank, nestingOf, toPieces, type Token } from './text/tokens.ts'
+import { directivesOf, isBlank, nestingOf, toPieces, type Token } from './text/tokens.ts'
 
 export interface Subject {
   /** The file's absolute path, and the name that the shader gets. */
@@ -69,15 +69,6 @@ function inputOf({ tokens, prefix, suffix }: Setup, host: Host): Piece[] {
   return [...toPieces(head), ...generated(prefix), ...toPieces(body), ...generated(suffix)]
 }
 
-/** A file of bare statements, to be included in a function or spliced in by `onBeforeCompile`. */
-function asStatements(setup: Setup, outline: Outline): Setup | undefined {
-  const code = codeOf(outline.tokens)
-  const definesFunction = (token: Token, at: number): boolean =>
-    token.text === '(' && outline.declared.has(code[at - 1]?.text) && code[at - 2]?.kind === 'name'
-  if (setup.suffix || code.some(definesFunction)) return undefined
-  return { ...setup, prefix: `${setup.prefix ?? ''}\nvoid statements() {`, suffix: '}', chunk: true }
-}
-
 export const isError = ({ severity }: Diagnostic): boolean => severity === 'error'
 const lacksPrecision = ({ code }: Diagnostic): boolean => code === 'missing-precision'
 
@@ -110,7 +101,7 @@ export async function compileHosted(tokens: Token[], subject: Subject, project: 
       defines: { ...setup.defines, ...settings.defines },
       defaultVersion: setup.version,
       missingPrecision: 'warning',
-      chunk: setup.chunk ?? 'auto',
+      chunk: 'auto',
       // Nothing can be put in front of `#version`, unless the app takes the text apart.
       runtimeDefines:
         subject.host !== none.name &&
@@ -123,8 +114,11 @@ export async function compileHosted(tokens: Token[], subject: Subject, project: 
     let best: Hosted | undefined
     for await (const setup of host.setups(outline, context)) {
       let result = attempt(host, setup)
-      const statements = !result.shader && asStatements(setup, outline)
-      if (statements) result = [attempt(host, statements)].find(({ shader }) => shader) ?? result
+      // A chunk of bare statements goes inside a function, where the prefix's declarations cannot.
+      if (!result.shader && result.chunk && setup.prefix) {
+        const bare = attempt(host, { ...setup, prefix: undefined })
+        if (bare.shader) result = bare
+      }
       if (!best || improves(result, best)) best = result
       if (best.shader) break
     }

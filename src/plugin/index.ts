@@ -9,6 +9,7 @@ import {
   type UnpluginOptions,
 } from 'unplugin'
 import type { UserConfig } from 'vite'
+import { Arrivals } from './bundlers/arrivals.ts'
 import { setUpEsbuild } from './bundlers/esbuild.ts'
 import { runInRollup, type RollupContext } from './bundlers/rollup.ts'
 import { packagesWithShaders } from './bundlers/vite-dependencies.ts'
@@ -22,7 +23,7 @@ import { transformShader, type Transform } from './transform.ts'
 const NAME = 'softshade'
 
 /** Picks the transform for a module's id. */
-export function transformPicker(settings: Settings): (id: string) => Transform | undefined {
+function transformPicker(settings: Settings): (id: string) => Transform | undefined {
   const isShader = shaderFilter(settings)
   return (id) => (isShader(id) ? transformShader : SCRIPT_ID.test(id) ? transformScript : undefined)
 }
@@ -31,7 +32,7 @@ export function transformPicker(settings: Settings): (id: string) => Transform |
 function viteConfig(config: UserConfig, options: Options, hasRolldown: boolean): UserConfig {
   const root = resolve(config.root ?? '')
   const inRoot = <T>(create: (factory: Factory) => () => T): T => create(factoryIn(root, options))()
-  const servesNode = config.ssr || config.build?.ssr || config.server?.middlewareMode || 'test' in config
+  const servesNode = config.ssr || config.build?.ssr || config.server?.middlewareMode || process.env.VITEST
   const noExternal = servesNode && config.ssr?.noExternal !== true ? packagesWithShaders(root) : []
   return {
     worker: { plugins: () => [createVitePlugin(factory)(options)] },
@@ -58,6 +59,8 @@ function pluginsFor(framework: string, options: Options, root: string): Unplugin
   }
 
   const isShader = shaderFilter(settings)
+  const arrivals = new Arrivals()
+  const closeWatcher = (): void => arrivals.close()
   let watcher: DevWatcher | undefined
 
   const handlerFor = (transform: Transform) =>
@@ -68,12 +71,8 @@ function pluginsFor(framework: string, options: Options, root: string): Unplugin
         return result && (result.map ? { code: result.code, map: result.map.toString() } : result.code)
       }
       const context = this as unknown as RollupContext
-      const result = await runInRollup(
-        context,
-        transform,
-        [code, id],
-        { settings, root },
-        watcher?.record.bind(watcher, id),
+      const result = await runInRollup(context, transform, [code, id], { settings, root }, (built) =>
+        watcher ? watcher.record(id, built) : arrivals.expect(id, [...built.dependencies.missing]),
       )
       return result && { code: result.code, map: result.map?.toString() ?? { mappings: '' as const } }
     }
@@ -89,7 +88,10 @@ function pluginsFor(framework: string, options: Options, root: string): Unplugin
     },
     webpack: (compiler) => void compiler.options.module.rules.push(moduleTypeRule(isShader)),
     rspack: (compiler) => void compiler.options.module.rules.push(moduleTypeRule(isShader)),
+    rollup: { closeWatcher },
+    rolldown: { closeWatcher, options: ({ cwd }) => void (root = resolve(cwd ?? root)) },
     vite: {
+      closeWatcher,
       config(config) {
         return viteConfig(config, options, !!this?.meta?.rolldownVersion)
       },

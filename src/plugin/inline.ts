@@ -8,7 +8,7 @@ import { nameOf, type Dependencies } from './text/files.ts'
 import { diagnosticAt } from './text/tokens.ts'
 import type { Transform } from './transform.ts'
 
-export const SCRIPT_ID = /\.(?:[cm]?[jt]sx?|vue|svelte|astro)(?:\?(?!(?:.*&)?(?:raw|url)\b)|$)/
+export const SCRIPT_ID = /\.(?:[cm]?[jt]sx?|vue|svelte)(?:\?(?!(?:.*&)?(?:raw|url)\b)|$)/
 export const IMPORTS_PACKAGE = /from\s*["']unplugin-softshade["']/
 
 interface Word {
@@ -21,6 +21,12 @@ interface Word {
 /** Tokens are enough here, and serve TypeScript and component files before anything has moved their lines. */
 function wordsOf(code: string, path: string): Word[] {
   const words: Word[] = []
+  // The markup around a component's scripts is no JavaScript.
+  if (/\.(?:vue|svelte)$/.test(path) && /<script\b/.test(code)) {
+    code = code.replace(/(?:^|<\/script>)[^]*?(?:<script\b(?:"[^"]*"|[^">])*>|$)/g, (markup) =>
+      ' '.repeat(markup.length),
+    )
+  }
   let start = 0
   for (const { type, value } of jsTokens(code, { jsx: /\.(?:[cm]?js|[jt]sx)$/.test(path) as true })) {
     if (!/Space|Terminator|Comment/.test(type)) words.push({ type, value, start, end: start + value.length })

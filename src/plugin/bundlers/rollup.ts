@@ -1,6 +1,5 @@
 // What Rollup, Rolldown and Vite have in common: the plugin's context.
-import { existsSync } from 'node:fs'
-import { dirname } from 'node:path'
+
 import type { Diagnostic } from '../../compiler/index.ts'
 import { pathOf, type Settings } from '../options.ts'
 import { nameOf } from '../text/files.ts'
@@ -8,6 +7,7 @@ import { errorsOf, toError, warningsOf, type Transform, type Transformed } from 
 
 /** The part of Rollup's `TransformPluginContext` that all three provide. */
 export interface RollupContext {
+  meta: { watchMode: boolean }
   resolve(request: string, importer: string): Promise<{ id: string } | null>
   addWatchFile(path: string): void
   warn(message: string): void
@@ -25,7 +25,8 @@ export async function runInRollup(
   transform: Transform,
   [code, id]: [code: string, id: string],
   { settings, root }: { settings: Settings; root: string },
-  observe?: (result: Transformed) => void,
+  /** Sees every result while the bundler watches, and may give one more file to watch. */
+  observe: (result: Transformed) => string | void,
 ): Promise<Transformed | undefined> {
   const resolve = async (request: string, importer: string): Promise<string | undefined> =>
     (await context.resolve(request, importer))?.id
@@ -35,8 +36,8 @@ export async function runInRollup(
   const { dependencies } = result
   if (settings.watch) {
     for (const file of dependencies.read) context.addWatchFile(file)
-    if (observe) observe(result)
-    else for (const file of dependencies.missing) if (existsSync(dirname(file))) context.addWatchFile(file)
+    const signal = context.meta.watchMode && observe(result)
+    if (signal) context.addWatchFile(signal)
   }
   for (const warning of warningsOf(result)) context.warn(warning)
   const errors = errorsOf(result)

@@ -23,7 +23,6 @@ export interface Setup {
   /** The language, unless the text says otherwise. */
   version?: string
   defines?: Defines
-  chunk?: true
 }
 
 export interface Context {

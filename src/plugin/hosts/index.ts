@@ -10,7 +10,8 @@ import { transitions } from './transitions.ts'
 /** The text as it stands. */
 export const none: Host = { name: 'none', recognises: () => false, setups: ({ tokens }) => [{ tokens }] }
 
-const BUILT_IN = [shadertoy, transitions, three, pixi, none]
+/** In the order of detection: a transition may have been ported from Shadertoy, `mainImage` and all. */
+const BUILT_IN = [transitions, shadertoy, three, pixi, none]
 
 function described(name: string, description: HostDescription): Host {
   const { entry, prefix = '', chunks } = description

@@ -5,7 +5,7 @@ import type { Diagnostic, Reflection, Signature, ValueType, Variable } from '../
 import type { Build } from '../build.ts'
 import type { Settings } from '../options.ts'
 import { isFile, nameOf, type Project } from '../text/files.ts'
-import { diagnosticAt } from '../text/tokens.ts'
+import { append, diagnosticAt } from '../text/tokens.ts'
 import { exportList } from './functions.ts'
 import { BANNER, literal } from './module.ts'
 import { writeWhole } from './write.ts'
@@ -14,7 +14,7 @@ import { writeWhole } from './write.ts'
 const MAX_TUPLE = 64
 
 /** Structs and arrays put together again from the reflection's flat names. */
-type Tree = Map<string, Tree | Variable>
+type Tree = Map<string, Tree | Variable> & { isBlock?: boolean }
 
 function tupleOf(item: string, length: number): string {
   return length > 0 && length <= MAX_TUPLE ? `glsl.Tuple<${item}, ${length}>` : `readonly (${item})[]`
@@ -38,30 +38,47 @@ function leafType({ type, size, array }: Pick<Variable, 'type' | 'size' | 'array
 
 function treeType(tree: Tree | Variable, indent: string): string {
   if (!(tree instanceof Map)) return leafType(tree)
-  if (tree.has('0')) return tupleOf(treeType(tree.get('0')!, indent), tree.size)
+  // A buffer's last array is as long as the buffer, and only its first element is listed.
+  if (tree.has('0')) return tupleOf(treeType(tree.get('0')!, indent), tree.size > 1 ? tree.size : 0)
   if (!tree.size) return 'Record<string, never>'
   const members = [...tree].map(
     ([name, one]) => `${indent}  ${literal(name)}?: ${treeType(one, `${indent}  `)}\n`,
   )
-  return `{\n${members.join('')}${indent}}`
+  return `${tree.isBlock ? 'glsl.BlockData | ' : ''}{\n${members.join('')}${indent}}`
 }
 
-function treeOf(variables: Variable[]): Tree {
+function treeOf(variables: Variable[], blocks: Set<string>): Tree {
   const root: Tree = new Map()
   for (const variable of variables) {
     const path = variable.name.match(/\w+/g)!
     let tree = root
+    let name = ''
     for (const step of path.slice(0, -1)) {
       if (!tree.has(step)) tree.set(step, new Map())
       tree = tree.get(step) as Tree
+      name += /^\d/.test(step) ? `[${step}]` : name ? `.${step}` : step
+      tree.isBlock = blocks.has(name)
     }
     tree.set(path.at(-1)!, variable)
   }
   return root
 }
 
-function uniformsType({ uniforms }: Reflection): string {
-  return treeType(treeOf(uniforms), '')
+/** A block goes by its own name or its instance's, and takes bytes or an object. Without an instance, its members are global. */
+function uniformsType({ uniforms, blocks }: Reflection): string {
+  const variables: Variable[] = uniforms.filter(({ type }) => type !== 'atomic_uint')
+  const wholes = new Set<string>()
+  for (const { name, instance, members } of blocks) {
+    for (const spelling of instance ? [name, name.replace(/^\w+/, instance)] : [name]) {
+      wholes.add(spelling)
+      append(
+        variables,
+        members.map((member) => ({ ...member, name: `${spelling}.${member.name}` })),
+      )
+    }
+    if (!instance) append(variables, members)
+  }
+  return treeType(treeOf(variables, wholes), '')
 }
 
 /** The type of an argument, which may be spelt in several ways, or of a result. */

@@ -1,0 +1,63 @@
+import colors from 'picocolors'
+import { inspect, type Block, type Reflection, type Variable } from '../compiler/index.ts'
+import { buildOrReport, openProject, type BuildFlags } from './project.ts'
+
+/** A heading over aligned columns, or nothing if there are no rows. */
+function table(heading: string, rows: string[][]): string {
+  if (!rows.length) return ''
+  const widths = rows[0].map((_, column) => rows.reduce((most, row) => Math.max(most, row[column].length), 0))
+  const lines = rows.map((row) =>
+    `  ${row.map((cell, column) => cell.padEnd(widths[column])).join('  ')}`.trimEnd(),
+  )
+  return `${colors.bold(heading)}\n${lines.join('\n')}\n`
+}
+
+function rowOf({ type, name, size, array, precision, used }: Variable, place: string): string[] {
+  return [precision ?? '', type, array ? `${name}[${size || ''}]` : name, place, used ? '' : 'unused']
+}
+
+function blockTable({ name, kind, layout, byteLength, members }: Block): string {
+  const rows = members.map((member) => rowOf(member, `offset ${member.offset}`))
+  return table(`Block ${name} (${kind}, ${layout}, ${byteLength} bytes)`, rows)
+}
+
+function interfaceTables({ uniforms, blocks, inputs, outputs }: Reflection): string[] {
+  const located = (variables: (Variable & { location: number })[]): string[][] =>
+    variables.map((one) => rowOf(one, `location ${one.location}`))
+  return [
+    table('Uniforms', located(uniforms)),
+    ...blocks.map(blockTable),
+    table('Inputs', located(inputs)),
+    table('Outputs', located(outputs)),
+  ]
+}
+
+export async function inspectFile(file: string, flags: BuildFlags & { json?: true }): Promise<void> {
+  const build = await buildOrReport(file, await openProject(flags))
+  if (!build) return
+  const { host, input, options } = build.compiled ?? {}
+  if (!build.shader || !host || !input) throw new Error(`${file} is not GLSL`)
+  const { name, reflection, unrunnable } = build.shader
+  const { listing, counts } = inspect(input, options)
+  const functions = build.functions?.map((one) => ({ name: one.name, unrunnable: one.unrunnable })) ?? []
+  if (flags.json) {
+    const report = { name, host: host.name, unrunnable, reflection, functions, listing, counts }
+    return console.log(JSON.stringify(report, undefined, 2))
+  }
+
+  const total = Object.values(counts).reduce((sum, count) => sum + count, 0)
+  const sections = [
+    `${colors.bold(name)}: ${reflection.stage} shader, GLSL ${reflection.version}, host ${host.name}\n`,
+    ...interfaceTables(reflection),
+    table(
+      'Functions',
+      functions.map((one) => [one.name, one.unrunnable ?? '']),
+    ),
+    unrunnable ? `No IR: ${unrunnable}\n` : `${colors.bold('IR')}\n${listing.trimEnd()}\n`,
+    table(
+      `Instructions (${total})`,
+      Object.entries(counts).map(([op, count]) => [String(count).padStart(5), op]),
+    ),
+  ]
+  console.log(sections.filter(Boolean).join('\n').trimEnd())
+}

@@ -1,0 +1,158 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import jpeg from 'jpeg-js'
+import { PNG } from 'pngjs'
+import { describe, expect, test, vi } from 'vitest'
+import { readPicture } from '../../src/cli/images.ts'
+import { CHECKOUT, createProject, frag } from '../plugin/project.ts'
+
+const CLI = `${CHECKOUT}/dist/cli/index.js`
+const cli = (project, line) => project.node(CLI, ...line.split(' '))
+const pixels = (project, name) => [...PNG.sync.read(readFileSync(project.path(name))).data]
+const CLOCK = frag(
+  'uniform float u_time; uniform vec2 tint; uniform vec2 resolution;',
+  'vec4(u_time, tint, resolution.x)',
+)
+
+describe('check', () => {
+  test('prints frames, each fault once, and fails', async () => {
+    const project = createProject().withFixture('include')
+    project.write('sub/again.frag', project.read('typo.frag').replace('"tone', '"../tone'))
+    project.write('sub/inline.ts', "import { glsl } from 'unplugin-softshade'\nglsl`void main() { oops(); }`")
+    const { status, stdout } = await cli(project, 'check *.frag sub')
+    expect(status).toBe(1)
+    expect(stdout).toMatch(
+      /missing.frag:5:1: error[^]*tone.glsl:4:10: error.*\n.*smoothstpe.*\n.*\^{10}[^]*inline.ts:2:20/,
+    )
+    expect(stdout).toContain('3 errors and 0 warnings in 4 files')
+  })
+
+  test('takes the options from a config and flags, and prints JSON', async () => {
+    const project = createProject({
+      'softshade.config.js': "export default { host: { '*.vert': 'three' } }",
+      'a.vert': '#include "@/k"\nvoid main() { gl_Position = vec4(position, K * float(N)); }',
+      'lib/k.glsl': 'const float K = 1.;',
+    })
+    expect(await cli(project, 'check --json --alias @=lib -D N=2')).toMatchObject({
+      status: 0,
+      stdout: '[]\n',
+    })
+    const { status, stdout } = await cli(project, 'check --json --alias @=lib --strict')
+    expect([status, JSON.parse(stdout)]).toMatchObject([
+      1,
+      [{ severity: 'warning', file: 'a.vert', line: 2 }],
+    ])
+  })
+
+  test('a pattern that matches nothing is no success', async () => {
+    expect(await cli(createProject(), 'check **/*.frag')).toMatchObject({
+      status: 2,
+      stderr: 'error: no shader matches **/*.frag\n',
+    })
+  })
+})
+
+describe('render', () => {
+  test('writes a PNG named after the shader', async () => {
+    const project = createProject({ 'a.frag': CLOCK })
+    await cli(project, 'render a.frag -s 1x1 -t 0.2 -u tint=.4,0.6')
+    expect(pixels(project, 'a.png')).toEqual([51, 102, 153, 255])
+  })
+
+  test('writes a numbered sequence, or pipes raw frames', async () => {
+    const project = createProject({ 'a.frag': CLOCK })
+    await cli(project, 'render a.frag -s 1 -n 2 --start 1 --fps 5 -o out/f%02d.png')
+    expect(readdirSync(project.path('out')).map((name) => [name, pixels(project, `out/${name}`)[0]])).toEqual(
+      [
+        ['f01.png', 51],
+        ['f02.png', 102],
+      ],
+    )
+    const { bytes } = await cli(project, 'render a.frag -s 1 -n 2 --fps 5 --raw')
+    expect([...bytes]).toEqual([0, 0, 0, 255, 51, 0, 0, 255])
+  })
+
+  test('samples a texture upright', async () => {
+    const data = Buffer.from([255, 0, 0, 255, 0, 0, 255, 255])
+    const project = createProject({
+      'in.png': PNG.sync.write({ width: 1, height: 2, data }),
+      'a.glsl':
+        'void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, p / iChannelResolution[0].xy); }',
+    })
+    await cli(project, 'render a.glsl -s 1x2 --texture iChannel0=in.png')
+    expect(pixels(project, 'a.png')).toEqual([...data])
+  })
+
+  test.each([
+    [1, 16, 'top left'],
+    [3, 16, 'bottom right'],
+    [6, 8, 'top right'],
+    [8, 8, 'bottom left'],
+  ])('turns a JPEG of orientation %i as a viewer would', (orientation, width, corner) => {
+    const data = Buffer.alloc(16 * 8 * 4).map((_, at) => (at % 64 < 16 && at < 256 ? 255 : 0))
+    const stored = jpeg.encode({ width: 16, height: 8, data }, 100).data
+    const exif = Buffer.from(
+      `ffe100224578696600004d4d002a0000000800010112000300000001000${orientation}000000000000`,
+      'hex',
+    )
+    const picture = readPicture(
+      createProject({ 'a.jpg': Buffer.concat([stored.subarray(0, 2), exif, stored.subarray(2)]) }).path(
+        'a.jpg',
+      ),
+    )
+    const [x, y] = [
+      corner.endsWith('left') ? 0 : picture.width - 1,
+      corner.startsWith('top') ? 0 : picture.height - 1,
+    ]
+    expect([picture.width, picture.data[(y * picture.width + x) * 4] > 200]).toEqual([width, true])
+  })
+
+  test.each([
+    ['typo.frag', 1, 'tone.glsl:4:10'],
+    ['a.frag -u tnit=1,2', 2, 'tnit'],
+    ['a.frag --texture t=a.frag', 2, 'cannot read a.frag as a PNG or a JPEG'],
+    ['a.frag -s 0x4', 2, 'WIDTHxHEIGHT'],
+  ])('%s fails, and leaves the old picture', async (args, status, message) => {
+    const project = createProject({ 'a.frag': CLOCK, 'out.png': 'old' }).withFixture('include')
+    expect(await cli(project, `render -o out.png ${args}`)).toMatchObject({
+      status,
+      stderr: expect.stringContaining(message),
+    })
+    expect(project.read('out.png')).toBe('old')
+  })
+
+  test('an interrupted sequence leaves only whole files', async () => {
+    const project = createProject({ 'a.frag': CLOCK })
+    const child = spawn(process.execPath, [CLI, ...'render a.frag -s 64 -n 100000 -o out/a.png'.split(' ')], {
+      cwd: project.root,
+    })
+    const exited = once(child, 'exit')
+    await vi
+      .waitUntil(() => existsSync(project.path('out/a-0002.png')), 30_000)
+      .finally(() => child.kill('SIGINT'))
+    expect(await exited).toEqual([null, 'SIGINT'])
+    for (const name of readdirSync(project.path('out'))) {
+      expect([/^a-\d{4}\.png$/.test(name), pixels(project, `out/${name}`).length]).toEqual([
+        true,
+        64 * 64 * 4,
+      ])
+    }
+  })
+})
+
+test('inspect shows the interface, the IR beside its source, and counts', async () => {
+  const project = createProject({ 'a.frag': frag('uniform float gain;', 'vec4(sqrt(gain))') })
+  expect((await cli(project, 'inspect a.frag')).stdout).toMatch(
+    /Uniforms\n.*float +gain[^]*sqrt\(gain\)[^]*Instructions[^]*1 +\w*sqrt/i,
+  )
+  expect(JSON.parse((await cli(project, 'inspect a.frag --json')).stdout).reflection.uniforms[0].name).toBe(
+    'gain',
+  )
+})
+
+test('types writes declarations without a build', async () => {
+  const project = createProject({ 'src/a.frag': CLOCK })
+  expect((await cli(project, 'types --out .types')).stdout).toBe('Declared 1 shader\n')
+  expect(project.read('.types/src/a.d.frag.ts')).toContain('"u_time"?: number')
+})
