@@ -32,6 +32,8 @@ interface OpenLoop extends LoopFacts {
 
 /** What a call costs beyond moving its values. */
 const CALL_COST = 8
+/** The share of its size that uniform work saves: a kernel emits it once, and not for each quad of a batch. */
+const UNIFORM_SAVING = 0.75
 
 /** The facts of the functions that it calls are in the plan already. */
 export function surveyFunction(plan: Plan, func: Func, optimize: boolean): FunctionFacts {
@@ -55,6 +57,11 @@ class Survey {
   private readonly loops: OpenLoop[] = []
   private readonly initializers = new Map<Variable, Expression>()
   private depth = 0
+  /** The part of the cost that is uniform once the loops around it are unrolled, and the locals that hold such values. */
+  private uniformCost = 0
+  private readonly uniformLocals = new Set<Variable>()
+  /** Counts the reads of anything else. */
+  private varyingReads = 0
 
   constructor(plan: Plan, optimize: boolean) {
     this.plan = plan
@@ -74,14 +81,15 @@ class Survey {
   private statement(statement: Statement): void {
     switch (statement.kind) {
       case 'expression':
-        return this.expression(statement.expression)
+        return void this.expression(statement.expression)
       case 'declare': {
         const { variable, initializer } = statement
         if (variable.type.kind === 'array') noteConstant(this.plan.constants, variable, initializer)
         this.loops.at(-1)?.declared.add(variable)
         this.place(variable)
         if (initializer) this.initializers.set(variable, initializer)
-        return this.expression(initializer)
+        if (this.expression(initializer) && !variable.written) this.uniformLocals.add(variable)
+        return
       }
       case 'if':
         for (const { condition, body } of statement.arms) {
@@ -104,7 +112,7 @@ class Survey {
       case 'loop':
         return this.loop(statement)
       case 'return':
-        return this.expression(statement.value)
+        this.expression(statement.value)
     }
   }
 
@@ -119,7 +127,7 @@ class Survey {
       declared: new Set(),
       arrays: [],
     }
-    const before = facts.cost
+    const [before, uniformBefore] = [facts.cost, this.uniformCost]
     this.loops.push(loop)
     this.expression(node.condition)
     loop.counter = counter
@@ -133,7 +141,8 @@ class Survey {
     if (isLeftAlone && this.hasSteadyHeader(counter, loop)) loop.counter = counter
     this.loops.pop()
 
-    loop.cost = facts.cost - before + 1
+    loop.cost = facts.cost - before + 1 - UNIFORM_SAVING * (this.uniformCost - uniformBefore)
+    this.uniformCost = uniformBefore
     const rounds = loop.counter && countRounds(loop.counter, (part) => this.guess(part))
     if (this.optimize && rounds !== undefined && rounds <= roundsToUnroll(loop, 1)) {
       facts.cost = before + loop.cost * rounds
@@ -158,9 +167,11 @@ class Survey {
     return value?.constant ? evaluateConstant(value)?.[0] : undefined
   }
 
-  private expression(node: Expression | undefined): void {
-    if (!node || node.constant) return
-    const { facts } = this
+  /** Says whether it is uniform. */
+  private expression(node: Expression | undefined): boolean {
+    if (!node || node.constant) return true
+    const { facts, uniformCost, varyingReads } = this
+    const { cost } = facts
     this.reach(++this.depth)
     switch (node.kind) {
       case 'variable':
@@ -215,6 +226,9 @@ class Survey {
         this.builtin(node)
     }
     this.depth--
+    if (this.varyingReads > varyingReads) return false
+    this.uniformCost = uniformCost + facts.cost - cost
+    return true
   }
 
   private call(callee: Func, args: Expression[]): void {
@@ -229,6 +243,7 @@ class Survey {
     facts.cost += other.inlined ? other.cost : CALL_COST + callee.returns.size
     if (other.inlined) this.reach(this.depth + other.depth + 1)
     facts.needsEntry ||= other.needsEntry
+    if (other.globals.size || !other.inlined) this.varyingReads++
     for (const variable of other.globals) facts.globals.add(variable)
     for (const variable of other.writes) this.assign(variable)
   }
@@ -246,9 +261,19 @@ class Survey {
       if (!this.plan.constants.has(variable)) this.facts.globals.add(variable)
       this.place(variable)
     }
-    for (const loop of this.loops) {
-      if (loop.counter?.variable === variable) loop.budget = Math.max(loop.budget, BUDGETS.unrollCounted)
+    const loop = this.loopCountedBy(variable)
+    if (loop) loop.budget = Math.max(loop.budget, BUDGETS.unrollCounted)
+    else if (
+      storage !== 'uniform' &&
+      !this.uniformLocals.has(variable) &&
+      !this.plan.constants.has(variable)
+    ) {
+      this.varyingReads++
     }
+  }
+
+  private loopCountedBy(variable: Variable): OpenLoop | undefined {
+    return variable.written ? this.loops.find(({ counter }) => counter?.variable === variable) : undefined
   }
 
   private write(target: Expression): void {
@@ -272,7 +297,7 @@ class Survey {
 
     const counted = new Set<OpenLoop>()
     const isCounted = (one: Variable, reach: number): boolean => {
-      const loop = this.loops.find(({ counter }) => counter?.variable === one)
+      const loop = this.loopCountedBy(one)
       if (loop) return !!counted.add(loop)
       const value = one.written ? undefined : this.initializers.get(one)
       return value ? reach > 0 && dependsOnlyOn(value, isCounted, reach - 1) : this.plan.constants.has(one)

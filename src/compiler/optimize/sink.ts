@@ -1,64 +1,88 @@
-// Moves each pure instruction into the innermost branch that holds all its uses, so that lanes which
-// skip the branch skip the work. Nothing moves into a loop.
+// Moves each pure instruction down into the innermost branch, and past the last early exit, that come before all
+// its uses, so that lanes which go another way skip the work. Nothing moves into a loop.
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 
-interface Body {
-  parent: Body | undefined
-  depth: number
-  /** The op of the region that owns it. */
+/** A part of a body that ends with a region, or with the body. */
+interface Stretch {
+  /** The stretch that holds the body's region, and that region's op. */
+  parent: Stretch | undefined
   op: number
-  list: Inst[]
-  /** What moves to its start, last first. */
+  depth: number
+  body: Inst[]
+  /** How many stretches of the body follow it. */
+  rank: number
+  /** The nearest stretch of the body, from this one back, that follows a region which may leave the body. */
+  afterExit: Stretch | undefined
+  /** Its own instructions and those that move to its start, last first. */
+  kept: Inst[]
   arrivals: Inst[]
 }
 
 export function sink(root: Inst[]): void {
-  const bodies: Body[] = []
-  /** For each value, the innermost body that holds every use seen so far. */
-  const users = new Map<Inst, Body>()
+  if (!root.some((inst) => inst.body)) return
+  const stretches: Stretch[] = []
+  /** For each value, the latest stretch that comes before every use seen so far. */
+  const users = new Map<Inst, Stretch>()
 
-  const visit = (list: Inst[], parent: Body | undefined, op: number): void => {
-    const home: Body = { parent, depth: parent ? parent.depth + 1 : 0, op, list, arrivals: [] }
-    bodies.push(home)
-    let kept = list.length
-    for (let i = list.length - 1; i >= 0; i--) {
-      const inst = list[i]
-      if (inst.body) visit(inst.body, home, inst.op)
-      if (inst.orElse) visit(inst.orElse, home, inst.op)
-      const target = Op.isPure(inst.op) ? branchFor(users.get(inst)!, home) : home
-      if (target === home) list[--kept] = inst
+  /** Goes backward. Gives the depth of the outermost region that the body breaks out of, as kept in its `mark`. */
+  const visit = (body: Inst[], parent: Stretch | undefined, op: number): number => {
+    const depth = parent ? parent.depth + 1 : 0
+    const begin = (rank: number): Stretch =>
+      stretches[
+        stretches.push({ parent, op, depth, body, rank, afterExit: undefined, kept: [], arrivals: [] }) - 1
+      ]
+    let home = begin(0)
+    let outermost = Infinity
+    /** The stretches passed since the last exit. */
+    const passed: Stretch[] = []
+    for (let inst; (inst = body.pop());) {
+      if (inst.op === Op.Break) outermost = Math.min(outermost, inst.args[0].mark)
+      if (inst.body) {
+        const later = home
+        inst.mark = depth
+        home = begin(later.rank + 1)
+        const left = Math.min(
+          visit(inst.body, home, inst.op),
+          inst.orElse ? visit(inst.orElse, home, inst.op) : Infinity,
+        )
+        passed.push(later)
+        if (left < depth) for (const stretch of passed.splice(0)) stretch.afterExit = later
+        outermost = Math.min(outermost, left)
+      }
+      const target = Op.isPure(inst.op) ? placeFor(users.get(inst)!, home) : home
+      if (target === home) home.kept.push(inst)
       else target.arrivals.push(inst)
       for (const arg of inst.args) {
         if (arg.op === Op.Const) continue
         const others = users.get(arg)
-        if (others !== target) users.set(arg, others ? commonBody(others, target) : target)
+        if (others !== target) users.set(arg, others ? before(others, target) : target)
       }
     }
-    list.splice(0, kept)
+    return outermost
   }
-  if (root.some((inst) => inst.body)) visit(root, undefined, Op.Block)
+  visit(root, undefined, Op.Block)
 
-  for (const { list, arrivals } of bodies) {
-    if (!arrivals.length) continue
-    for (const inst of arrivals.reverse().concat(list.splice(0))) list.push(inst)
+  for (const { body, kept, arrivals } of stretches.reverse()) {
+    for (const inst of kept.concat(arrivals).reverse()) body.push(inst)
   }
 }
 
-/** The innermost side of an `If` on the way from `home` to `used` that lies in no further loop. */
-function branchFor(used: Body, home: Body): Body {
-  let best: Body | undefined
-  for (let body = used; body !== home; body = body.parent!) {
-    if (body.op === Op.Loop) best = undefined
-    else if (body.op === Op.If) best ??= body
+/** The last place from `home` to `used` that fewer lanes reach, and that lies in no further loop. */
+function placeFor(used: Stretch, home: Stretch): Stretch {
+  let best: Stretch | undefined
+  for (; used.body !== home.body; used = used.parent!) {
+    if (used.op === Op.Loop) best = undefined
+    else best ??= used.afterExit ?? (used.op === Op.If ? used : undefined)
   }
-  return best ?? home
+  return best ?? used.afterExit ?? home
 }
 
-function commonBody(a: Body, b: Body): Body {
-  while (a !== b) {
+/** The latest stretch that comes before both. */
+function before(a: Stretch, b: Stretch): Stretch {
+  while (a.body !== b.body) {
     if (a.depth > b.depth) a = a.parent!
     else b = b.parent!
   }
-  return a
+  return a.rank > b.rank ? a : b
 }

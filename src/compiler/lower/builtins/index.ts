@@ -51,7 +51,7 @@ const COSTS: Record<string, number> = {
   sinh: 20, cosh: 20, tanh: 20, asinh: 26, acosh: 24, atanh: 22,
 }
 const PLAIN_COST = 3
-const TEXTURE_COST = 50
+const TEXTURE_COST = 130
 
 export function costOfBuiltin({ name, args }: BuiltinCall): number {
   if (args[0]?.type.texture) return name === 'textureSize' ? 1 : TEXTURE_COST
