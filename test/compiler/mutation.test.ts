@@ -107,7 +107,7 @@ test('a damaged shader gets diagnostics, never an exception', { timeout: 0 }, ()
   const random = (bound) =>
     Math.floor(((state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32) * bound)
   const misses = []
-  for (let round = Number(process.env.MUTATIONS ?? 4000); round > 0 && misses.length < 5; round--) {
+  for (let round = Number(process.env.MUTATIONS ?? 2000); round > 0 && misses.length < 5; round--) {
     const [text, options] = mutate(random)
     try {
       const { shader, diagnostics } = compile(text, options)

@@ -158,6 +158,7 @@ export function declareFunction(c: Context, node: Syntax.Func): void {
     entry.type = variable.type
   }
   // Only GLSL ES 1.00 lets a local hide a parameter.
+  const { errors } = c.reporter
   const mayHide = c.dialect.version === 100
   checkStatements(c, body, func.body, mayHide)
   if (mayHide) warnOfHiddenParameters(c, body)
@@ -165,13 +166,9 @@ export function declareFunction(c: Context, node: Syntax.Func): void {
   c.body = undefined
   func.callees = [...state.callees]
   func.incomplete = c.missing && needs(c.missing)
-  if (
-    !state.hasReturn &&
-    returnsValue(returns) &&
-    !c.missing &&
-    !c.input.hasGap &&
-    c.input.doubts.length === 0
-  ) {
+  // A `return` can be lost in a fault, or in text that is not here.
+  const isSound = c.reporter.errors === errors && !c.missing && !c.input.hasGap && c.input.doubts.length === 0
+  if (!state.hasReturn && returnsValue(returns) && isSound) {
     c.error('bad-return', `\`${name}\` must return a \`${returns.name}\`, but has no \`return\``, at)
   }
 }

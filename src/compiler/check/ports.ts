@@ -143,13 +143,13 @@ export function redeclareBuiltin(c: Context, { name, type, storage, at }: Variab
 
 /** `invariant a, b;` and `precise a, b;`. */
 export function requalify(c: Context, { names }: Syntax.Requalification, q: Qualified): void {
-  allowKinds(
-    c,
-    q,
-    c.body ? PRECISE : PRECISE | INVARIANT,
-    q.storage ? 'a declaration without a type' : 'a variable that is already declared',
-  )
-  if (q.storage) return
+  if (q.kinds & ~(PRECISE | INVARIANT)) {
+    const [{ text, at }] = names
+    for (const name of names) c.excused.add(name.text)
+    if (c.scopes.find(text)?.kind !== 'struct') c.error('syntax', `expected a type before \`${text}\``, at)
+    return
+  }
+  if (c.body) allowKinds(c, q, PRECISE, 'a variable named inside a function')
   for (const { text: name, at } of names) {
     const variable = c.use(name)?.variable ?? findBuiltinVariable(c, name, at)
     if (!variable) undeclared(c, 'variable', name, at)

@@ -144,7 +144,7 @@ export function setDefaultPrecision(
   { type: specifier, precision, at }: Syntax.DefaultPrecision,
 ): void {
   const type = resolveType(c, specifier)
-  if (type === UNKNOWN) return
+  if (type === UNKNOWN) return void c.excused.add('precision float')
   if (
     precisionKey(type) !== type.name ||
     type.kind === 'array' ||

@@ -88,6 +88,16 @@ export class Cursor {
     this.reporter.error('missing-semicolon', `expected \`;\` after \`${previous.text}\``, at, [], 1)
   }
 
+  /** Whether a `}` lies ahead that closes nothing from here on. */
+  hasStrayBrace(): boolean {
+    for (let i = this.index, open = 0; i < this.tokens.length; i++) {
+      const { kind } = this.tokens[i]
+      if (kind === '{') open++
+      else if (kind === '}' && --open < 0) return true
+    }
+    return false
+  }
+
   nest(): void {
     if (++this.depth <= LIMITS.nesting) return
     throw new CompileError('limit', `the code nests more than ${LIMITS.nesting} deep`, this.token.at)

@@ -1,8 +1,17 @@
 import type { Token } from '../preprocess/lexer.ts'
 import { explainWord, type Cursor } from './cursor.ts'
 import { afterBrackets, parseAssignment, parseInitializer, parseSizes } from './expressions.ts'
-import { parseBraces } from './statements.ts'
-import type { Block, Declaration, Declarator, Func, Qualifier, TypeSpecifier, Variables } from './syntax.ts'
+import { parseBraces, parseUntilClose } from './statements.ts'
+import type {
+  Block,
+  Declaration,
+  Declarator,
+  Func,
+  Qualifier,
+  Statement,
+  TypeSpecifier,
+  Variables,
+} from './syntax.ts'
 
 export function startsDeclaration(p: Cursor): boolean {
   const { kind } = p.token
@@ -140,6 +149,17 @@ function parseBlock(p: Cursor, qualifiers: Qualifier[]): Block {
   return { kind: 'interface', at, qualifiers, name, members, instance }
 }
 
+function parseFunctionBody(p: Cursor): Statement[] | undefined {
+  if (p.is('{')) return parseBraces(p)
+  const { text, at } = p.token
+  if (!p.is(';') && p.depth === 0 && p.hasStrayBrace()) {
+    p.reporter.error('syntax', `expected \`{\`, found \`${text}\``, at)
+    return parseUntilClose(p, at)
+  }
+  p.expectSemicolon()
+  return undefined
+}
+
 function parseFunction(p: Cursor, qualifiers: Qualifier[], type: TypeSpecifier): Func {
   const { text: name, at } = p.take()
   const parameters: Variables[] = []
@@ -149,8 +169,7 @@ function parseFunction(p: Cursor, qualifiers: Qualifier[], type: TypeSpecifier):
     do parameters.push(parseParameter(p))
     while (p.accept(','))
   if (!p.accept(')')) p.fail('`,` or `)`')
-  const body = p.is('{') ? parseBraces(p) : undefined
-  if (!body) p.expectSemicolon()
+  const body = parseFunctionBody(p)
   return { kind: 'function', at, qualifiers, type, name, parameters, body }
 }
 

@@ -1,10 +1,15 @@
+import type { Position } from '../source.ts'
 import type { Cursor } from './cursor.ts'
 import { parseConditionVariable, parseDeclaration, startsDeclaration } from './declarations.ts'
 import { parseExpression } from './expressions.ts'
 import type { Expression, Loop, Statement } from './syntax.ts'
 
 export function parseBraces(p: Cursor): Statement[] {
-  const { at } = p.expect('{')
+  return parseUntilClose(p, p.expect('{').at)
+}
+
+/** `at` is where the `{` is. */
+export function parseUntilClose(p: Cursor, at: Position): Statement[] {
   const body = []
   p.nest()
   while (!p.accept('}')) {
