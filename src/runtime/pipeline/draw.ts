@@ -177,7 +177,10 @@ function vertexCalls(
 function checkFeedback(target: Target, bindings: Bindings[]): void {
   for (const { textures, layout } of bindings) {
     textures.forEach((texture, slot) => {
-      if (!target.internal.all.some((attached) => attached.texture === texture)) return
+      if (
+        !target.internal.all.some((attached) => attached.texture === texture && texture.shows(attached.level))
+      )
+        return
       throw new Error(
         `\`${layout.slots[slot].name}\` of ${layout.shader.name} samples a texture that the draw is drawing into.`,
       )

@@ -135,7 +135,7 @@ export function resolve(from: Texture, to: Texture, options: ResolveOptions = {}
   const copy = copier(context, source.format, source.samples, target.format)
   enqueueAfterDraws(context, () => copy(target, [source.address, source.stride, source.sampleStride]))
   destination.touch(level)
-  if (context.threads === 1) finish(context)
+  if (!context.deferred) finish(context)
 }
 
 /** Its arguments are the source's address, stride and sample stride. Depths and integers come from the first sample. */

@@ -1,7 +1,7 @@
 // A texture's memory, and what is derived from its texels: aprons and mipmaps, which are made when a draw needs them.
 import type { Context } from '../context.ts'
 import { checkInteger } from '../errors.ts'
-import { enqueueAfterDraws } from '../queue.ts'
+import { enqueueAfterDraws, ifAbandoned } from '../queue.ts'
 import { Resource } from '../resource.ts'
 import { fillAprons } from './aprons.ts'
 import { isInteger } from './fields.ts'
@@ -65,7 +65,7 @@ export class Store extends Resource implements Shape, TextureInternal {
   bind(context: Context, name: string, type: string): number {
     this.check(context, name)
     if (type !== this.matched) this.match(name, type)
-    if (this.changed) this.refresh()
+    this.refresh()
     if (type.includes('image')) this.touch(this.sampling.baseLevel)
     return this.recordOf(this.sampling.baseLevel)
   }
@@ -97,6 +97,7 @@ export class Store extends Resource implements Shape, TextureInternal {
   /** Queues what brings the aprons and the generated levels up to date. */
   refresh(): void {
     const { context, sampling } = this
+    if (!this.changed) return
     const isFiltered = this.samples === 1 && this.kind !== 'buffer'
     this.levels.forEach((level, i) => {
       if ((this.changed << 1) & ~this.written & (1 << i)) {
@@ -106,7 +107,9 @@ export class Store extends Resource implements Shape, TextureInternal {
       if (isFiltered && this.changed & (1 << i))
         enqueueAfterDraws(context, () => fillAprons(context.heap, this, level, sampling.wrap))
     })
+    const { changed } = this
     this.changed = 0
+    ifAbandoned(context, () => (this.changed |= changed))
   }
 
   private recordOf(level: number): number {

@@ -149,5 +149,5 @@ export function generateMipmaps(texture: Texture): void {
     throw new TypeError('The texture has one level: create it with a mipmap `minFilter`, or with `levels`.')
   store.written = store.changed = 1
   store.refresh()
-  if (store.context.threads === 1) finish(store.context)
+  if (!store.context.deferred) finish(store.context)
 }

@@ -1,6 +1,7 @@
 // Copies a user's array into a texture, converting it where it is not stored so already.
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { roundUp } from '../heap.ts'
 import type { KernelBuilder } from '../kernels.ts'
 import { enqueue, finish } from '../queue.ts'
 import { decodeField, decodeSharedExponent, isInteger, type Kind } from './fields.ts'
@@ -29,7 +30,12 @@ export function encodingOf(format: TextureFormat, size: number[], data: TexelArr
     throw new TypeError(`\`data\` for ${describe()} must be an array of integers.`)
 
   // As in OpenGL, channels of odd sizes may share one element: from the top down in 16 bits, and up in 32.
-  if (data.length === count && format.bits[0] % 8 && sum(format.bits) === bits && given === 'uint') {
+  if (
+    data.length === count &&
+    format.bits[0] % 8 &&
+    roundUp(sum(format.bits), 16) === bits &&
+    given === 'uint'
+  ) {
     const shifts = shiftsOf(format.bits).map((shift, i) =>
       bits < 32 ? bits - shift - format.bits[i] : shift,
     )
