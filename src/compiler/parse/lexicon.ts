@@ -3,6 +3,7 @@ import type { Dialect, Feature } from '../dialect.ts'
 
 /** Spells out `{a,b}c` as `ac bc`. */
 export function words(text: string): string[] {
+  if (!text.includes('{')) return text.split(' ')
   return text.split(' ').flatMap((word) => {
     const choice = /\{(.*?)\}/.exec(word)
     return choice ? choice[1].split(',').flatMap((part) => words(word.replace(choice[0], part))) : [word]
