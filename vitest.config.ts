@@ -3,7 +3,10 @@ import { defineConfig } from 'vitest/config'
 export default defineConfig({
   // The package's public names mean src/, as in tsconfig.json.
   resolve: {
-    alias: [{ find: /^unplugin-softshade\/(compiler|runtime)$/, replacement: '/src/$1/index.ts' }],
+    alias: [
+      { find: /^unplugin-softshade\/(compiler|runtime)$/, replacement: '/src/$1/index.ts' },
+      { find: 'unplugin-softshade/threads', replacement: '/src/runtime/threads/index.ts' },
+    ],
   },
   test: {
     testTimeout: 60_000,

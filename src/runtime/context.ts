@@ -21,16 +21,17 @@ export interface Context {
   /** By key, the least recently used first. */
   kernels: Map<string, Kernel>
   kernelsById: Map<number, Kernel>
-  /** Each thread gets `scratchBytes` of the block at `scratch`. */
+  /** This thread's own memory for kernels. A pool gives each worker as much. */
   scratch: number
   scratchBytes: number
-  /** With more than one, tasks wait in `queue` for the pool. */
   threads: number
+  /** Whether tasks wait in `queue` for a pool. */
+  deferred: boolean
   queue: Task[]
   /** The render pass that is collecting draws. `end` queues their tiles. */
   pass: { end: () => void } | undefined
-  /** Set while the pool works, when the context must be left alone. */
-  busy: boolean
+  /** Says why, while the context must be left alone. */
+  busy: string
 }
 
 export const checkEngine = (engine: EngineName): EngineName =>
@@ -38,11 +39,11 @@ export const checkEngine = (engine: EngineName): EngineName =>
 
 /** Most programs need none: whatever is given no `context` shares a default one. */
 export function createContext({ engine = 'auto' }: ContextOptions = {}): Context {
-  return contextFor(1, checkEngine(engine))
+  return contextFor(checkEngine(engine), false)
 }
 
-export function contextFor(threads: number, engine: EngineName): Context {
-  const heap = new Heap(threads > 1)
+export function contextFor(engine: EngineName, shared: boolean): Context {
+  const heap = new Heap(shared)
   return {
     engine,
     heap,
@@ -52,10 +53,11 @@ export function contextFor(threads: number, engine: EngineName): Context {
     kernelsById: new Map(),
     scratch: 0,
     scratchBytes: 0,
-    threads,
+    threads: 1,
+    deferred: false,
     queue: [],
     pass: undefined,
-    busy: false,
+    busy: '',
   }
 }
 
@@ -63,6 +65,6 @@ let defaultContext: Context | undefined
 
 /** Every public function gets at its context through this. */
 export function useContext(context: Context = (defaultContext ??= createContext())): Context {
-  if (context.busy) throw new Error('The pool is drawing with this context: await it first.')
+  if (context.busy) throw new Error(context.busy)
   return context
 }

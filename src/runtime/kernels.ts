@@ -113,7 +113,7 @@ function createKernel(
 
   const scratchBytes = roundUp(draft.scratchBytes + 1, 0x10000)
   if (scratchBytes > context.scratchBytes) {
-    const scratch = context.heap.allocate(scratchBytes * context.threads)
+    const scratch = context.heap.allocate(scratchBytes)
     context.heap.free(context.scratch)
     Object.assign(context, { scratch, scratchBytes })
   }

@@ -4,10 +4,13 @@ import type { Run } from './engines/engine.ts'
 import type { Kernel } from './kernels.ts'
 
 /** Runs on the context's own thread. The job that it may give is done before the next task starts. */
-export type Task = () => Job | void
+export type Task = (() => Job | void) & { undo?: () => void }
 
 /** The addresses of first calls. Each starts a list that runs in order, and the lists run in any order. */
-export type Job = ArrayLike<number>
+export interface Job extends ArrayLike<number> {
+  /** Uses the results of the first `done` lists, on the context's own thread, while others may run the rest. */
+  follow?: (done: number) => void
+}
 
 // A call's words: the next call or 0, a kernel, a second kernel or 0, a spare, and the arguments.
 export const ARGUMENTS = 16
@@ -35,7 +38,7 @@ export function createCall({ heap, records }: Context, kernel: Kernel, args: num
   return writeCall(heap.ints, address, args, kernel)
 }
 
-/** Runs one list. If a kernel traps, the error names its shader. */
+/** Runs one list. If a kernel traps, the error names its shader. Workers get its text: see threads/serve.ts. */
 export function runCalls(
   ints: Int32Array,
   kernels: Map<number, { name: string; run: Run }>,
@@ -58,9 +61,9 @@ export function runCalls(
   }
 }
 
-/** With one thread the task runs at once. It must not enqueue others. */
+/** Without a pool the task runs at once. It must not enqueue others. */
 export function enqueue(context: Context, task: Task): void {
-  if (context.threads > 1) context.queue.push(task)
+  if (context.deferred) context.queue.push(task)
   else runTask(context, task)
 }
 
@@ -70,25 +73,41 @@ export function enqueueAfterDraws(context: Context, task: Task): void {
   enqueue(context, task)
 }
 
+/** For state that counts on the work queued so far: `undo` is called if that is aborted or fails. */
+export function ifAbandoned(context: Context, undo: () => void): void {
+  enqueue(
+    context,
+    Object.assign(() => {}, { undo }),
+  )
+}
+
 /** Does all recorded work on this thread. It frees `records` and may drop kernels, so hold neither across it. */
 export function finish(context: Context): void {
   context.pass?.end()
-  for (const task of context.queue.splice(0)) runTask(context, task)
+  for (const task of context.queue) runTask(context, task)
   release(context)
 }
 
 function runTask(context: Context, task: Task): void {
   try {
-    const job = task() ?? []
-    for (let i = 0; i < job.length; i++)
-      runCalls(context.heap.ints, context.kernelsById, context.scratch, job[i])
+    const job: Job = task() ?? []
+    for (let i = 0; i < job.length;) {
+      runCalls(context.heap.ints, context.kernelsById, context.scratch, job[i++])
+      job.follow?.(i)
+    }
   } catch (error) {
-    release(context)
+    abandon(context)
     throw error
   }
 }
 
-/** Forgets any work that is left, and gives back what it held. */
+/** Forgets the work that is left. */
+export function abandon(context: Context): void {
+  for (const task of context.queue) task.undo?.()
+  release(context)
+}
+
+/** Gives back what the work held. */
 export function release(context: Context): void {
   const { kernels } = context
   context.pass = undefined

@@ -6,7 +6,7 @@ import { checkInteger, checkOptions } from './errors.ts'
 import { roundUp } from './heap.ts'
 import { kernelFor, type KernelBuilder } from './kernels.ts'
 import { packUnorm8 } from './output/unorm.ts'
-import { createCall, enqueue, enqueueAfterDraws, finish } from './queue.ts'
+import { createCall, enqueueAfterDraws, finish } from './queue.ts'
 import { forEachBlock, pixelsOf, quadsFor } from './raster/blocks.ts'
 import { colorAt, expandShader, slotTable } from './shader/expand.ts'
 import { layoutOf } from './shader/layout.ts'
@@ -47,7 +47,7 @@ const MAX_PIXELS = 2 ** 29
 /** A thread draws this many pixels and copies them out while they are still in the cache. */
 const BAND_PIXELS = 2 ** 16
 const CALL_WIDTH = 128
-const CALL_HEIGHT = 32
+const CALL_HEIGHT = 16
 
 export function render<Uniforms>(
   shader: Shader<Uniforms>,
@@ -93,7 +93,8 @@ export function recordRender(
   const [left, right, top] = [x & ~1, x + width, size[1] - y]
   const bottom = top - height
   const stride = roundUp(right - left, 16) * 4
-  const bandRows = roundUp((BAND_PIXELS * context.threads ** 3 * 4) / stride, CALL_HEIGHT)
+  const bandRows = roundUp((BAND_PIXELS * (4 * context.threads - 3) * 4) / stride, CALL_HEIGHT)
+  const across = Math.ceil((right - left) / CALL_WIDTH)
   const band = context.records.take(stride * Math.min(bandRows, roundUp(height + 1, 16)))
   for (let low = bottom & ~1; low < top; low += bandRows) {
     const high = Math.min(low + bandRows, top)
@@ -118,13 +119,14 @@ export function recordRender(
           )
         }
       }
-      return calls
-    })
-    enqueue(context, () => {
-      for (let row = Math.max(low, bottom); row < high; row++) {
-        const start = band + (row - low) * stride + (x - left) * 4
-        data.set(context.heap.bytes.subarray(start, start + width * 4), (top - 1 - row) * width * 4)
+      let row = Math.max(low, bottom)
+      const follow = (done: number): void => {
+        for (const end = Math.min(low + Math.floor(done / across) * CALL_HEIGHT, high); row < end; row++) {
+          const start = band + (row - low) * stride + (x - left) * 4
+          data.set(context.heap.bytes.subarray(start, start + width * 4), (top - 1 - row) * width * 4)
+        }
       }
+      return Object.assign(calls, { follow })
     })
   }
   return { width, height, data }

@@ -10,7 +10,9 @@ import {
   dispose,
   draw,
   readPixels,
+  resolve,
 } from 'unplugin-softshade/runtime'
+import { createPool } from 'unplugin-softshade/threads'
 
 function compileStage(stage, source) {
   const { shader, diagnostics } = compile(source, { stage })
@@ -61,6 +63,8 @@ function load(scene, context) {
     ? createTexture({ width, height, samples, format: 'depth24-stencil8', context })
     : undefined
   const picture = createTarget({ color, depth })
+  // `readPixels` would average the samples on one thread.
+  const shown = samples > 1 && context.threads > 1 ? createTexture({ width, height, context }) : color
   clear(picture, { depth: 1 })
 
   function prepare(given, previous) {
@@ -143,13 +147,14 @@ function load(scene, context) {
           draw(pass.target, pipeline, options)
         }
       }
+      if (shown !== color) resolve(color, shown)
     },
     read() {
-      readPixels(color, { rows: 'bottom-first', into })
+      readPixels(shown, { rows: 'bottom-first', into })
       return into
     },
     dispose: () =>
-      dispose(...Object.values(textures), ...bufferOf.made.values(), color, ...(depth ? [depth] : [])),
+      dispose(...Object.values(textures), ...bufferOf.made.values(), color, shown, ...(depth ? [depth] : [])),
   }
 }
 
@@ -163,8 +168,9 @@ function fitted(numbers, name, stages) {
   return /^[iu]/.test(type) ? kept.map(Math.trunc) : kept
 }
 
-export function open({ engine }) {
-  const context = createContext({ engine })
+export async function open({ engine, threads }) {
+  const pool = threads > 1 ? await createPool({ threads, engine }) : undefined
+  const context = pool?.context ?? createContext({ engine })
   return {
     check,
     load(scene) {
@@ -172,11 +178,11 @@ export function open({ engine }) {
       return {
         frame(index) {
           loaded.record(index)
-          return loaded.read()
+          return pool ? pool.finish().then(loaded.read) : loaded.read()
         },
         dispose: loaded.dispose,
       }
     },
-    close() {},
+    close: () => pool?.dispose(),
   }
 }

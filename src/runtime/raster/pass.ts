@@ -95,7 +95,7 @@ export class Pass {
 
 /** Call this before anything is recorded for a draw or a clear. */
 export function makeRoom(context: Context): void {
-  if (context.records.used > (context.threads > 1 ? POOL_RECORD_LIMIT : RECORD_LIMIT)) finish(context)
+  if (context.records.used > (context.deferred ? POOL_RECORD_LIMIT : RECORD_LIMIT)) finish(context)
 }
 
 /** The open pass, if it is on this target, or else a new one. Marks the target's textures as changed. */

@@ -1,0 +1,117 @@
+// A pool's workers, as its own thread sees them. A crew holds no context, so that a forgotten pool can be collected.
+import type { Context } from '../context.ts'
+import type { Heap } from '../heap.ts'
+import type { Job } from '../queue.ts'
+import { createBoard, settle, type Board } from './board.ts'
+import type { Update } from './serve.ts'
+import { countCores, spawn, type Thread } from './spawn.ts'
+
+/** Waking a thread takes as long as a small frame's share of work, so it first waits this many milliseconds awake. */
+const SPIN = 0.5
+
+/** A block of the heap that is replaced when it is too small. */
+class Block {
+  address = 0
+  private bytes = 0
+
+  /** Says whether it moved. */
+  fit(heap: Heap, bytes: number): boolean {
+    if (bytes <= this.bytes) return false
+    const address = heap.allocate(bytes)
+    heap.free(this.address)
+    this.address = address
+    this.bytes = bytes
+    return true
+  }
+}
+
+export class Crew {
+  readonly board: Board = createBoard()
+  /** In milliseconds. With more threads than cores, one that spins only holds up another. */
+  readonly spin: number
+  /** What the workers' kernels threw. */
+  readonly errors: Error[] = []
+  /** Why the workers are gone. */
+  end: Error | undefined
+  private readonly workers: Thread[] = []
+  private readonly table = new Block()
+  /** Not the context's, which may move while they work. */
+  private readonly scratch = new Block()
+  /** The kernels that the workers have, and how much memory they know of. */
+  private readonly kernels = new Set<number>()
+  private memoryBytes = 0
+
+  constructor(threads: number) {
+    this.spin = threads > countCores() ? 0 : SPIN
+  }
+
+  /** Rejects if the worker cannot start. */
+  hire(): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const { thread, ready } = spawn({
+        message: (error) => {
+          if (error) this.errors.push(error)
+          else resolve(ready())
+        },
+        death: (cause) => {
+          this.dismiss(new Error(`A worker of the pool died: ${cause}.`, { cause }))
+          reject(cause)
+        },
+      })
+      this.workers.push(thread)
+    })
+  }
+
+  /** Offers a job's lists, when no other is under way. Gives the word at which their table starts. */
+  post(context: Context, job: Job): number {
+    const { board } = this
+    this.table.fit(context.heap, job.length * 4)
+    this.update(context)
+    const table = this.table.address >> 2
+    context.heap.ints.set(job, table)
+    Atomics.store(board.tableEnd, 0, table + job.length)
+    Atomics.store(board.unfinished, 0, job.length)
+    Atomics.store(board.unclaimed, 0, job.length)
+    this.ring()
+    return table
+  }
+
+  /** Withdraws the lists that nobody has taken. */
+  cancel(): void {
+    settle(this.board, Atomics.exchange(this.board.unclaimed, 0, 0))
+  }
+
+  dismiss(reason: Error): void {
+    this.end ??= reason
+    // Waiting for an update that never comes takes them back to their event loops, where browsers end them at once.
+    Atomics.add(this.board.updates, 0, 1)
+    this.ring()
+    for (const worker of this.workers.splice(0)) worker.terminate()
+  }
+
+  private ring(): void {
+    Atomics.add(this.board.bell, 0, 1)
+    Atomics.notify(this.board.bell, 0)
+  }
+
+  private update({ heap, kernelsById, scratchBytes }: Context): void {
+    const { board, kernels, workers, spin } = this
+    const moved = this.scratch.fit(heap, scratchBytes * workers.length)
+    const added: Update['added'] = []
+    const dropped: number[] = []
+    for (const id of kernels) if (!kernelsById.has(id)) dropped.push(id)
+    for (const { id, name, module } of kernelsById.values())
+      if (module && !kernels.has(id)) added.push({ id, name, module })
+    if (!moved && !added.length && !dropped.length && this.memoryBytes === heap.bytes.length) return
+
+    for (const id of dropped) kernels.delete(id)
+    for (const { id } of added) kernels.add(id)
+    this.memoryBytes = heap.bytes.length
+    Atomics.add(board.updates, 0, 1)
+    const memory = heap.memory as WebAssembly.Memory
+    workers.forEach((worker, i) => {
+      const scratch = this.scratch.address + i * scratchBytes
+      worker.postMessage({ board, memory, scratch, added, dropped, spin })
+    })
+  }
+}

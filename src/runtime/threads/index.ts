@@ -1,0 +1,1 @@
+export { createPool, type Pool, type PoolOptions, type PoolRenderOptions, type WorkOptions } from './pool.ts'

@@ -1,0 +1,67 @@
+// All that a worker does. It is started from the text of `serve`, which may therefore name only its arguments and
+// globals, and keeps to syntax for which no bundler adds a helper: no inner named functions, spread or `for of`.
+import type { Run } from '../engines/engine.ts'
+import type { instantiate } from '../engines/wasm.ts'
+import type { runCalls } from '../queue.ts'
+import type { Board, claim, settle } from './board.ts'
+
+/** Brings a worker up to date with its context. */
+export interface Update {
+  board: Board
+  memory: WebAssembly.Memory
+  /** The address of this worker's own scratch memory. */
+  scratch: number
+  added: { id: number; name: string; module: WebAssembly.Module }[]
+  dropped: number[]
+  /** How many milliseconds it looks out for more work before it sleeps. */
+  spin: number
+}
+
+export interface Tools {
+  claim: typeof claim
+  settle: typeof settle
+  instantiate: typeof instantiate
+  runCalls: typeof runCalls
+}
+
+/** Sends `null` when it is ready, and after that only errors. */
+export function serve(port: MessagePort, tools: Tools): void {
+  const kernels = new Map<number, { name: string; run: Run }>()
+  let updates = 0
+  let entry = 0
+  port.addEventListener('message', (event: MessageEvent<Update>) => {
+    const update = event.data
+    const board = update.board
+    update.dropped.forEach((id) => kernels.delete(id))
+    update.added.forEach((kernel) =>
+      kernels.set(kernel.id, { name: kernel.name, run: tools.instantiate(kernel.module, update.memory) }),
+    )
+    // Another thread's growing of the memory is sure to show here only after this.
+    update.memory.grow(0)
+    const ints = new Int32Array(update.memory.buffer)
+    updates++
+
+    for (;;) {
+      const bell = Atomics.load(board.bell, 0)
+      // A list that is claimed just as an update is sent is kept until that arrives.
+      if (Atomics.load(board.updates, 0) !== updates) return
+      if (entry) {
+        try {
+          tools.runCalls(ints, kernels, update.scratch, ints[entry])
+          Atomics.store(ints, entry, 0)
+        } catch (error) {
+          port.postMessage(error)
+          Atomics.add(board.failures, 0, 1)
+          tools.settle(board, Atomics.exchange(board.unclaimed, 0, 0))
+        }
+        entry = 0
+        tools.settle(board, 1)
+      } else if (!(entry = tools.claim(board))) {
+        const until = performance.now() + update.spin
+        while (Atomics.load(board.bell, 0) === bell && performance.now() < until);
+        if (Atomics.load(board.bell, 0) === bell) Atomics.wait(board.bell, 0, bell)
+      }
+    }
+  })
+  port.postMessage(null)
+}

@@ -1,0 +1,230 @@
+import { setTimeout as delay } from 'node:timers/promises'
+import { compile } from 'unplugin-softshade/compiler'
+import {
+  clear,
+  createContext,
+  createPipeline,
+  createTarget,
+  createTexture,
+  draw,
+  readPixels,
+  render,
+} from 'unplugin-softshade/runtime'
+import { createPool } from 'unplugin-softshade/threads'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { bundlers } from '../plugin/bundle.ts'
+import { createProject, frag } from '../plugin/project.ts'
+
+const build = (source, stage = 'fragment') => compile(source, { stage, filename: `test.${stage}` }).shader
+const WAVES = frag('uniform float time;', 'vec4(sin(gl_FragCoord.xyx * vec3(.1, .07, .03) + time), 1)')
+const waves = build(WAVES)
+/** Takes as long as `rounds` says, where y is at least `from`. */
+const slow = build(
+  frag(
+    `uniform int rounds; uniform float from;
+float wander() {
+  float x = gl_FragCoord.x;
+  if (gl_FragCoord.y > from) for (int i = 0; i != rounds; i++) x = sin(x) + 1.;
+  return x;
+}`,
+    'vec4(wander())',
+  ),
+)
+const HOURS = { width: 4096, height: 4096, uniforms: { rounds: 2000 } }
+const SMALL = { width: 300, height: 200, uniforms: { time: 1 } }
+
+async function open(options) {
+  const pool = await createPool(options)
+  onTestFinished(pool.dispose)
+  return pool
+}
+const expectSame = (actual, expected) =>
+  expect(Buffer.from(actual.data).compare(Buffer.from(expected.data))).toBe(0)
+const expectUsable = async (pool) => expectSame(await pool.render(waves, SMALL), render(waves, SMALL))
+
+/** Blends random triangles into a texture, then shows that through its mipmaps. */
+function recordScene(context) {
+  let seed = 1
+  const random = () => (seed = (seed * 16807) % 2147483647) / 2 ** 30 - 1
+  const corners = new Float32Array(90_000)
+  for (let i = 0; i < corners.length; i++) corners[i] = i % 9 < 3 ? random() : corners[i - 3] + random() / 9
+  const vertex = build(
+    '#version 300 es\nin vec3 p; out vec3 v; void main() { gl_Position = vec4(v = p, 1); }',
+    'vertex',
+  )
+  const size = { width: 333, height: 257, context }
+  const layer = createTexture({ ...size, minFilter: 'linear-mipmap-linear' })
+  const first = createTarget({ color: layer, depth: createTexture({ ...size, format: 'depth24-stencil8' }) })
+  const color = createTexture({ ...size, samples: 4 })
+  const second = createTarget({ color })
+  const attributes = { p: { data: corners, size: 3 } }
+  const blend = { src: 'src-alpha', dst: 'one-minus-src-alpha' }
+  const tinted = build(frag('in vec3 v;', 'vec4(v * .5 + .5, .6)'))
+  const sampled = build(frag('in vec3 v; uniform sampler2D layer;', 'texture(layer, v.xy * 2.)'))
+  clear(first, { color: [0, 0, 0.2, 1], depth: 1 })
+  draw(first, createPipeline({ vertex, fragment: tinted, blend, depthTest: 'less' }), {
+    attributes,
+    count: 30_000,
+  })
+  draw(second, createPipeline({ vertex, fragment: sampled, blend }), {
+    attributes,
+    count: 9000,
+    uniforms: { layer },
+  })
+  return color
+}
+
+describe.each([1, 2, 5])('on %i threads', (threads) => {
+  test('render gives the bytes of one thread', async () => {
+    const pool = await open({ threads })
+    expect(pool).toMatchObject({ threads, fallback: undefined })
+    const region = { x: 3, y: 5, width: 401, height: 1777 }
+    for (const options of [{ width: 1, height: 1 }, SMALL, { width: 1001, height: 1999, region }])
+      expectSame(await pool.render(waves, options), render(waves, options))
+  })
+
+  test('draws give the bytes of one thread', async () => {
+    const expected = readPixels(recordScene(createContext()))
+    expect(new Set(expected.data).size).toBeGreaterThan(200)
+    const pool = await open({ threads })
+    for (let round = 0; round < 3; round++) {
+      const color = recordScene(pool.context)
+      await pool.finish()
+      expectSame(readPixels(color), expected)
+    }
+  })
+
+  test('long work reports progress, leaves the event loop running, and can be aborted', async () => {
+    const pool = await open({ threads })
+    const [controller, seen] = [new AbortController(), []]
+    const work = pool.render(slow, {
+      ...HOURS,
+      signal: controller.signal,
+      onProgress: (done) => seen.push(done),
+    })
+    expect(() => createTexture({ width: 1, height: 1, context: pool.context })).toThrow('await it first')
+    while (!(seen.at(-1) > 0)) await delay(5)
+    controller.abort(new Error('enough'))
+    await expect(work).rejects.toThrow('enough')
+    await pool.render(waves, { ...SMALL, onProgress: (done) => seen.push(done) })
+    expect(seen.at(-1)).toBe(1)
+    await expectUsable(pool)
+  })
+
+  test('an endless loop on any thread rejects with the name of its shader', async () => {
+    const pool = await open({ threads })
+    for (const from of [0, 100, 180]) {
+      const work = pool.render(slow, { ...SMALL, uniforms: { rounds: -1, from }, loopBudget: 200_000 })
+      await expect(work).rejects.toThrow(/test.fragment: a loop did not end.*loopBudget/)
+    }
+    await expectUsable(pool)
+  })
+})
+
+test('overlapping calls take turns, and one that waits can be aborted', async () => {
+  const pool = await open({ threads: 2 })
+  const [running, waiting] = [new AbortController(), new AbortController()]
+  const first = pool.render(slow, { ...HOURS, signal: running.signal })
+  const second = pool.render(waves, { ...SMALL, signal: waiting.signal })
+  const rest = [0, 1, 2].map((time) => pool.render(waves, { ...SMALL, uniforms: { time } }))
+  waiting.abort()
+  await expect(second).rejects.toThrow('aborted')
+  running.abort()
+  await expect(first).rejects.toThrow('aborted')
+  for (const [time, picture] of (await Promise.all(rest)).entries())
+    expectSame(picture, render(waves, { ...SMALL, uniforms: { time } }))
+})
+
+test('mipmaps that an abort left unmade are made for the next draw', async () => {
+  const pool = await open({ threads: 2 })
+  const shader = build(frag('uniform sampler2D image;', 'textureLod(image, vec2(.5), 1.)'))
+  const data = new Uint8Array(16).fill(200)
+  const image = createTexture({
+    width: 2,
+    height: 2,
+    data,
+    minFilter: 'linear-mipmap-linear',
+    context: pool.context,
+  })
+  const options = { width: 1, height: 1, uniforms: { image } }
+  await delay(20)
+  const controller = new AbortController()
+  const work = pool.render(shader, { ...options, signal: controller.signal })
+  controller.abort()
+  await expect(work).rejects.toThrow('aborted')
+  expect([...(await pool.render(shader, options)).data]).toEqual([200, 200, 200, 200])
+})
+
+test('workers follow the kernel cache as it turns over', async () => {
+  const pool = await open({ threads: 2 })
+  for (let i = 0; i < 300; i++) {
+    const shader = build(frag('', `vec4(${i % 256}. / 255.)`))
+    const { data } = await pool.render(shader, { width: 2, height: 64 })
+    expect(new Set(data)).toEqual(new Set([i % 256]))
+  }
+  await expectUsable(pool)
+})
+
+test('a worker that dies rejects the work, and all that follows', async () => {
+  const started = new Promise((resolve) => process.once('worker', resolve))
+  const pool = await open({ threads: 2 })
+  const work = pool.render(slow, HOURS)
+  await (await started).terminate()
+  await expect(work).rejects.toThrow('A worker of the pool died')
+  await expect(pool.finish()).rejects.toThrow('A worker of the pool died')
+  expect(() => render(waves, { ...SMALL, context: pool.context })).toThrow('context was lost')
+})
+
+test('disposal rejects work under way, and leaves finished work readable', async () => {
+  const busy = await open({ threads: 2 })
+  const work = busy.render(slow, HOURS)
+  busy.dispose()
+  await expect(work).rejects.toThrow('The pool is disposed.')
+
+  const idle = await open({ threads: 2 })
+  const color = createTexture({ width: 1, height: 1, context: idle.context })
+  clear(createTarget({ color }), { color: [1, 0, 1, 1] })
+  await idle.finish()
+  idle.dispose()
+  expect([...readPixels(color).data]).toEqual([255, 0, 255, 255])
+  await expect(idle.render(waves, SMALL)).rejects.toThrow('The pool is disposed.')
+})
+
+test('without shared memory or wasm it draws on one thread, and says why', async () => {
+  const interpreted = await open({ threads: 4, engine: 'interpreter' })
+  expect(interpreted).toMatchObject({ threads: 1, fallback: expect.stringContaining('interpreter') })
+  await expectUsable(interpreted)
+  vi.stubGlobal('SharedArrayBuffer', undefined)
+  const unshared = await open({ threads: 4 }).finally(vi.unstubAllGlobals)
+  expect(unshared).toMatchObject({ threads: 1, fallback: expect.stringContaining('shared memory') })
+  await expectUsable(unshared)
+})
+
+test('bad options are refused by name', async () => {
+  await expect(createPool({ threads: 0 })).rejects.toThrow('`threads` must be a whole number')
+  await expect(createPool({ thread: 2 })).rejects.toThrow('Unknown createPool option `thread`')
+  const pool = await open({ threads: 2 })
+  await expect(pool.render(waves, { ...SMALL, engine: 'wasm' })).rejects.toThrow('option `engine`')
+  await expect(pool.render(waves, { ...SMALL, uniforms: { tim: 1 } })).rejects.toThrow('No uniform `tim`')
+  await expectUsable(pool)
+})
+
+test.each(['vite', 'webpack', 'esbuild'])(
+  'bundled by %s, it works and lets the process end',
+  async (name) => {
+    const project = createProject({
+      'waves.frag': WAVES,
+      'main.js': `import { render } from 'unplugin-softshade/runtime'
+import { createPool } from 'unplugin-softshade/threads'
+import waves from './waves.frag'
+const size = { width: 600, height: 600 }
+const [pool] = [await createPool({ threads: 3 }), await createPool({ threads: 2 })]
+const expected = render(waves, size).data
+let same = true
+for (let i = 0; i < 5; i++) same &&= Buffer.from((await pool.render(waves, size)).data).equals(Buffer.from(expected))
+console.log(pool.threads, same)`,
+    })
+    await bundlers[name](project)
+    expect(await project.node('out/main.js')).toMatchObject({ status: 0, stdout: '3 true\n', stderr: '' })
+  },
+)
