@@ -75,8 +75,10 @@ export function locate(c: Context, node: Expression, root?: Reference): Referenc
       return locate(c, node.base, root).member(node.index)
     case 'index':
       return locate(c, node.base, root).element(evaluate(c, node.index)[0], node.index.type.scalar === 'int')
-    case 'swizzle':
-      return new SwizzleReference(c.b, locate(c, node.base, root), node.components)
+    case 'swizzle': {
+      const swizzle = new SwizzleReference(c.b, locate(c, node.base, root), node.components)
+      return node.components.length > 1 ? swizzle : swizzle.element(c.b.int(0), false)
+    }
     default:
       return hold(c, node.type, evaluate(c, node))
   }
