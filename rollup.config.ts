@@ -1,14 +1,14 @@
 import { execFile } from 'node:child_process'
 import { readFileSync, rmSync } from 'node:fs'
 import { promisify } from 'node:util'
-import { defineConfig, type Plugin } from 'rollup'
+import type { OutputOptions, Plugin, RollupOptions } from 'rollup'
 import esbuild from 'rollup-plugin-esbuild'
 import { globSync } from 'tinyglobby'
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'))
 
 /** The source of everything that package.json points at, and of files that are started by URL. */
-const input = [
+const entries = [
   ...[...Object.values(manifest.exports), ...Object.values(manifest.bin ?? {})]
     .filter((target): target is string => typeof target === 'string' && target.endsWith('.js'))
     .map((target) => target.replace(/^(\.\/)?dist\/(.*)\.js$/, 'src/$2.ts')),
@@ -39,14 +39,28 @@ function declarations(): Plugin {
   }
 }
 
-export default defineConfig({
-  input,
-  external: [/^node:/, ...Object.keys(manifest.dependencies)],
-  plugins: [esbuild({ target: 'es2023', sourceMap: false }), builtUrls(), declarations()],
-  // One file a module: with `sideEffects: false`, a user's bundler drops whole files unread.
-  output: { dir: 'dist', preserveModules: true, preserveModulesRoot: 'src' },
-  onwarn(warning) {
-    // Recursive descent makes cycles between modules of functions, which are harmless.
-    if (warning.code !== 'CIRCULAR_DEPENDENCY') throw new Error(warning.message)
-  },
-})
+function build(input: string[], output: OutputOptions, plugins: Plugin[] = []): RollupOptions {
+  return {
+    input: Object.fromEntries(input.map((path) => [path.slice('src/'.length, -'.ts'.length), path])),
+    external: [/^node:/, /^unplugin-softshade\//, ...Object.keys(manifest.dependencies)],
+    plugins: [esbuild({ target: 'es2023', sourceMap: false }), builtUrls(), ...plugins],
+    output: { dir: 'dist', ...output },
+    onwarn(warning) {
+      // Recursive descent makes cycles between modules of functions, which are harmless.
+      if (warning.code !== 'CIRCULAR_DEPENDENCY') throw new Error(warning.message)
+    },
+  }
+}
+
+const isRuntime = (path: string): boolean => path.startsWith('src/runtime/')
+
+export default [
+  // The compiler and the tools start and warm up faster as a few large files.
+  build(
+    entries.filter((path) => !isRuntime(path)),
+    { chunkFileNames: 'chunks/[name].js', minifyInternalExports: false, hoistTransitiveImports: false },
+    [declarations()],
+  ),
+  // The runtime keeps one file a module, so that an app's bundler can drop whole files.
+  build(entries.filter(isRuntime), { preserveModules: true, preserveModulesRoot: 'src' }),
+]

@@ -74,6 +74,7 @@ command('render <shader>', 'draw a fragment shader to a PNG, a sequence of them,
     '--wrap <mode>',
     'clamp-to-edge, repeat or mirrored-repeat (default: the first, but repeat for Shadertoy)',
   )
+  .option('--loop-budget <rounds>', 'raises the bound that stops endless loops', count)
   .option('--threads <count>', 'default: every core', count)
   .action(async (file, flags) => (await import('./render.ts')).renderFile(file, flags))
 

@@ -1,6 +1,6 @@
 import colors from 'picocolors'
 import { inspect, type Block, type Reflection, type Variable } from '../compiler/index.ts'
-import { buildOrReport, openProject, type BuildFlags } from './project.ts'
+import { compileOrReport, type BuildFlags } from './project.ts'
 
 /** A heading over aligned columns, or nothing if there are no rows. */
 function table(heading: string, rows: string[][]): string {
@@ -33,13 +33,12 @@ function interfaceTables({ uniforms, blocks, inputs, outputs }: Reflection): str
 }
 
 export async function inspectFile(file: string, flags: BuildFlags & { json?: true }): Promise<void> {
-  const build = await buildOrReport(file, await openProject(flags))
+  const build = await compileOrReport(file, flags)
   if (!build) return
-  const { host, input, options } = build.compiled ?? {}
-  if (!build.shader || !host || !input) throw new Error(`${file} is not GLSL`)
+  const { host, input, options } = build.compiled
   const { name, reflection, unrunnable } = build.shader
   const { listing, counts } = inspect(input, options)
-  const functions = build.functions?.map((one) => ({ name: one.name, unrunnable: one.unrunnable })) ?? []
+  const functions = build.functions.map((one) => ({ name: one.name, unrunnable: one.unrunnable }))
   if (flags.json) {
     const report = { name, host: host.name, unrunnable, reflection, functions, listing, counts }
     return console.log(JSON.stringify(report, undefined, 2))

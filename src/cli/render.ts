@@ -2,16 +2,19 @@ import { once } from 'node:events'
 import { basename } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { SingleBar } from 'cli-progress'
+import { createPool, type Pool } from 'unplugin-softshade/threads'
+import type { Shader } from '../compiler/index.ts'
 import { writeWhole } from '../plugin/output/write.ts'
-import { render } from '../runtime/index.ts'
+
 import { encodePng, type Picture } from './images.ts'
-import { buildOrReport, counted, openProject, type BuildFlags } from './project.ts'
+import { compileOrReport, counted, type BuildFlags } from './project.ts'
 import { frameUniforms, type UniformFlags } from './uniforms.ts'
 
 interface RenderFlags extends BuildFlags, UniformFlags {
   output?: string
   raw?: true
   threads?: number
+  loopBudget?: number
 }
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
@@ -52,39 +55,58 @@ function targetOf(file: string, { output, raw, frames }: RenderFlags): string {
   return frames > 1 && !FRAME_NUMBER.test(target) ? target.replace(/\.png$/i, '-%04d$&') : target
 }
 
-export async function renderFile(file: string, flags: RenderFlags): Promise<void> {
-  const target = targetOf(file, flags)
-  const build = await buildOrReport(file, await openProject(flags))
-  if (!build) return
-  const { shader } = build
-  if (!shader) throw new Error(`${file} is not GLSL`)
-  const uniformsAt = frameUniforms(shader, {
-    wrap: build.compiled?.host.name === 'shadertoy' ? 'repeat' : undefined,
-    ...flags,
-  })
-  const {
-    size: [width, height],
-    frames,
-    start,
-  } = flags
+function numbered(target: string, frame: number): string {
+  return target.replace(FRAME_NUMBER, (_, digits) => String(frame).padStart(Number(digits), '0'))
+}
 
-  const pathOf = (frame: number): string =>
-    target.replace(FRAME_NUMBER, (_, digits) => String(frame).padStart(Number(digits), '0'))
-  async function deliver(picture: Picture, frame: number): Promise<void> {
-    const bytes = flags.raw ? picture.data : await encodePng(picture)
-    await (target === '-' ? pipe(bytes) : save(pathOf(frame), bytes))
+async function drawFrames(shader: Shader, pool: Pool, target: string, flags: RenderFlags): Promise<void> {
+  const { size, frames, start, loopBudget } = flags
+  const uniformsAt = frameUniforms(shader, pool.context, flags)
+  const bar = new SingleBar({ format: '{bar} {percentage}%  {eta_formatted} left', clearOnComplete: true })
+
+  function draw(frame: number): Promise<Picture> {
+    const onProgress = (done: number): void => bar.update(frame - start + done)
+    return pool.render(shader, {
+      width: size[0],
+      height: size[1],
+      uniforms: uniformsAt(frame),
+      loopBudget,
+      onProgress,
+    })
   }
 
-  const bar = new SingleBar({ format: '{bar} {percentage}%  {eta_formatted} left', clearOnComplete: true })
+  async function deliver(picture: Picture, frame: number): Promise<void> {
+    const bytes = flags.raw ? picture.data : await encodePng(picture)
+    await (target === '-' ? pipe(bytes) : save(numbered(target, frame), bytes))
+  }
+
   bar.start(frames, 0)
   try {
-    for (let frame = start; frame < start + frames; frame++) {
-      await deliver(render(shader, { width, height, uniforms: uniformsAt(frame) }), frame)
-      bar.increment()
+    let picture: Picture | undefined = await draw(start)
+    // Each frame is compressed and written while the next is drawn.
+    for (let frame = start; picture; frame++) {
+      ;[, picture] = await Promise.all([
+        deliver(picture, frame),
+        frame + 1 < start + frames ? draw(frame + 1) : undefined,
+      ])
     }
   } finally {
     bar.stop()
   }
-  if (target !== '-')
-    console.error(`Wrote ${frames > 1 ? `${counted(frames, 'frame')} as ${target}` : pathOf(start)}`)
+}
+
+export async function renderFile(file: string, flags: RenderFlags): Promise<void> {
+  const target = targetOf(file, flags)
+  const build = await compileOrReport(file, flags)
+  if (!build) return
+  const wrap = build.compiled.host.name === 'shadertoy' ? 'repeat' : undefined
+  const pool = await createPool({ threads: flags.threads })
+  try {
+    await drawFrames(build.shader, pool, target, { wrap, ...flags })
+  } finally {
+    pool.dispose()
+  }
+  if (target === '-') return
+  const { frames, start } = flags
+  console.error(`Wrote ${frames > 1 ? `${counted(frames, 'frame')} as ${target}` : numbered(target, start)}`)
 }

@@ -1,6 +1,6 @@
 // The uniforms of each frame: the flags, over what the usual names are taken to mean.
 import type { Shader } from '../compiler/index.ts'
-import { createTexture, type TextureOptions } from '../runtime/index.ts'
+import { createTexture, type Context, type TextureOptions } from 'unplugin-softshade/runtime'
 import { readPicture } from './images.ts'
 
 export interface UniformFlags {
@@ -36,6 +36,7 @@ function parseValue(name: string, text: string): unknown {
 
 export function frameUniforms(
   { name: file, reflection }: Shader,
+  context: Context,
   flags: UniformFlags,
 ): (frame: number) => Uniforms {
   const { size, time = 0, fps, frames, start, timeUniform } = flags
@@ -58,7 +59,10 @@ export function frameUniforms(
   )
   const given = [
     ...(hasChannels ? [['iChannelResolution', channelSizes]] : []),
-    ...[...pictures].map(([name, picture]) => [name, createTexture({ ...picture, wrap: flags.wrap })]),
+    ...[...pictures].map(([name, picture]) => [
+      name,
+      createTexture({ ...picture, wrap: flags.wrap, context }),
+    ]),
     ...(flags.uniform ?? []).map(([name, text]) => [name, parseValue(name, text)]),
   ]
 

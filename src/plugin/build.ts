@@ -5,6 +5,7 @@ import { LIMITS } from '../compiler/limits.ts'
 import { compileHosted, isError, type Hosted, type Subject } from './compile-hosted.ts'
 import { outlineOf } from './hosts/host.ts'
 import { hostInOptions, hostInPragma, isOwnPragma, knownHosts } from './hosts/index.ts'
+import { matcher } from './options.ts'
 import { nameOf, type Dependencies, type Project } from './text/files.ts'
 import { isGlslify, linkModules } from './text/glslify.ts'
 import { expandIncludes, type Assembly } from './text/includes.ts'
@@ -14,7 +15,7 @@ import { diagnosticAt, directivesOf, lex, replaceDirectives, type File, type Tok
 export interface Build {
   /** The text for a GPU. */
   source: string
-  /** Missing after an error, and for a language other than GLSL. */
+  /** Missing after an error, and for a file that stays text. */
   shader?: Shader
   compiled?: Hosted
   /** A chunk's own functions. */
@@ -28,10 +29,6 @@ export interface Build {
 export interface Stretch {
   start: number
   end: number
-}
-
-export function isTextOnly(path: string): boolean {
-  return /\.(?:wgsl|slang)$/.test(path)
 }
 
 /** Takes `#pragma softshade` lines out, and gives the host that they name. */
@@ -101,15 +98,15 @@ export async function buildShader(
   const included = await expandIncludes(lex(file, stretch?.start, stretch?.end), assembly)
   const usesGlslify = directivesOf(included).some(isGlslify)
   const [tokens, host] = takePragmas(usesGlslify ? await linkModules(included, assembly) : included, assembly)
-  if (isTextOnly(path)) diagnostics.push(...remainingFaults(tokens, [], 'error'))
+  const isGlsl = !/\.(?:wgsl|slang)$/.test(path)
+  const isTextOnly = !stretch && (!isGlsl || matcher(settings.unchecked, root)(path))
+  if (isTextOnly) diagnostics.push(...remainingFaults(tokens, [], 'error'))
   if (diagnostics.some(isError)) return failure()
 
   const defines = { GLSLIFY: usesGlslify, ...settings.defines }
-  const printed = (settings.minify ? printMinified : print)(
-    isTextOnly(path) ? tokens : withDefines(tokens, defines),
-  )
+  const printed = (settings.minify ? printMinified : print)(isGlsl ? withDefines(tokens, defines) : tokens)
   const source = (await settings.onComplete(printed, path)) ?? printed
-  if (isTextOnly(path)) return { source, diagnostics, failed: false, dependencies }
+  if (isTextOnly) return { source, diagnostics, failed: false, dependencies }
 
   const subject: Subject = {
     path,

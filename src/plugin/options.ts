@@ -26,6 +26,8 @@ export interface Options {
   /** The files that are shaders. By default, those with a known extension. */
   include?: Pattern
   exclude?: Pattern
+  /** Files that stay text, such as templates that the app fills in. Their includes are resolved, and nothing is compiled. */
+  unchecked?: Pattern
   /** What `import x from './x.frag'` gives. Default 'shader'. */
   defaultExport?: 'shader' | 'source'
   /** Macros for the build. */
@@ -65,6 +67,7 @@ export const SHADER_ID = new RegExp(`\\.(?:${EXTENSIONS.join('|')})(?:\\?|$)`)
 const DEFAULTS = {
   include: SHADER_ID,
   exclude: [],
+  unchecked: [],
   defaultExport: 'shader',
   defines: {},
   host: {},

@@ -42,15 +42,15 @@ const WORKLOADS = {
   'noise effects with an include': effect,
 }
 
-/** Processor time of all threads, which other load on the machine hardly changes. */
+/** By the clock, and in processor time, which includes the threads that optimize JavaScript in the background. */
 async function millisecondsOf(work) {
-  const before = process.cpuUsage()
+  const [started, before] = [performance.now(), process.cpuUsage()]
   await work()
   const { user, system } = process.cpuUsage(before)
-  return (user + system) / 1000
+  return { clock: performance.now() - started, processor: (user + system) / 1000 }
 }
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
+const median = (times, kind) => times.map((time) => time[kind]).sort((a, b) => a - b)[times.length >> 1]
 
 async function measure(task, plugin, root) {
   const vite = await import('vite')
@@ -81,7 +81,7 @@ async function measure(task, plugin, root) {
     times.push(await millisecondsOf(() => client.transformRequest('/1.frag')))
   }
   await server.close()
-  return median(times)
+  return times
 }
 
 function compare(name, textOf) {
@@ -95,16 +95,25 @@ function compare(name, textOf) {
     writeFileSync(join(root, 'main.js'), imports.join(''))
 
     const time = (task, plugin) =>
-      Number(execFileSync(process.execPath, [import.meta.filename, task, plugin, root]))
+      JSON.parse(execFileSync(process.execPath, [import.meta.filename, task, plugin, root]))
     const rounds = Array.from({ length: ROUNDS }, () => PLUGINS.map((plugin) => time('build', plugin)))
-    const [theirs, ours] = PLUGINS.map((_, index) => median(rounds.map((round) => round[index])))
-    console.log(`${name}:
-  build   ${theirs.toFixed(0)} ms with vite-plugin-glsl, ${ours.toFixed(0)} ms with softshade: ${((ours - theirs) / SHADERS).toFixed(1)} ms more a shader
-  edit    ${time('edit', PLUGINS[1]).toFixed(1)} ms`)
+    const edits = time('edit', PLUGINS[1])
+    console.log(name)
+    for (const kind of ['clock', 'processor']) {
+      const [theirs, ours] = PLUGINS.map((_, index) =>
+        median(
+          rounds.map((round) => round[index]),
+          kind,
+        ),
+      )
+      const [more, edit] = [(ours - theirs) / SHADERS, median(edits, kind)].map((value) => value.toFixed(1))
+      const builds = `${theirs.toFixed(0)} ms with vite-plugin-glsl, ${ours.toFixed(0)} ms with softshade`
+      console.log(`  ${kind.padEnd(9)}  ${builds}: ${more} ms more a shader; an edit takes ${edit} ms`)
+    }
   } finally {
     rmSync(root, { recursive: true })
   }
 }
 
-if (process.argv[2]) console.log(await measure(...process.argv.slice(2)))
+if (process.argv[2]) console.log(JSON.stringify(await measure(...process.argv.slice(2))))
 else for (const [name, textOf] of Object.entries(WORKLOADS)) compare(name, textOf)

@@ -166,6 +166,8 @@ test('pixi', async () => {
   const mixed =
     'in vec2 vTextureCoord;\nuniform sampler2D t;\nvoid main() { gl_FragColor = texture2D(t, vTextureCoord) + texture(t, vec2(0)); }'
   expect(pixel(await build({ 'a.frag': mixed }), { t: solid(1, 2, 3, 4) })).toEqual([2, 4, 6, 8])
+  const old = 'out vec4 finalColor;\nvoid main() { vec4 sample = vec4(.2); finalColor = sample; }'
+  expect(pixel(await build({ 'a.frag': old }))).toEqual([51, 51, 51, 51])
   const late = 'out vec4 finalColor;\n#version 300 es\nvoid main() { finalColor = vec4(1); }'
   expect((await build({ 'a.frag': late }, { host: 'pixi' })).diagnostics).toEqual([])
 })

@@ -241,6 +241,18 @@ describe('source', () => {
     expect((await build({ [name]: text })).shader.reflection.stage).toBe(stage)
   })
 
+  test('an unchecked template stays text', async () => {
+    const built = await build(
+      { 'a.frag': '#include k\nfloat w[${N}];', 'k.glsl': K },
+      { unchecked: '*.frag' },
+    )
+    expect([built.diagnostics, built.source, built.shader]).toEqual([
+      [],
+      `${K}\n\nfloat w[\${N}];`,
+      undefined,
+    ])
+  })
+
   test('a missing precision only warns', async () => {
     const built = await build({ 'a.frag': 'void main() { float k = .2; gl_FragColor = vec4(k); }' })
     expect([places(built), pixel(built)]).toEqual([[expect.stringContaining('warning')], [51, 51, 51, 51]])

@@ -7,6 +7,7 @@ import { transformScript } from '../../src/plugin/inline.ts'
 import { toSettings } from '../../src/plugin/options.ts'
 import { literal } from '../../src/plugin/output/module.ts'
 import { transformShader } from '../../src/plugin/transform.ts'
+import { call } from '../../src/runtime/index.ts'
 import { bundlers } from './bundle.ts'
 import { createProject, frag, places } from './project.ts'
 
@@ -53,7 +54,8 @@ describe('the module', () => {
       shader_: 'shader',
       needy: 'needy',
     })
-    expect(module.needy).toMatchObject({ overloads: [], unrunnable: expect.stringContaining('scene') })
+    expect(call(module.delete_, 0.5)).toBe(0.5)
+    expect(() => call(module.needy, 0.5)).toThrow(/scene/)
   })
 
   test('each function is dropped on its own', async () => {
@@ -127,7 +129,7 @@ uniform Lamp lamps[2]; uniform float time; uniform vec2 at; uniform bool lit; un
     'src/f.glsl':
       'struct P { vec2 at; };\nfloat source(P p, out int n) { n = 1; return p.at.x; }\nfloat needy() { return g(); }',
   }
-  const USE = `import { createTexture, render } from 'unplugin-softshade/runtime'
+  const USE = `import { call, createTexture, render } from 'unplugin-softshade/runtime'
 import { glsl } from 'unplugin-softshade'
 import a, { source, reflection } from './a.frag'
 import none from './none.frag.glsl'
@@ -140,7 +142,9 @@ render(a, { ...size, uniforms: { lamps: [{ tint: [1, 2, 3] }, { on: [0, 1] }], p
 render(a, { ...size, uniforms: { scene: { sun: [1, 2] }, Scene: new Float32Array(4), fog: 1 } })
 render(other, { ...size, uniforms: { anything: source.length + reflection.uniforms.length } })
 render(glsl\`\`, size)
-export const call: NonNullable<typeof source_.callTypes> = { args: [{ at: [1, 2] }], result: { result: 1, n: 1 } }
+export const sum: number = call(source_, { at: [1, 2] }).n + call(source_, { at: [1, 2] }).result
+// @ts-expect-error
+call(source_, { at: 1 })
 ${[
   'tmie: 1',
   'scene: { moon: 1 }',

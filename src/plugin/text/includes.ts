@@ -76,28 +76,33 @@ function scan(tokens: Token[], pattern: RegExp): Scan {
 
 const isOnce = ({ name, words }: Directive): boolean => name === 'pragma' && words[0]?.text === 'once'
 
-/** The macros that make a second copy of the file empty: all of it but its includes is under `#ifndef X`, `#define X`. */
-function guardsOf({ tokens, requests, directives }: Scan): string[] | undefined {
-  const guards: string[] = []
-  const list = [...directives.values()]
-  let next = 0
+function hasUnconditionalCode({ tokens, directives }: Scan): boolean {
   for (let at = 0, depth = 0; at < tokens.length; at++) {
-    const directive = list[next]?.from === at ? list[next++] : undefined
-    if (!directive) {
-      if (depth === 0 && !isBlank(tokens[at])) return undefined
-      continue
-    }
-    if (depth === 0 && !requests.has(tokens[at].start)) {
-      const guard = directive.words[0]?.text
-      const defined = list[next]?.name === 'define' && list[next].words[0]?.text === guard
-      if (directive.name !== 'ifndef' || !defined) return undefined
+    const directive = directives.get(tokens[at].start)
+    if (directive) [depth, at] = [depth + nestingOf(directive), directive.to]
+    else if (depth === 0 && !isBlank(tokens[at])) return true
+  }
+  return false
+}
+
+/** The macros that make a second copy of the file empty: all of it but its includes is under `#ifndef X`, `#define X`. */
+function guardsOf(scanned: Scan): string[] | undefined {
+  const guards: string[] = []
+  const directives = [...scanned.directives]
+    .filter(([start]) => !scanned.requests.has(start))
+    .map(([, one]) => one)
+  let depth = 0
+  for (const [at, directive] of directives.entries()) {
+    if (depth === 0) {
+      const [guard, next] = [directive.words[0]?.text, directives[at + 1]]
+      if (directive.name !== 'ifndef' || next?.name !== 'define' || next.words[0]?.text !== guard)
+        return undefined
       guards.push(guard)
     }
     if (depth === 1 && directive.name.startsWith('el')) return undefined
     depth += nestingOf(directive)
-    at = directive.to
   }
-  return guards
+  return hasUnconditionalCode(scanned) ? undefined : guards
 }
 
 /** One arm of a conditional, or the whole shader, with the files that have been included directly in it. */
@@ -166,7 +171,7 @@ export async function expandIncludes(root: Token[], assembly: Assembly): Promise
       }
     } else if (branches.some((branch) => branch.has(file.path))) {
       if (once || guarded) return
-      if (settings.warnDuplicatedImports) {
+      if (settings.warnDuplicatedImports && hasUnconditionalCode(scanned)) {
         const message = `${file.name} is included again; add \`#pragma once\` to it unless that is meant`
         assembly.diagnostics.push(diagnosticAt(at, 'warning', { code: 'include-repeated', message, length }))
       }
