@@ -2,6 +2,7 @@ import { useContext, type Context } from './context.ts'
 import { checkInteger, checkOptions } from './errors.ts'
 import type { Assembly } from './raster/assemble.ts'
 import { finish } from './queue.ts'
+import { accessBuffer } from './shader/storage.ts'
 import type { BlockSource } from './shader/uniforms.ts'
 
 /** Bytes that are uploaded once and read by many draws: vertices, indices or a block. */
@@ -49,11 +50,19 @@ export function createBuffer(data: ArrayBufferView | number, options: { context?
       if (user !== context) throw new Error('This buffer belongs to another context.')
       return address
     },
-    bindBlock(user, block) {
-      if (byteLength < block.byteLength)
+    bindBlock(user, block, layout) {
+      // An index is clamped to the last element, so an array that is as long as its buffer needs one.
+      const { size, arrayStride, topLevelStride } = block.members.at(-1)!
+      const needed = block.byteLength + (topLevelStride ?? (size ? 0 : arrayStride!))
+      if (byteLength < needed)
         throw new RangeError(
-          `Block \`${block.name}\` expects ${block.byteLength} bytes, but its buffer has ${byteLength}.`,
+          `Block \`${block.name}\` expects ${needed} bytes, but its buffer has ${byteLength}.`,
         )
+      if (block.kind !== 'uniform') {
+        layout.access = accessBuffer
+        internal.written = true
+        internal.assemblies.clear()
+      }
       return [internal.addressIn(user), byteLength]
     },
     dispose() {

@@ -1,4 +1,4 @@
-export type { Reflection, Shader } from '../ir/module.ts'
+export type { Reflection, Shader, ShaderFunction } from '../ir/module.ts'
 export { createContext, type Context, type ContextOptions, type EngineName } from './context.ts'
 export { render, type Picture, type Region, type RenderOptions } from './render.ts'
 export { createBuffer, readBuffer, updateBuffer, type Buffer } from './buffer.ts'
@@ -27,3 +27,6 @@ export {
   type TextureUpdate,
 } from './texture/texture.ts'
 export type { RowOrder, TexelArray } from './texture/transfer.ts'
+export { dispatch, type DispatchOptions } from './compute/dispatch.ts'
+export { bindFunction, call, type CallOptions } from './functions/call.ts'
+export { callEach, type EachOptions } from './functions/each.ts'

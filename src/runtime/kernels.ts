@@ -36,6 +36,7 @@ export interface KernelRecipe {
 export interface KernelDraft extends KernelCode {
   context: Context
   owned: number[]
+  useWasm: boolean
 }
 
 export class KernelBuilder extends Builder {
@@ -96,6 +97,7 @@ function createKernel(
     scratchBytes: 0,
     context,
     owned,
+    useWasm,
   }
   build(new KernelBuilder(draft))
   draft.functions = draft.functions.map((body) => {

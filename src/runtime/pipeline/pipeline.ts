@@ -1,11 +1,8 @@
-import { Builder } from '../../ir/builder.ts'
-import { decode } from '../../ir/decode.ts'
-import { FETCH, MODES, PRIVATE, SIZE } from '../../ir/ir.ts'
 import type { Shader } from '../../ir/module.ts'
-import * as Op from '../../ir/opcodes.ts'
 import { checkChoice, checkOptions } from '../errors.ts'
 import { checkLink } from '../link/index.ts'
 import { layoutOf, type Layout } from '../shader/layout.ts'
+import { surveyOf, type Survey } from '../shader/survey.ts'
 import { keyOfState, STATE_OPTIONS, stateOf, type State, type StateOptions } from './state.ts'
 import { layOutVaryings, scalarsOf, type Varyings } from './varyings.ts'
 
@@ -37,13 +34,6 @@ export interface Plan extends Survey {
   /** Tell apart what the vertex kernel, and what the others, depend on. */
   vertexKey: string
   pixelKey: string
-}
-
-/** What a fragment shader's code does. */
-interface Survey {
-  read: Set<number>
-  discards: boolean
-  writesMemory: boolean
 }
 
 /** Throws if the stages do not fit together. */
@@ -94,22 +84,4 @@ export function createPipeline<Vertex, Fragment = unknown>(
     }
   }
   return { internal: { vertex, fragment, layouts, state, plan: () => (plan ??= makePlan()) } }
-}
-
-function surveyOf(shader: Shader<unknown> | undefined): Survey {
-  const survey = { read: new Set<number>(), discards: false, writesMemory: false }
-  const decoder = shader && decode(shader.code)
-  for (let i = 0; i < (decoder?.functionCount ?? 0); i++) {
-    // With constants for every answer, nearly all of the code folds away as it is read.
-    decoder!.replay(new Builder(), (b, op, _args, imm) => {
-      if (op === Op.Input || op === Op.Interpolate) survey.read.add(imm)
-      survey.discards ||= op === Op.Discard
-      survey.writesMemory ||=
-        op === Op.Image
-          ? imm % MODES !== FETCH && imm % MODES !== SIZE
-          : (op === Op.Write || op === Op.Atomic) && imm !== PRIVATE
-      return b.int(0)
-    })
-  }
-  return survey
 }

@@ -15,20 +15,29 @@ export interface StageHooks {
   samplers: (Sampler | undefined)[]
   /** The address of what `bindUniforms` wrote. Any function of the kernel may ask. */
   record: (b: KernelBuilder) => Inst
-  /** The lanes whose results count. */
-  live: Inst
+  /** The lanes whose results count. Left out, all do, and none runs only for its neighbours. */
+  live?: Inst
   input: (slot: number) => Inst
   /** Gets the first say on each op, such as those that only its stage knows. */
-  expand?: (b: KernelBuilder, op: number, args: Inst[], imm: number, shared: Expansion) => Inst | undefined
+  expand?: ExpandOp
 }
+
+/** Gives nothing for an op that it leaves to others. */
+export type ExpandOp = (
+  b: KernelBuilder,
+  op: number,
+  args: Inst[],
+  imm: number,
+  shared: Expansion,
+) => Inst | undefined
 
 /** The state of the function that is being built. */
 export interface Expansion {
   outputs: Inst[]
   /** The lanes that may have an effect here. */
   active: () => Inst
-  /** The address of a word in a space. */
-  addressOf: (space: number, dynamic: Inst, fixed: Inst) => Inst
+  /** The address of a block's space, or at offset 4 its size. */
+  blockWord: (space: number, offset: number) => Inst
 }
 
 export interface ShaderResult {
@@ -62,18 +71,12 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
   function buildFunction(b: KernelBuilder, live: Inst, fuel: Inst): void {
     const record = hooks.record(b)
     const channels = new Map<Inst, Inst[]>()
-    const active = (): Inst => b.and(b.add(Op.Active), b.get(live))
+    const active = (): Inst => b.and(b.add(Op.Active), hooks.live ? b.get(live) : -1)
+    const blockWord = (space: number, offset: number): Inst =>
+      b.load(record, layout.blocks + (space - BLOCKS) * 8 + offset)
     const baseOf = (space: number): Inst =>
-      space === UNIFORMS
-        ? record
-        : space === CONSTANTS
-          ? b.int(constantsAddress)
-          : b.load(record, layout.blocks + (space - BLOCKS) * 8)
-    const shared: Expansion = {
-      outputs,
-      active,
-      addressOf: (space, dynamic, fixed) => b.iadd(b.iadd(baseOf(space), dynamic), fixed),
-    }
+      space === UNIFORMS ? record : space === CONSTANTS ? b.int(constantsAddress) : blockWord(space, 0)
+    const shared: Expansion = { outputs, active, blockWord }
 
     /** Private memory keeps a word's lanes side by side, so the same index in all of them is one access. */
     function accessPrivate(op: number, [dynamic, fixed, value]: Inst[]): Inst {
@@ -110,7 +113,7 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
     }
 
     const expand: Expand = (_, op, args, imm) => {
-      const own = hooks.expand?.(b, op, args, imm, shared)
+      const own = hooks.expand?.(b, op, args, imm, shared) ?? layout.access?.(b, op, args, imm, shared)
       if (own) return own
       switch (op) {
         case Op.Input:
@@ -162,7 +165,7 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
         const left = b.isub(b.get(fuel), 1)
         b.set(fuel, left)
         b.if(b.add(Op.Any, [b.ilt(left, 0)]), () => b.add(Op.Trap))
-        if (isFinite) return
+        if (isFinite || !hooks.live) return
         const round = b.iadd(b.get(rounds), 1)
         b.set(rounds, round)
         b.if(b.ilt(HELPER_ROUNDS, round), () => b.break(loop, b.ieq(b.add(Op.LaneBits, [active()]), 0)))
@@ -171,7 +174,7 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
     replay(b, expand, guardLoop)
   }
 
-  const live = main.variable(hooks.live)
+  const live = main.variable(hooks.live ?? -1)
   buildFunction(main, live, main.emit(Op.Var, 1, main.load(hooks.record(main), BUDGET)))
   for (let i = 1; i < functionCount; i++) {
     const b = new KernelBuilder(kernel)
@@ -180,7 +183,7 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
     b.if(mask, () => buildFunction(b, state[0], state[1]))
     state.forEach((variable, at) => b.emit(Op.Pass, at + 1, b.get(variable)))
   }
-  return { outputs, live: discards ? main.get(live) : hooks.live, discards }
+  return { outputs, live: (!discards && hooks.live) || main.get(live), discards }
 }
 
 /** Collects the values of a shader's input slots, starting with those of built-in variables. The rest are 0. */

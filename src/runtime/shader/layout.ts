@@ -1,6 +1,7 @@
 // A record holds all that a shader reads besides its inputs, for one draw:
 // the loop budget, its uniforms, each texture's descriptor, and each block's address and size.
 import { FORMAT, type Block, type Field, type Shader, type Uniform } from '../../ir/module.ts'
+import type { ExpandOp } from './expand.ts'
 
 export const BUDGET = 0
 
@@ -31,6 +32,8 @@ export interface Layout {
   blocksByName: Map<string, number>
   /** Uniforms that are not zero when unset. */
   preset: Uniform[]
+  /** The code for storage blocks, which the first buffer that is bound brings along. */
+  access?: ExpandOp
 }
 
 const layouts = /* @__PURE__ */ new WeakMap<object, Layout>()

@@ -20,7 +20,7 @@ export interface Bindings {
 /** A buffer's own side, as far as a block needs it. */
 export interface BlockSource {
   /** Gives its address and size, or throws. */
-  bindBlock: (context: Context, block: Block) => [number, number]
+  bindBlock: (context: Context, block: Block, layout: Layout) => [number, number]
 }
 
 export interface BindOptions {
@@ -114,7 +114,7 @@ function writeBlock(context: Context, bindings: Bindings, index: number, value: 
   const source = (value as { internal?: Partial<BlockSource> } | null)?.internal
   const view = value instanceof ArrayBuffer ? new DataView(value) : value
   if (source?.bindBlock) {
-    const place = source.bindBlock(context, block)
+    const place = source.bindBlock(context, block, layout)
     context.heap.ints.set(place, (record + layout.blocks + index * 8) >> 2)
   } else if (ArrayBuffer.isView(view)) {
     if (view.byteLength < block.byteLength)

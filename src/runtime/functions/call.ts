@@ -1,0 +1,146 @@
+// Calls a GLSL function once, with plain values.
+import type { ShaderFunction } from '../../ir/module.ts'
+import { checkEngine, useContext, type Context, type EngineName } from '../context.ts'
+import { checkOptions } from '../errors.ts'
+import type { Heap } from '../heap.ts'
+import { kernelFor, type Kernel, type KernelBuilder } from '../kernels.ts'
+import { ARGUMENTS, enqueueAfterDraws, finish, runCalls, writeCall } from '../queue.ts'
+import { bindUniforms, type Bindings } from '../shader/uniforms.ts'
+import { buildFunctionKernel } from './kernel.ts'
+import {
+  calleesOf,
+  fits,
+  putTogether,
+  refuse,
+  takeApart,
+  writeLeaf,
+  type Callee,
+  type Leaf,
+} from './values.ts'
+
+export interface CallOptions {
+  /** Those of the function's file, textures and buffers too. */
+  uniforms?: Record<string, unknown>
+  /** The types of the `in` and `inout` parameters, such as `'vec2, float'`, where the arguments fit several overloads. */
+  overload?: string
+  /** How many rounds the loops of one batch of calls may take in all. Default 2,000,000. */
+  loopBudget?: number
+  engine?: EngineName
+  context?: Context
+}
+
+export const CALL_OPTIONS = 'uniforms overload loopBudget engine context'
+
+/** How generated declarations describe an overload. Without them, anything goes. */
+export type Overloads<Call> = Call extends { args: unknown[]; result: unknown }
+  ? Call
+  : // oxlint-disable-next-line no-explicit-any -- nothing is known of the result
+    { args: unknown[]; result: any }
+
+type ResultOf<Overload, Args> = Overload extends { args: infer Wanted; result: infer Result }
+  ? Args extends Readonly<Wanted>
+    ? Result
+    : never
+  : never
+
+export type BoundFunction<Call> = <const Args extends Readonly<Overloads<Call>['args']>>(
+  ...args: Args
+) => ResultOf<Overloads<Call>, Args>
+
+/** A kernel with memory of its own: a call, a copy of the shader's record, and a place for each leaf. */
+interface Site {
+  kernel: Kernel
+  call: number
+  record: number
+  places: number[]
+  /** Whether the record holds the defaults and refers to nothing else, so that the next call can use it as it is. */
+  isPlain: boolean
+}
+
+const sites = /* @__PURE__ */ new WeakMap<Kernel, Site>()
+const bound = /* @__PURE__ */ new WeakMap<object, (...args: unknown[]) => unknown>()
+
+/** Gives the function's result. With `out` or `inout` parameters, it gives an object of them and `result`. */
+export function call<Call, const Args extends Readonly<Overloads<Call>['args']>>(
+  func: ShaderFunction<Call>,
+  ...args: Args
+): ResultOf<Overloads<Call>, Args> {
+  let run = bound.get(func)
+  if (!run) bound.set(func, (run = bindFunction(func as ShaderFunction)))
+  return run(...args) as ResultOf<Overloads<Call>, Args>
+}
+
+/** Makes a JavaScript function that is like `call`, with options. It reads `uniforms` anew each time. */
+export function bindFunction<Call>(
+  func: ShaderFunction<Call>,
+  options: CallOptions = {},
+): BoundFunction<Call> {
+  checkOptions('bindFunction', options, CALL_OPTIONS)
+  const callees = calleesOf(func, options.overload)
+  const hasDefaults = !options.uniforms && options.loopBudget === undefined
+  /** By overload. */
+  const last: Site[] = []
+
+  function run(context: Context, index: number, leaves: unknown[]): unknown {
+    const callee = callees[index]
+    const { layout, inputs, gives } = callee
+    const { heap, kernelsById } = context
+    let site = last[index]
+    const isReady = hasDefaults && site?.isPlain && kernelsById.has(site.kernel.id)
+    if (!isReady) {
+      const [bindings] = bindUniforms(context, [layout], options, [1, 1])
+      last[index] = site = siteFor(context, callee, bindings, options.engine)
+      heap.bytes.copyWithin(site.record, bindings.record, bindings.record + layout.bytes)
+      site.isPlain = hasDefaults && !layout.blocksByName.size
+    }
+    const { call: address, places } = site
+    let leaf = 0
+    for (; leaf < leaves.length; leaf++) writeLeaf(heap, places[leaf], inputs[leaf], leaves[leaf])
+    if (isReady) runCalls(heap.ints, kernelsById, context.scratch, address)
+    else {
+      enqueueAfterDraws(context, () => [address])
+      finish(context)
+    }
+    return gives && putTogether(gives, (output) => readLeaf(heap, places[leaf++], output))
+  }
+
+  return ((...args: unknown[]) => {
+    for (let i = 0; i < callees.length; i++) {
+      const { takes, inputs } = callees[i]
+      const leaves: unknown[] = []
+      if (takeApart(takes, args, leaves) && inputs.every((input, at) => fits(input, leaves[at])))
+        return run(useContext(options.context), i, leaves)
+    }
+    return refuse(func, callees, 'does not take these arguments')
+  }) as BoundFunction<Call>
+}
+
+function siteFor(context: Context, callee: Callee, bindings: Bindings, engine = context.engine): Site {
+  const { layout, inputs, outputs } = callee
+  const recipe = {
+    name: layout.shader.name,
+    quads: 1,
+    exactly: true,
+    build: (b: KernelBuilder) => buildFunctionKernel(b, callee, bindings, []),
+  }
+  const kernel = kernelFor(context, `call ${bindings.key}`, recipe, checkEngine(engine))
+  let site = sites.get(kernel)
+  if (!site) {
+    const own = (bytes: number): number => kernel.owned[kernel.owned.push(context.heap.allocate(bytes)) - 1]
+    const places = [...inputs, ...outputs].map(({ width }) => own(width * 16))
+    const [address, record] = [ARGUMENTS + 8 + places.length * 4, layout.bytes].map(own)
+    writeCall(context.heap.ints, address, [record, 1, ...places], kernel)
+    sites.set(kernel, (site = { kernel, call: address, record, places, isPlain: false }))
+  }
+  return site
+}
+
+function readLeaf(heap: Heap, address: number, { width, base }: Leaf): unknown {
+  if (width === 1) return readScalar(heap, address >> 2, base)
+  const scalars = []
+  for (let i = 0; i < width; i++) scalars.push(readScalar(heap, (address >> 2) + i, base))
+  return scalars
+}
+
+const readScalar = ({ floats, ints }: Heap, at: number, base: string): number | boolean =>
+  base === 'f' ? floats[at] : base === 'i' ? ints[at] : base === 'u' ? ints[at] >>> 0 : !!ints[at]

@@ -1,0 +1,23 @@
+import { compile, formatDiagnostic } from 'unplugin-softshade/compiler'
+import { createBuffer, createContext, dispatch, readBuffer } from 'unplugin-softshade/runtime'
+
+export const ENGINES = ['wasm', 'interpreter']
+
+/** A text without a version gets GLSL ES 3.20. */
+export function shaderOf(stage, text) {
+  const header = text.startsWith('#version') ? '' : '#version 320 es\nprecision highp float;\n'
+  const { shader, diagnostics } = compile(header + text, { stage, filename: `test.${stage.slice(0, 4)}` })
+  if (!shader) throw new Error(diagnostics.map((diagnostic) => formatDiagnostic(diagnostic)).join('\n'))
+  return shader
+}
+
+export const range = (length, make = (i) => i) => Array.from({ length }, (_, i) => make(i))
+
+/** Dispatches with a buffer for each typed array in `blocks`, and gives what they hold afterwards. */
+export function runCompute(engine, text, groups, blocks, uniforms = {}) {
+  const context = createContext({ engine })
+  const names = Object.keys(blocks)
+  const buffers = Object.fromEntries(names.map((name) => [name, createBuffer(blocks[name], { context })]))
+  dispatch(shaderOf('compute', text), { groups, uniforms: { ...buffers, ...uniforms }, context })
+  return Object.fromEntries(names.map((name) => [name, [...readBuffer(buffers[name], blocks[name].slice())]]))
+}
