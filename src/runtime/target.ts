@@ -36,6 +36,8 @@ export interface Target {
     all: Attached[]
     /** Tells apart what kernels depend on. */
     key: string
+    /** A target for each layer, if it is layered. */
+    layers?: Target[]
   }
 }
 

@@ -9,6 +9,7 @@ import {
   createTexture,
   dispose,
   draw,
+  geometryStage,
   readPixels,
   resolve,
 } from 'unplugin-softshade/runtime'
@@ -29,7 +30,8 @@ function check(sources, link) {
   let stages
   try {
     stages = mapValues(sources, (source, stage) => compileStage(stage, source))
-    if (link) createPipeline(stages)
+    if (link && !stages.compute)
+      createPipeline({ ...stages, geometry: stages.geometry && geometryStage(stages.geometry) })
     return { ok: true, log: '' }
   } catch (error) {
     if (!stages && !(error instanceof Refusal)) throw error

@@ -34,6 +34,7 @@ const WORD: PlaneFormat = {
 /** Clears what is named. The work is done with the first draws into each tile. */
 export function clear(target: Target, options: ClearOptions): void {
   checkTarget(target)
+  if (target.internal.layers) return target.internal.layers.forEach((layer) => clear(layer, options))
   checkOptions('clear', options, 'color depth stencil scissor')
   const context = useContext(target.context)
   const { color, depth, stencil, scissor } = options

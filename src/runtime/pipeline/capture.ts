@@ -9,7 +9,7 @@ type Place = Buffer | { buffer: Buffer; offset?: number }
 /** One buffer takes all outputs, interleaved. An array has a buffer for each. */
 export type Capture = Place | Place[]
 
-/** Checks that `total` vertices fit, and gives a function that appends some. */
+/** Checks that `total` vertices fit, and gives a function that appends some. That throws if more come than fit. */
 export function prepareCapture(
   context: Context,
   capture: Capture,
@@ -23,17 +23,25 @@ export function prepareCapture(
       `The pipeline captures ${captured.length} output(s), so \`capture\` must be one buffer or that many.`,
     )
   }
+  const checks: ((count: number) => void)[] = []
   const cursors = places.map((place, i) => {
     if ('buffer' in place) checkOptions('capture', place, 'buffer offset')
     const { buffer, offset = 0 } = 'buffer' in place ? place : { buffer: place }
-    const needed = checkInteger('offset / 4', offset / 4, 0, 2 ** 29) * 4 + total * lists[i].length * 4
-    if (needed > buffer.byteLength)
-      throw new RangeError(`Capturing needs ${needed} bytes, but the buffer has ${buffer.byteLength}.`)
+    checkInteger('offset / 4', offset / 4, 0, 2 ** 29)
+    checks.push((count) => {
+      const needed = offset + count * lists[i].length * 4
+      if (needed > buffer.byteLength)
+        throw new RangeError(`Capturing needs ${needed} bytes, but the buffer has ${buffer.byteLength}.`)
+    })
+    checks[i](total)
     buffer.internal.assemblies.clear()
     buffer.internal.written = true
     return (buffer.internal.addressIn(context) + offset) >> 2
   })
+  let count = 0
   return (corners, vertices) => {
+    count += corners.length
+    for (const check of checks) check(count)
     const { ints } = context.heap
     lists.forEach((words, i) => {
       for (const corner of corners)

@@ -9,7 +9,7 @@ import { PRIMITIVE_MODES, type Assembly } from '../raster/assemble.ts'
 import { Binner } from '../raster/bin.ts'
 import { quadsFor } from '../raster/blocks.ts'
 import { makeRoom, passFor } from '../raster/pass.ts'
-import { binPrimitives } from '../raster/primitives.ts'
+import { binNumbered, binPrimitives } from '../raster/primitives.ts'
 import { boundsOf, SUBPIXELS, type Rectangle } from '../raster/window.ts'
 import { bindUniforms, type Bindings } from '../shader/uniforms.ts'
 import { checkTarget, type Target } from '../target.ts'
@@ -34,13 +34,15 @@ export interface DrawOptions<Uniforms = Record<string, unknown>> extends Range {
   depthRange?: [near: number, far: number]
   capture?: Capture
   query?: Query
+  /** Counts the primitives that the geometry shader emits. */
+  emitted?: Query
   loopBudget?: number
   /** For a draw without a target. */
   context?: Context
 }
 
 const DRAW_OPTIONS =
-  'attributes indices first count instances uniforms viewport scissor depthRange capture query loopBudget context'
+  'attributes indices first count instances uniforms viewport scissor depthRange capture query emitted loopBudget context'
 /** Instances are shaded together up to this many vertices, and a thread takes this many at a time. */
 const BATCH_VERTICES = 2 ** 16
 const CALL_VERTICES = 2048
@@ -55,10 +57,12 @@ export function draw<Uniforms>(
   if (!pipeline?.internal?.plan) throw new TypeError('Expected a pipeline from `createPipeline`.')
   checkOptions('draw', options, DRAW_OPTIONS)
   const context = useContext(target?.context ?? options.context)
-  const { vertex, layouts, state } = pipeline.internal
-  const { varyings, vertexKey } = pipeline.internal.plan()
+  const { vertex, fragment, layouts, mode, state } = pipeline.internal
+  const { varyings, geometry, vertexKey, writesEarly, writesMemory } = pipeline.internal.plan()
+  const shaded = geometry?.inputs ?? varyings
+  if (options.emitted && !geometry) throw new TypeError('`emitted` needs a geometry shader.')
   const instances = checkInteger('instances', options.instances ?? 1, 0, 2 ** 30)
-  const assembly = assemblyOf(context, state.primitive, options)
+  const assembly = assemblyOf(context, mode, options, writesEarly)
   const { corners, count } = assembly
 
   makeRoom(context)
@@ -66,6 +70,7 @@ export function draw<Uniforms>(
   const viewport = options.viewport ?? [0, 0, width, height]
   const bounds = boundsOf(width, height, options.viewport, options.scissor)
   const bindings = bindUniforms(context, layouts, options, [viewport[2], viewport[3]])
+  const lastBindings = fragment && bindings.at(-1)
   if (target) checkFeedback(target, bindings)
   const record = context.records.take(
     DRAW.attributes + vertex.shader.reflection.inputs.length * ATTRIBUTE_BYTES,
@@ -78,20 +83,20 @@ export function draw<Uniforms>(
     instances ? [assembly.limit, instances] : [0, 0],
   )
   const capture =
-    options.capture && prepareCapture(context, options.capture, varyings, corners.length * instances)
+    options.capture &&
+    prepareCapture(context, options.capture, varyings, geometry ? 0 : corners.length * instances)
   writeRecord(context, record, state, options, viewport, bounds, target)
   const counts = !!options.query
   const isRagged = (side: number, i: number): boolean =>
-    side % 2 > 0 &&
-    (i < 2 || side < (i > 2 ? height : width) || counts || pipeline.internal.plan().writesMemory)
+    side % 2 > 0 && (i < 2 || side < (i > 2 ? height : width) || counts || writesMemory)
   const kernels =
-    target && tileKernels(context, pipeline.internal, target, bindings[1], bounds.some(isRagged), counts)
+    target && tileKernels(context, pipeline.internal, target, lastBindings, bounds.some(isRagged), counts)
   if (!count || !instances) return
 
   const vertexState = {
     bindings: bindings[0],
     formats,
-    varyings,
+    varyings: shaded,
     listed: !!assembly.listed,
     instanced: instances > 1,
   }
@@ -104,11 +109,12 @@ export function draw<Uniforms>(
     build: (b) => buildVertexKernel(b, vertexState),
   })
 
+  // Tiles that wait must not see what this draw writes.
+  if (!target || capture || writesEarly || writesMemory) context.pass?.end()
   const pass = target && passFor(target)
-  if (!pass) context.pass?.end()
   const { ints } = context.heap
   ints[(record + DRAW.vertex) >> 2] = bindings[0].record
-  ints[(record + DRAW.fragment) >> 2] = bindings[1]?.record
+  ints[(record + DRAW.fragment) >> 2] = lastBindings?.record ?? 0
   ints[(record + DRAW.planes) >> 2] = pass?.planes ?? 0
 
   const front = state.frontFace === 'ccw' ? 1 : -1
@@ -126,22 +132,48 @@ export function draw<Uniforms>(
     })
   const places = roundUp(count, 4)
   const together = Math.max(Math.floor(BATCH_VERTICES / places), 1)
+  const instanceBytes = places * shaded.stride
+  // A geometry shader may read its vertices over several flushes.
+  const kept = geometry ? context.records.take(Math.min(together, instances) * instanceBytes) : 0
+  const runGeometry = geometry?.prepare({
+    context,
+    bindings: bindings[1],
+    record,
+    vertices: kept,
+    instanceBytes,
+    corners,
+    varyings,
+    binner,
+    capture,
+    counter: options.emitted?.counter.internal.addressIn(context),
+  })
   for (let first = 0; first < instances; first += together) {
     const batch = Math.min(together, instances - first)
     let vertices: number
     enqueue(context, () => {
-      vertices = context.work.take(batch * places * varyings.stride)
+      vertices = kept || context.work.take(batch * instanceBytes)
       return vertexCalls(context, kernel, assembly, record, vertices, first, batch)
     })
+    if (runGeometry) {
+      runGeometry(batch)
+      continue
+    }
     enqueue(context, () => {
-      for (let i = 0; i < batch; i++, vertices += places * varyings.stride) {
+      for (let i = 0; i < batch; i++, vertices += instanceBytes) {
         capture?.(corners, vertices)
-        if (binner) binPrimitives(binner, PRIMITIVE_MODES[state.primitive][0], corners, vertices)
+        if (binner)
+          (varyings.primitiveId ? binNumbered : binPrimitives)(
+            binner,
+            PRIMITIVE_MODES[mode][0],
+            corners,
+            vertices,
+          )
       }
       if (!pass) context.work.reset()
     })
     pass?.flush(true)
   }
+  if (writesMemory) context.pass?.end()
 }
 
 function vertexCalls(

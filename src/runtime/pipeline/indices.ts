@@ -21,6 +21,7 @@ export function assemblyOf(
   context: Context,
   mode: Primitive,
   { indices, first = 0, count }: Range,
+  exact: boolean,
 ): Assembly {
   if (!indices)
     return assemble(
@@ -35,10 +36,10 @@ export function assemblyOf(
   const length = checkInteger('count', count ?? available, 0, MAX_COUNT)
   if (length > available)
     throw new RangeError(`The draw reads ${first + length} indices, but there are only ${first + available}.`)
-  if (!buffer) return assemble(mode, length, 0, (indices as Indices).subarray(first, first + length))
+  if (!buffer) return assemble(mode, length, 0, (indices as Indices).subarray(first, first + length), exact)
 
   const address = buffer.addressIn(context)
-  const key = `${mode} ${first} ${length}`
+  const key = `${mode} ${first} ${length} ${exact}`
   let assembly = buffer.assemblies.get(key)
   if (!assembly) {
     // Queued work may be about to write them.
@@ -52,6 +53,7 @@ export function assemblyOf(
         address + first * Indices.BYTES_PER_ELEMENT,
         length,
       ),
+      exact,
     )
     if (buffer.assemblies.size >= MAX_ASSEMBLIES) buffer.assemblies.clear()
     buffer.assemblies.set(key, assembly)

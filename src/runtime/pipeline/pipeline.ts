@@ -1,13 +1,17 @@
-import type { Shader } from '../../ir/module.ts'
+import type { Reflection, Shader } from '../../ir/module.ts'
+import type { Context } from '../context.ts'
 import { checkChoice, checkOptions } from '../errors.ts'
 import { checkLink } from '../link/index.ts'
+import type { Binner } from '../raster/bin.ts'
 import { layoutOf, type Layout } from '../shader/layout.ts'
 import { surveyOf, type Survey } from '../shader/survey.ts'
-import { keyOfState, STATE_OPTIONS, stateOf, type State, type StateOptions } from './state.ts'
-import { layOutVaryings, scalarsOf, type Varyings } from './varyings.ts'
+import type { Bindings } from '../shader/uniforms.ts'
+import { keyOfState, STATE_OPTIONS, stateOf, type Primitive, type State, type StateOptions } from './state.ts'
+import { layOutVaryings, scalarsOf, type StoredVertex, type Varyings } from './varyings.ts'
 
-export interface PipelineOptions<Vertex, Fragment> extends StateOptions {
+export interface PipelineOptions<Vertex, Fragment, Geometry = unknown> extends StateOptions {
   vertex: Shader<Vertex>
+  geometry?: GeometryStage<Geometry>
   /** Left out, only depth and stencil are drawn. */
   fragment?: Shader<Fragment>
   /** The outputs that a draw can capture, in order. They may include `gl_Position`. */
@@ -20,10 +24,46 @@ export interface Pipeline<Uniforms = Record<string, unknown>> {
   readonly uniformTypes?: Uniforms
 }
 
+/** What `geometryStage` gives. Pipelines know the stage only through this. */
+export interface GeometryStage<Uniforms = Record<string, unknown>> {
+  readonly internal: {
+    layout: Layout
+    output: Primitive
+    /** Gives the primitive to assemble, or throws if the shader takes another. */
+    checkMode: (mode: Primitive | undefined) => Primitive
+    link: (producer: Reflection) => LinkedGeometry
+  }
+  readonly uniformTypes?: Uniforms
+}
+
+interface LinkedGeometry {
+  inputs: StoredVertex
+  prepare: (draw: GeometryDraw) => (instances: number) => void
+}
+
+export interface GeometryDraw {
+  context: Context
+  bindings: Bindings
+  record: number
+  /** The address of the shaded vertices, how many bytes an instance has of them, and its primitives' corners. */
+  vertices: number
+  instanceBytes: number
+  corners: Int32Array
+  /** Those of what the shader emits. */
+  varyings: Varyings
+  binner: Binner | null
+  capture: ((corners: Int32Array, vertices: number) => void) | undefined
+  /** The address of a count of emitted primitives. */
+  counter: number | undefined
+}
+
 export interface PipelineInternal {
   vertex: Layout
   fragment: Layout | undefined
+  /** In the order of the stages. */
   layouts: Layout[]
+  /** The primitive that is assembled. The state's is the one that is rasterized. */
+  mode: Primitive
   state: State
   /** Worked out at the first draw. */
   plan: () => Plan
@@ -31,22 +71,32 @@ export interface PipelineInternal {
 
 export interface Plan extends Survey {
   varyings: Varyings
+  geometry: LinkedGeometry | undefined
+  /** Whether a stage before the rasterizer writes to a buffer or an image. */
+  writesEarly: boolean
   /** Tell apart what the vertex kernel, and what the others, depend on. */
   vertexKey: string
   pixelKey: string
 }
 
 /** Throws if the stages do not fit together. */
-export function createPipeline<Vertex, Fragment = unknown>(
-  options: PipelineOptions<Vertex, Fragment>,
-): Pipeline<Vertex & Fragment> {
-  checkOptions('createPipeline', options, `vertex fragment capture ${STATE_OPTIONS}`)
+export function createPipeline<Vertex, Fragment = unknown, Geometry = unknown>(
+  options: PipelineOptions<Vertex, Fragment, Geometry>,
+): Pipeline<Vertex & Fragment & Geometry> {
+  checkOptions('createPipeline', options, `vertex geometry fragment capture ${STATE_OPTIONS}`)
   const vertex = layoutOf(options.vertex, 'vertex')
   const fragment = options.fragment && layoutOf(options.fragment, 'fragment')
-  const layouts = fragment ? [vertex, fragment] : [vertex]
+  const stage = options.geometry?.internal
+  if (options.geometry && !stage?.link) throw new TypeError('`geometry` must be `geometryStage(shader)`.')
+  const early = stage ? [vertex, stage.layout] : [vertex]
+  const layouts = fragment ? [...early, fragment] : early
   checkLink(layouts.map(({ shader }) => shader as Shader))
   const state = stateOf(options)
-  const producer = vertex.shader.reflection
+  const mode = stage?.checkMode(options.primitive) ?? state.primitive
+  if (stage) state.primitive = stage.output
+  else if (mode.endsWith('adjacency'))
+    throw new TypeError(`The primitive \`${mode}\` needs a geometry shader.`)
+  const producer = early.at(-1)!.shader.reflection
 
   const captured = (options.capture ?? []).map((name) => {
     const ports = [...producer.outputs]
@@ -75,13 +125,17 @@ export function createPipeline<Vertex, Fragment = unknown>(
       captured,
       state.primitive === 'points',
     )
-    const { sources, linear, flat, end, stride } = varyings
+    const geometry = stage?.link(vertex.shader.reflection)
+    const { sources, stride } = geometry?.inputs ?? varyings
+    const { linear, flat, end } = varyings
     return {
       ...survey,
       varyings,
+      geometry,
+      writesEarly: early.some(({ shader }) => surveyOf(shader).writesMemory),
       vertexKey: `${sources} ${stride}`,
       pixelKey: `${linear} ${flat} ${end} ${keyOfState(state)}`,
     }
   }
-  return { internal: { vertex, fragment, layouts, state, plan: () => (plan ??= makePlan()) } }
+  return { internal: { vertex, fragment, layouts, mode, state, plan: () => (plan ??= makePlan()) } }
 }

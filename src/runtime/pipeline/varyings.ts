@@ -3,9 +3,14 @@ import type { Port, Reflection } from '../../ir/module.ts'
 import { roundUp } from '../heap.ts'
 import { shapeOfType } from '../shader/layout.ts'
 
-export interface Varyings {
+export interface StoredVertex {
   /** For each word after the position, the output slot that fills it, if any does. */
   sources: (number | undefined)[]
+  /** In bytes. */
+  stride: number
+}
+
+export interface Varyings extends StoredVertex {
   /** For each input slot of the fragment shader, its word, counted from the vertex's start. */
   words: Map<number, number>
   /** Words from 4 on are interpolated with perspective, from `linear` on without, and from `flat` on not at all. */
@@ -18,8 +23,8 @@ export interface Varyings {
   pointCoord: number
   /** The words of each captured output. */
   captured: number[][]
-  /** In bytes. */
-  stride: number
+  /** 0 if nothing reads `gl_PrimitiveID`. */
+  primitiveId: number
 }
 
 export function scalarsOf({ type, size }: Port): number {
@@ -68,12 +73,13 @@ export function layOutVaryings(
     end,
     pointSize: hasPoints && 'gl_PointSize' in producer.builtins ? add(producer.builtins.gl_PointSize) : 0,
     pointCoord: pointSlot === undefined ? 0 : 4,
+    primitiveId: words.get(consumer?.builtins.gl_PrimitiveID as number) ?? 0,
     captured: captured.map((slots) => slots.map(add)),
     stride: roundUp(sources.length + 4, 4) * 4,
   }
 }
 
-function outputFor({ outputs }: Reflection, input: Port): Port | undefined {
+export function outputFor({ outputs }: Reflection, input: Port): Port | undefined {
   return outputs.find(({ name, explicit, location }) =>
     explicit && input.explicit ? location === input.location : name === input.name,
   )

@@ -10,12 +10,12 @@ import type { Bindings } from '../shader/uniforms.ts'
 import { transpose } from '../texture/quads.ts'
 import { fetchAttribute, type AttributeFormat } from './attributes.ts'
 import { ATTRIBUTE_BYTES, DRAW } from './record.ts'
-import type { Varyings } from './varyings.ts'
+import type { StoredVertex } from './varyings.ts'
 
 export interface VertexState {
   bindings: Bindings
   formats: (AttributeFormat | undefined)[]
-  varyings: Varyings
+  varyings: StoredVertex
   /** Whether vertex numbers come from a list in memory. Otherwise they run on from the first. */
   listed: boolean
   instanced: boolean
@@ -83,7 +83,7 @@ export function vertexWords(
   record: Inst,
   { builtins }: Reflection,
   outputs: Inst[],
-  { sources, stride }: Varyings,
+  { sources, stride }: StoredVertex,
 ): Inst[] {
   const output = (slot: number | undefined): Inst => outputs[slot!] ?? b.int(0)
   const clip = [0, 1, 2, 3].map((i) => output(builtins.gl_Position + i))

@@ -9,6 +9,10 @@ export const PRIMITIVE_MODES = {
   triangles: [3, 3],
   'triangle-strip': [3, 1],
   'triangle-fan': [3, 1],
+  'lines-adjacency': [4, 4],
+  'line-strip-adjacency': [4, 1],
+  'triangles-adjacency': [6, 6],
+  'triangle-strip-adjacency': [6, 2],
 }
 
 export interface Assembly {
@@ -24,12 +28,16 @@ export interface Assembly {
 
 export type Indices = Uint8Array | Uint16Array | Uint32Array
 
-/** Takes `length` indices, or else that many vertices from `first` on. An index of all ones starts anew. */
+/**
+ * Takes `length` indices, or else that many vertices from `first` on. An index of all ones starts anew.
+ * With `exact`, no vertex is shaded that the indices do not name.
+ */
 export function assemble(
   mode: keyof typeof PRIMITIVE_MODES,
   length: number,
   first: number,
   indices?: Indices,
+  exact?: boolean,
 ): Assembly {
   const [size, step] = PRIMITIVE_MODES[mode]
   const restart = indices ? 2 ** (8 * indices.BYTES_PER_ELEMENT) - 1 : -1
@@ -47,6 +55,10 @@ export function assemble(
     end = indices ? indices.indexOf(restart, start) : -1
     if (end < 0) end = length
     for (let at = start; at + size <= end; at += step) {
+      if (size > 3) {
+        for (let i = 0; i < size; i++) push(at + (step === 2 ? adjacentCorner(i, at - start, end - at) : i))
+        continue
+      }
       // Every other triangle of a strip is turned over, so that all wind the same way.
       const turn = mode === 'triangle-strip' ? (at - start) & 1 : 0
       push(mode === 'triangle-fan' ? start : at + turn)
@@ -59,7 +71,13 @@ export function assemble(
   const corners = new Int32Array(numbers.buffer, 0, filled)
   const count = filled && highest - lowest + 1
   // Shading a whole range is fastest, unless the draw picks only a few vertices out of it.
-  const listed = count > filled * 2 ? corners.slice() : undefined
+  const listed = exact || count > filled * 2 ? corners.slice() : undefined
   for (let i = 0; i < filled; i++) corners[i] = listed ? i : corners[i] - lowest
   return { corners, first: filled && lowest, count: listed ? filled : count, listed, limit: highest + 1 }
+}
+
+/** Where a triangle of a strip with adjacency has its corner, given how many vertices lie before it and from it on. */
+function adjacentCorner(corner: number, before: number, left: number): number {
+  const [previous, next] = [before ? -2 : 1, left < 8 ? 5 : 6]
+  return (before & 2 ? [2, previous, 0, 3, 4, next] : [0, previous, 2, next, 4, 3])[corner]
 }

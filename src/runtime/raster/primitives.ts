@@ -22,6 +22,20 @@ export function binPrimitives(binner: Binner, size: number, corners: Int32Array,
   }
 }
 
+/** Like `binPrimitives`, on copies of the vertices that hold their primitive's number. */
+export function binNumbered(binner: Binner, size: number, corners: Int32Array, vertices: number): void {
+  const { stride, primitiveId } = binner.options.varyings
+  const copies = binner.pass.arena.take(corners.length * stride)
+  const { ints } = binner.heap
+  const places = corners.map((corner, i) => {
+    const [from, to] = [(vertices + corner * stride) >> 2, (copies + i * stride) >> 2]
+    ints.copyWithin(to, from, from + stride / 4)
+    ints[to + primitiveId] = i / size
+    return i
+  })
+  binPrimitives(binner, size, places, copies)
+}
+
 function binTriangles(binner: Binner, corners: Int32Array, vertices: number, stride: number): void {
   for (let i = 0; i < corners.length; i += 3) {
     const a = vertices + Math.imul(corners[i], stride)

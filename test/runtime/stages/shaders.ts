@@ -1,5 +1,5 @@
 import { compile, formatDiagnostic } from 'unplugin-softshade/compiler'
-import { createBuffer, createContext, dispatch, readBuffer } from 'unplugin-softshade/runtime'
+import { createBuffer, createContext, dispatch, readBuffer, readPixels } from 'unplugin-softshade/runtime'
 
 export const ENGINES = ['wasm', 'interpreter']
 
@@ -21,3 +21,11 @@ export function runCompute(engine, text, groups, blocks, uniforms = {}) {
   dispatch(shaderOf('compute', text), { groups, uniforms: { ...buffers, ...uniforms }, context })
   return Object.fromEntries(names.map((name) => [name, [...readBuffer(buffers[name], blocks[name].slice())]]))
 }
+
+/** A vertex shader whose three vertices cover the target. */
+export const COVER =
+  'void main() { gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1); }'
+
+/** The red channel, bottom row first. */
+export const reds = (texture) =>
+  [...readPixels(texture, { rows: 'bottom-first' }).data].filter((_, i) => i % 4 === 0)

@@ -1,0 +1,108 @@
+// Queues a draw's geometry shader between its vertex shader and its binner.
+import { kernelFor } from '../kernels.ts'
+import type { GeometryDraw } from '../pipeline/pipeline.ts'
+import { DRAW } from '../pipeline/record.ts'
+import { ARGUMENTS, enqueue, writeCall, type Job } from '../queue.ts'
+import { quadsFor } from '../raster/blocks.ts'
+import { binPrimitives } from '../raster/primitives.ts'
+import type { GeometryInputs } from './inputs.ts'
+import { buildGeometryKernel, LAYER_SHIFT } from './kernel.ts'
+import { LayerBins } from './layers.ts'
+
+/** Primitives are shaded together until the room for what they may emit comes to this. */
+const BATCH_BYTES = 2 ** 20
+const CALL_INVOCATIONS = 512
+
+/** Gives a function that queues the work for that many instances, whose vertices will have been shaded by then. */
+export function prepareGeometry(inputs: GeometryInputs, draw: GeometryDraw): (instances: number) => void {
+  const { context, bindings, varyings, record, corners, binner, capture, counter } = draw
+  const { heap, work } = context
+  const { shader } = bindings.layout
+  const { maxVertices, invocations, output } = shader.reflection.geometry!
+  const key = `geometry ${bindings.key} ${inputs.sources} ${[...inputs.words.keys()]} ${varyings.sources} ${varyings.stride}`
+  const kernel = kernelFor(context, key, {
+    name: shader.name,
+    quads: Math.min(quadsFor(shader), 2),
+    build: (b) => buildGeometryKernel(b, bindings, inputs, varyings),
+  })
+  heap.ints[(record + DRAW.geometry) >> 2] = bindings.record
+
+  const isLayered = binner?.pass.target.internal.layers && 'gl_Layer' in shader.reflection.builtins
+  const layers = isLayered ? new LayerBins(binner) : undefined
+  if (layers) context.pass?.end()
+  const size = { points: 1, line_strip: 2, triangle_strip: 3 }[output]
+  const perInstance = corners.length / inputs.size
+  const together = Math.ceil(BATCH_BYTES / (invocations * (maxVertices + 1) * varyings.stride))
+  let tags: number
+  let emitted: number
+
+  function shade(first: number, count: number): Job {
+    const total = count * invocations
+    const primitives = work.take(count * (inputs.size + 1) * 4)
+    tags = work.take(total * (maxVertices + 1) * 4)
+    emitted = work.take(total * maxVertices * varyings.stride)
+    const { ints } = heap
+    for (let i = first, at = primitives >> 2; i < first + count; i++) {
+      const number = (ints[at++] = i % perInstance)
+      const vertices = draw.vertices + ((i - number) / perInstance) * draw.instanceBytes
+      for (let corner = 0; corner < inputs.size; corner++)
+        ints[at++] = vertices + corners[number * inputs.size + corner] * inputs.stride
+    }
+    const calls = []
+    for (let start = 0; start < total; start += CALL_INVOCATIONS) {
+      const args = [record, start, Math.min(start + CALL_INVOCATIONS, total), primitives, tags, emitted]
+      const call = work.take(ARGUMENTS + args.length * 4)
+      calls.push(writeCall(heap.ints, call, args, kernel))
+    }
+    return calls
+  }
+
+  function bin(count: number): Job | void {
+    const made = cutStrips(heap.ints, tags, count * invocations, maxVertices, size)
+    if (counter) heap.ints[counter >> 2] += made.length / size
+    capture?.(made, emitted)
+    if (!layers) return binner ? binPrimitives(binner, size, made, emitted) : undefined
+    for (let at = 0; at < made.length; at += size) {
+      const last = made[at + size - 1]
+      const tag = heap.ints[(tags >> 2) + last + Math.floor(last / maxVertices) + 1]
+      const own = layers.binnerOf(tag >> LAYER_SHIFT)
+      if (own) binPrimitives(own, size, made.subarray(at, at + size), emitted)
+    }
+    return layers.takeTiles()
+  }
+
+  return (instances) => {
+    for (let first = 0; first < instances * perInstance; first += together) {
+      const count = Math.min(together, instances * perInstance - first)
+      enqueue(context, () => shade(first, count))
+      enqueue(context, () => bin(count))
+      if (binner && !layers) binner.pass.flush(true)
+      else enqueue(context, () => work.reset())
+    }
+  }
+}
+
+/** Gives the corners of the primitives that the invocations emitted, as places among their vertices. */
+function cutStrips(
+  ints: Int32Array,
+  tags: number,
+  invocations: number,
+  room: number,
+  size: number,
+): Int32Array {
+  const corners = new Int32Array(invocations * Math.max(room - size + 1, 0) * size)
+  let filled = 0
+  for (let i = 0, at = tags >> 2; i < invocations; i++, at += room + 1) {
+    for (let vertex = size - 1; vertex < ints[at]; vertex++) {
+      const before = ints[at + vertex + 1] % (1 << LAYER_SHIFT)
+      if (before < size - 1) continue
+      const place = i * room + vertex
+      // Every other triangle is turned over, so that all wind the same way.
+      const turn = size > 2 ? before & 1 : 0
+      if (size > 2) corners[filled++] = place - 2 + turn
+      if (size > 1) corners[filled++] = place - 1 - turn
+      corners[filled++] = place
+    }
+  }
+  return corners.subarray(0, filled)
+}

@@ -1,0 +1,61 @@
+// Targets with several layers, among which a geometry shader's `gl_Layer` chooses.
+import { checkOptions } from '../errors.ts'
+import { DRAW } from '../pipeline/record.ts'
+import type { Job } from '../queue.ts'
+import { Binner } from '../raster/bin.ts'
+import { Pass } from '../raster/pass.ts'
+import { createTarget, type Attachment, type Target, type TargetOptions } from '../target.ts'
+import { storeOf, type Texture } from '../texture/texture.ts'
+
+/** Like `createTarget`, with every layer, face or slice of each texture. Without `gl_Layer`, a draw goes to the first. */
+export function createLayeredTarget(options: TargetOptions): Target {
+  const first = createTarget(options)
+  const counts = new Set<number>()
+  const layerOf = (given: Attachment, layer: number): Attachment => {
+    if ('texture' in given) checkOptions('layered attachment', given, 'texture level')
+    const { texture, level = 0 } = 'texture' in given ? given : { texture: given }
+    counts.add(storeOf(texture as Texture).level(level).size[2])
+    if (counts.size > 1)
+      throw new RangeError(
+        `A target's textures must have as many layers each, not ${[...counts].join(' and ')}.`,
+      )
+    return { texture, level, layer }
+  }
+  const layers: Target[] = []
+  do {
+    const color = [options.color ?? []].flat().map((given) => given && layerOf(given, layers.length))
+    layers.push(createTarget({ color, depth: options.depth && layerOf(options.depth, layers.length) }))
+  } while (!counts.has(layers.length))
+  return { ...first, internal: { ...first.internal, layers } }
+}
+
+/** Bins one draw's primitives into a pass for each layer that they reach. */
+export class LayerBins {
+  private readonly model: Binner
+  private readonly binners = new Map<number, Binner>()
+
+  constructor(model: Binner) {
+    this.model = model
+  }
+
+  /** Gives nothing if the target has no such layer. */
+  binnerOf(layer: number): Binner | undefined {
+    const { options, pass: whole, heap } = this.model
+    const target = whole.target.internal.layers![layer]
+    if (target && !this.binners.has(layer)) {
+      const pass = new Pass(target)
+      const record = target.context.work.take(DRAW.attributes)
+      heap.bytes.copyWithin(record, options.record, options.record + DRAW.attributes)
+      heap.ints[(record + DRAW.planes) >> 2] = pass.planes
+      this.binners.set(layer, new Binner(pass, { ...options, record }))
+    }
+    return this.binners.get(layer)
+  }
+
+  /** Gives the tiles of all layers, and starts anew. */
+  takeTiles(): Job {
+    const tiles = [...this.binners.values()].flatMap(({ pass }) => [...pass.firsts.filter(Boolean)])
+    this.binners.clear()
+    return tiles
+  }
+}

@@ -1,0 +1,31 @@
+import type { Shader } from '../../ir/module.ts'
+import { checkChoice } from '../errors.ts'
+import type { GeometryStage } from '../pipeline/pipeline.ts'
+import type { Primitive } from '../pipeline/state.ts'
+import { PRIMITIVE_MODES } from '../raster/assemble.ts'
+import { layoutOf } from '../shader/layout.ts'
+import { surveyOf } from '../shader/survey.ts'
+import { prepareGeometry } from './draw.ts'
+import { layOutInputs } from './inputs.ts'
+
+/** Makes a geometry shader fit for `createPipeline`. It brings the stage's code, which other apps then do not ship. */
+export function geometryStage<Uniforms>(shader: Shader<Uniforms>): GeometryStage<Uniforms> {
+  const layout = layoutOf(shader, 'geometry')
+  const { input, output } = shader.reflection.geometry!
+  const plain = input.replace('_', '-') as Primitive
+  const [size] = PRIMITIVE_MODES[plain]
+  const modes = (Object.keys(PRIMITIVE_MODES) as Primitive[]).filter(
+    (mode) => PRIMITIVE_MODES[mode][0] === size,
+  )
+  return {
+    internal: {
+      layout,
+      output: output.replace('_strip', 's') as Primitive,
+      checkMode: (mode = plain) => checkChoice(`primitive for ${shader.name}`, mode, modes),
+      link(producer) {
+        const inputs = layOutInputs(producer, shader.reflection, surveyOf(shader).read, size)
+        return { inputs, prepare: (draw) => prepareGeometry(inputs, draw) }
+      },
+    },
+  }
+}
