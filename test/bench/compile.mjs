@@ -1,23 +1,27 @@
 // Times compiling and linking each distinct program of the scenes, without drawing.
 import { geomean, median, millisecondsOf, printRow } from './measure.mjs'
+import { sourcesOf } from './players/gl.mjs'
 
 const SLOWEST_SHOWN = 10
 
 export async function compile(players, scenes, { rounds }) {
   const programs = new Map()
   for await (const { name, passes } of scenes) {
-    for (const { vertex, fragment } of passes.flatMap((pass) => pass.draws)) {
-      programs.set(vertex + fragment, { name, vertex, fragment, times: players.map(() => []) })
+    for (const sources of passes.flatMap((pass) => pass.draws.map(sourcesOf))) {
+      programs.set(Object.values(sources).join(), { name, sources, times: players.map(() => []) })
     }
   }
   for (let round = 0; round < rounds; round++) {
     // A source that no cache has seen.
-    const fresh = (source) => `${source}\nconst highp int benchRound = ${round};\n`
-    for (const { name, vertex, fragment, times } of programs.values()) {
+    const fresh = ([stage, source]) => [stage, `${source}\nconst highp int benchRound = ${round};\n`]
+    for (const { name, sources, times } of programs.values()) {
       for (const [i, player] of players.entries()) {
         times[i].push(
           await millisecondsOf(async () => {
-            const { ok, log } = await player.check({ vertex: fresh(vertex), fragment: fresh(fragment) }, true)
+            const { ok, log } = await player.check(
+              Object.fromEntries(Object.entries(sources).map(fresh)),
+              true,
+            )
             if (!ok) throw new Error(`${name}: ${log}`)
           }),
         )

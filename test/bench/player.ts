@@ -7,6 +7,7 @@ import {
   createPipeline,
   createTarget,
   createTexture,
+  dispatch,
   dispose,
   draw,
   geometryStage,
@@ -14,6 +15,8 @@ import {
   resolve,
 } from 'unplugin-softshade/runtime'
 import { createPool } from 'unplugin-softshade/threads'
+
+const STAGES = ['vertex', 'geometry', 'fragment', 'compute']
 
 function compileStage(stage, source) {
   const { shader, diagnostics } = compile(source, { stage })
@@ -26,12 +29,14 @@ class Refusal extends Error {}
 const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object ?? {}).map(([key, value]) => [key, change(value, key)]))
 
+const pipelineOf = (stages, state) =>
+  createPipeline({ ...stages, geometry: stages.geometry && geometryStage(stages.geometry), ...state })
+
 function check(sources, link) {
   let stages
   try {
     stages = mapValues(sources, (source, stage) => compileStage(stage, source))
-    if (link && !stages.compute)
-      createPipeline({ ...stages, geometry: stages.geometry && geometryStage(stages.geometry) })
+    if (link && !stages.compute) pipelineOf(stages)
     return { ok: true, log: '' }
   } catch (error) {
     if (!stages && !(error instanceof Refusal)) throw error
@@ -51,10 +56,9 @@ function load(scene, context) {
     createTexture({ ...texture, rows: 'bottom-first', context }),
   )
   const bufferOf = once((data) => createBuffer(data, { context }))
-  const shaderOf = {
-    vertex: once((source) => compileStage('vertex', source)),
-    fragment: once((source) => compileStage('fragment', source)),
-  }
+  const shaderOf = Object.fromEntries(
+    STAGES.map((stage) => [stage, once((source) => compileStage(stage, source))]),
+  )
 
   const onPicture = (pass) => !pass.color && !pass.depth
   const tests = scene.passes
@@ -79,17 +83,23 @@ function load(scene, context) {
       uniformBlocks,
       viewport,
       scissor,
+      storage,
+      groups,
       vertex,
+      geometry,
       fragment,
+      compute,
       ...state
     } = given
-    const stages = { vertex: shaderOf.vertex(vertex), fragment: shaderOf.fragment(fragment) }
+    const stages = Object.fromEntries(
+      Object.entries({ vertex, geometry, fragment, compute }).flatMap(([stage, source]) =>
+        source ? [[stage, shaderOf[stage](source)]] : [],
+      ),
+    )
     const stateText = JSON.stringify(state)
     const isAlike =
-      previous?.given.vertex === vertex &&
-      previous.given.fragment === fragment &&
-      previous.stateText === stateText
-    const pipeline = isAlike ? previous.pipeline : createPipeline({ ...stages, ...state })
+      previous?.stateText === stateText && STAGES.every((stage) => previous.given[stage] === given[stage])
+    const pipeline = stages.compute ?? (isAlike ? previous.pipeline : pipelineOf(stages, state))
 
     // A scene may name what its shaders lack, which the product would take for a typing error.
     const declared = (given, list) => {
@@ -102,6 +112,7 @@ function load(scene, context) {
         ),
       )
     }
+    const blocks = mapValues(declared(uniformBlocks, 'blocks'), (data) => bufferOf(data))
     const moving = []
     const values = mapValues(declared(uniforms, 'uniforms'), (uniform, name) => {
       if (uniform.texture) return textures[uniform.texture]
@@ -109,6 +120,18 @@ function load(scene, context) {
       if (uniform.perFrame) moving.push({ ...uniform, numbers })
       return numbers
     })
+    for (const { reflection } of Object.values(stages)) {
+      for (const { kind, name, binding } of reflection.blocks)
+        if (kind === 'storage') values[name] = bufferOf(storage[binding])
+    }
+    if (compute)
+      return {
+        given,
+        stateText,
+        pipeline,
+        options: { groups, uniforms: { ...values, ...blocks }, context },
+        moving,
+      }
     const inputs = Object.entries(attributes ?? {}).filter(([name]) =>
       stages.vertex.reflection.inputs.some((input) => input.name === name),
     )
@@ -117,7 +140,7 @@ function load(scene, context) {
         inputs.map(([name, attribute]) => [name, { ...attribute, data: bufferOf(attribute.data) }]),
       ),
       indices: indices && bufferOf(indices),
-      uniforms: { ...values, ...mapValues(declared(uniformBlocks, 'blocks'), (data) => bufferOf(data)) },
+      uniforms: { ...values, ...blocks },
       count,
       instances,
       viewport,
@@ -146,7 +169,8 @@ function load(scene, context) {
           for (const { numbers, value, perFrame } of moving) {
             for (let i = 0; i < numbers.length; i++) numbers[i] = value[i] + perFrame[i] * index
           }
-          draw(pass.target, pipeline, options)
+          if (options.groups) dispatch(pipeline, options)
+          else draw(pass.target, pipeline, options)
         }
       }
       if (shown !== color) resolve(color, shown)

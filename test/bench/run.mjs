@@ -14,10 +14,10 @@ import { hasMesa, restartWithMesa } from './players/mesa.mjs'
 
 const SCENES = join(import.meta.dirname, 'scenes')
 /** The tiny pictures of `rules` are for checking, not for timing. */
-const TIMED = ['effects', 'images', 'meshes', 'wild']
+const TIMED = ['effects', 'images', 'meshes', 'compute', 'wild']
 
 /** A place is the name of a folder of scenes/, or the path of a folder or a file. */
-async function* scenesIn(places, only) {
+async function* scenesIn(places, isWanted) {
   for (const place of places) {
     const path = existsSync(join(SCENES, place)) ? join(SCENES, place) : resolve(place)
     const files = statSync(path).isDirectory()
@@ -25,7 +25,7 @@ async function* scenesIn(places, only) {
       : [path]
     for (const file of files) {
       const { default: make } = await import(pathToFileURL(file))
-      if (make) yield* [await make(kit)].flat().filter((scene) => only.test(scene.name))
+      if (make) yield* [await make(kit)].flat().filter(isWanted)
     }
   }
 }
@@ -57,11 +57,14 @@ function addCommand(name, description, measure, { folders = TIMED, timed = true,
       // llvmpipe's 8-bit shortcut can read the wrong element of a uniform array, so only timings keep it.
       else process.env.LP_PERF = 'no_rast_linear'
 
+      const onWebgl = [options.subject, ...peers].some((player) => PLAYERS[player].webgl)
+      const isWanted = (scene) =>
+        options.only.test(scene.name) && !(onWebgl && scene.name.startsWith('compute/'))
       const players = []
       try {
         for (const name of [options.subject, ...peers])
           players.push({ name, ...(await PLAYERS[name].open(options)) })
-        await measure(players, scenesIn(places.length ? places : folders, options.only), options)
+        await measure(players, scenesIn(places.length ? places : folders, isWanted), options)
       } finally {
         for (const player of players) await player.close()
       }

@@ -1,6 +1,7 @@
 // Times each part of the API at several sizes. Time should grow in line with the work, and memory with the buffers.
-import { compile } from 'unplugin-softshade/compiler'
+import { compile, compileFunctions } from 'unplugin-softshade/compiler'
 import * as gl from 'unplugin-softshade/runtime'
+import { NOISE, noise } from './noise.mjs'
 import { ES3, plane } from './kit.mjs'
 import { lowerQuartile, millisecondsOf, printRow, warmUp } from './measure.mjs'
 
@@ -36,6 +37,15 @@ const onTexture = (act, sampling) => (context, pixels) => {
   const data = new Uint8Array(pixels * 4).map((_, i) => i * 7)
   const texture = gl.createTexture({ width: side, height: side, data, ...sampling, context })
   return () => act(texture, data)
+}
+
+const [, glslNoise] = compileFunctions(NOISE).functions
+
+/** `fill(points, heights, context)` is timed on that many points. */
+const onPoints = (fill) => (context, count) => {
+  const points = new Float32Array(count * 2).map((_, i) => (i * 0.618) % 100)
+  const heights = new Float32Array(count)
+  return () => fill(points, heights, context)
 }
 
 const SQUARES = [256, 1024, 4096].map((side) => side * side)
@@ -86,6 +96,29 @@ const JOBS = [
         Array.from({ length: draws }, (_, i) => [Math.sin(i), Math.cos(i * 0.37), 0.01]),
       ),
   },
+  {
+    name: 'noise by callEach',
+    unit: 'calls',
+    amounts: [1000, 1_000_000],
+    prepare: onPoints((points, into, context) => gl.callEach(glslNoise, [points], { into, context })),
+  },
+  {
+    name: 'noise in JavaScript',
+    unit: 'calls',
+    amounts: [1_000_000],
+    prepare: onPoints((points, heights) => {
+      for (let i = 0; i < heights.length; i++) heights[i] = noise(points[2 * i], points[2 * i + 1])
+    }),
+  },
+  ...[undefined, { seed: 1 }].map((uniforms) => ({
+    name: `noise singly${uniforms ? ', uniforms' : ''}`,
+    unit: 'calls',
+    amounts: [10_000],
+    prepare: onPoints((points, heights, context) => {
+      const bound = gl.bindFunction(glslNoise, { uniforms, context })
+      for (let i = 0; i < heights.length; i++) heights[i] = bound([points[2 * i], points[2 * i + 1]])
+    }),
+  })),
 ]
 
 export async function wide({ subject: engine, only, rounds }) {

@@ -25,7 +25,7 @@ async function inChromium(file, settings) {
 
 const chromiumAdvice = () => (findChromium() ? undefined : INSTALL_CHROMIUM)
 
-/** `missing` says what to install, if anything. */
+/** `missing` says what to install, if anything. A player that is `webgl` has no compute or geometry shaders. */
 export const PLAYERS = {
   wasm: { open: (settings) => softshade({ ...settings, engine: 'wasm' }) },
   interpreter: { open: (settings) => softshade({ ...settings, threads: 1, engine: 'interpreter' }) },
@@ -38,6 +38,7 @@ export const PLAYERS = {
     missing: () => (hasMesa() ? undefined : INSTALL_MESA),
   },
   swiftshader: {
+    webgl: true,
     open: (settings) => inChromium(join(import.meta.dirname, 'swiftshader.mjs'), settings),
     missing: chromiumAdvice,
   },
