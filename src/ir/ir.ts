@@ -57,10 +57,12 @@ export interface Program {
   sharedBytes: number
 }
 
-/** The value may differ from quad to quad. With neither bit it is uniform. */
-export const PER_QUAD = 1
-/** The value may differ between the lanes of a quad. */
-export const PER_LANE = 2
+// Shapes: where in a square batch of quads a value may differ. With no bit it is uniform.
+export const PER_COLUMN = 1
+export const PER_ROW = 2
+export const PER_QUAD = 3
+/** Between the lanes of a quad. */
+export const PER_LANE = 4
 
 // A shader's memory spaces. Private and shared memory must be written before they are read.
 export const UNIFORMS = 0

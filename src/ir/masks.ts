@@ -1,15 +1,17 @@
 // Turns control flow that lanes disagree on into masks and selects. What is left branches for all lanes alike.
-import { createInst, walk, type Inst } from './ir.ts'
+import { createInst, PER_QUAD, type Inst } from './ir.ts'
 import * as Op from './opcodes.ts'
 import { findShapes, shapeOfResult, VARYING } from './shapes.ts'
 
-/** An arm of up to this many instructions runs even when no lane takes it: asking would cost more. */
-const CHEAP_ARM = 6
+/** Up to this many instructions run even for quads that have no use for them: asking would cost more. */
+const CHEAP = 14
 
-/** A region that has a mask. Once that is empty the region is left, so no loop ever runs for nobody. */
+/** A region that has a mask. Unless it is cheap, it is left once that is empty, so no loop runs for nobody. */
 interface Masked {
   region: Inst
+  /** A phi if lanes may leave from inside another such region, and else a value. */
   mask: Inst
+  isCheap: boolean
 }
 
 export function applyMasks(body: Inst[]): Inst[] {
@@ -17,11 +19,13 @@ export function applyMasks(body: Inst[]): Inst[] {
   const all = createInst(Op.Const, [], -1)
   const masked: Masked[] = []
   const replaced = new Map<Inst, Inst>()
+  const targets = new Set<Inst>()
   let out: Inst[] = []
 
   function add(op: number, ...args: Inst[]): Inst {
     const inst = createInst(op, args)
-    inst.shape = op === Op.Var ? VARYING : op === Op.Set || op === Op.Break ? 0 : shapeOfResult(inst)
+    inst.shape =
+      op === Op.Var ? VARYING : op === Op.Set || op === Op.Break || op === Op.Focus ? 0 : shapeOfResult(inst)
     out.push(inst)
     return inst
   }
@@ -34,45 +38,57 @@ export function applyMasks(body: Inst[]): Inst[] {
     return inner
   }
 
-  const active = (): Inst => (masked.length ? add(Op.Get, masked.at(-1)!.mask) : all)
-
-  function ifAny(mask: Inst, then: () => void, otherwise?: () => void): void {
-    const branch = add(Op.If, add(Op.Any, mask))
-    branch.body = collect(then)
-    branch.orElse = otherwise && collect(otherwise)
+  const active = (): Inst => {
+    const mask = masked.at(-1)?.mask ?? all
+    return mask.op === Op.Var ? add(Op.Get, mask) : mask
   }
 
-  function maskRegion(region: Inst, mask: Inst): void {
-    masked.push({ region, mask: add(Op.Var, mask) })
-    region.body = convert(region.body!)
+  function maskRegion(region: Inst, mask: Inst, isNew: boolean): void {
+    const isCheap = costOf(region.op === Op.Loop ? [region] : region.body!) <= CHEAP
+    const list = region.body!
+    masked.push({ region, mask: losesLanes(list) ? add(Op.Var, mask) : mask, isCheap })
+    const any = isNew && !isCheap && add(Op.Any, mask)
+    region.shape = VARYING
+    region.body = collect(() => {
+      if (any) leave(Op.Focus, region, any)
+      convert(list, region)
+    })
     masked.pop()
-    out.push(region)
+    place(region)
   }
 
   function maskArm(arm: Inst[] | undefined, op: number, condition: Inst): void {
     if (!arm?.length) return
-    const mask = op === Op.And && !masked.length ? condition : add(op, active(), condition)
-    let cost = 0
-    walk(arm, ({ op }) => (cost += op === Op.Loop || op === Op.Call || op === Op.Trap ? Infinity : 1))
-    const run = (): void => maskRegion(createInst(Op.Block, [], 0, arm), mask)
-    if (cost > CHEAP_ARM) ifAny(mask, run)
-    else run()
+    maskRegion(
+      createInst(Op.Block, [], 0, arm),
+      op === Op.And && !masked.length ? condition : add(op, active(), condition),
+      true,
+    )
   }
 
-  function maskBreak(target: Inst): void {
+  function maskBreak(target: Inst, owner: Inst | undefined): void {
     const leaving = active()
     const crossed = masked.slice(masked.findLastIndex(({ region }) => region === target))
-    const innermost = crossed.pop()!
-    for (const { region, mask } of crossed) {
-      const staying = add(Op.AndNot, add(Op.Get, mask), leaving)
-      add(Op.Set, mask, staying)
-      ifAny(
-        staying,
-        () => {},
-        () => add(Op.Break, region),
-      )
-    }
-    add(Op.Break, innermost.region)
+    const innermost = crossed.pop()!.region
+    const staying = crossed.map(({ mask }) => add(Op.AndNot, add(Op.Get, mask), leaving))
+    crossed.forEach(({ mask }, i) => add(Op.Set, mask, staying[i]))
+    crossed.forEach(({ region, isCheap }, i) => isCheap || leave(Op.Focus, region, add(Op.Any, staying[i])))
+    jump(innermost, owner)
+  }
+
+  function leave(op: number, region: Inst, ...rest: Inst[]): void {
+    targets.add(region)
+    add(op, region, ...rest)
+  }
+
+  /** A jump from the end of a block's own body goes nowhere. */
+  function jump(region: Inst, owner: Inst | undefined): void {
+    if (region !== owner || region.op === Op.Loop) leave(Op.Break, region)
+  }
+
+  /** A block that nothing leaves is just its instructions. */
+  function place(inst: Inst): void {
+    for (const each of inst.op === Op.Block && !targets.has(inst) ? inst.body! : [inst]) out.push(each)
   }
 
   function maskSet([phi, value]: Inst[]): void {
@@ -81,26 +97,43 @@ export function applyMasks(body: Inst[]): Inst[] {
     add(Op.Set, phi, isZero ? add(Op.AndNot, old, mask) : add(Op.Select, mask, value, old))
   }
 
-  function convert(list: Inst[]): Inst[] {
-    return collect(() => {
-      for (const inst of list) {
-        if (replaced.size) inst.args = inst.args.map((arg) => replaced.get(arg) ?? arg)
-        const { op, args, shape } = inst
-        if (op === Op.Active) replaced.set(inst, active())
-        else if (shape && op === Op.Set) maskSet(args)
-        else if (shape && op === Op.Break) maskBreak(args[0])
-        else if (shape && op === Op.If) {
-          maskArm(inst.body, Op.And, args[0])
-          maskArm(inst.orElse, Op.AndNot, args[0])
-        } else if (shape && inst.body) maskRegion(inst, active())
-        else {
-          inst.body &&= convert(inst.body)
-          inst.orElse &&= convert(inst.orElse)
-          out.push(inst)
-        }
+  function convert(list: Inst[], owner?: Inst): void {
+    for (const inst of list) {
+      if (replaced.size) inst.args = inst.args.map((arg) => replaced.get(arg) ?? arg)
+      const { op, args, shape, body, orElse } = inst
+      if (op === Op.Active) replaced.set(inst, active())
+      else if (shape && op === Op.Set) maskSet(args)
+      else if (op === Op.Break) (shape ? maskBreak : jump)(args[0], owner)
+      else if (shape && op === Op.If) {
+        maskArm(body, Op.And, args[0])
+        maskArm(orElse, Op.AndNot, args[0])
+      } else if (shape && body) maskRegion(inst, active(), false)
+      else {
+        inst.body = body && collect(() => convert(body, inst))
+        inst.orElse = orElse && collect(() => convert(orElse, inst))
+        place(inst)
       }
-    })
+    }
   }
 
-  return convert(body)
+  return collect(() => convert(body))
+}
+
+/** Whether a masked region nested in the list has a `Break`. */
+function losesLanes(list: Inst[] = [], isNested = false): boolean {
+  return list.some(({ op, shape, body, orElse }) =>
+    op === Op.Break
+      ? isNested && shape
+      : body && [body, orElse].some((arm) => losesLanes(arm, isNested || shape > 0)),
+  )
+}
+
+/** Stops counting past `CHEAP`. */
+function costOf(list: Inst[] = []): number {
+  let cost = 0
+  for (const { op, shape, body, orElse } of list) {
+    if (op === Op.Loop || op === Op.Call || op === Op.Trap || cost > CHEAP) return Infinity
+    cost += body ? costOf(body) + costOf(orElse) + 1 : (shape & PER_QUAD) === PER_QUAD ? 1 : 0
+  }
+  return cost
 }

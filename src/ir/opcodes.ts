@@ -109,7 +109,7 @@ export const Barrier = 75
 
 /** The kernel's argument `imm`. */
 export const Param = 128
-/** The quad's number among those that run at once. */
+/** The quad's number in its batch, or its column or row there: `imm` is the shape. */
 export const QuadIndex = 129
 /** The lane's number in its quad. */
 export const LaneIndex = 130
@@ -117,7 +117,7 @@ export const LaneIndex = 130
 export const Extract = 131
 /** `(mask)`: a bit for each lane of the quad. */
 export const LaneBits = 132
-/** `(mask)`: whether it is set in any lane of any quad, active or not. */
+/** `(mask)`: whether it is set in any lane, active or not, of a quad that matters. */
 export const Any = 133
 /** `(address)`: a word, at any alignment, that does not change while the kernel runs. */
 export const Load = 134
@@ -143,10 +143,17 @@ export const Ordered = 144
 export const Trap = 145
 /** `(address, value, comparand)`: entry `imm` of `ATOMICS`, one of the first six, lane after lane. */
 export const Exchange = 146
-/** `(count)`: until the next one, only that many quads matter. An engine may skip the others. */
+/** `(count)`: until the next one, only that many quads run, from 1 up to a whole batch. */
 export const Narrow = 152
 /** `(a, b)`: lane i of each quad takes 16-bit half i of a's first two lanes, and above it that of b's. */
 export const Interleave16 = 153
+/**
+ * `(region, any)`, straight after that `Any`: the quads in which it found nothing no longer matter until the region
+ * ends, so an engine may skip them. If none is left, it breaks. Such a region has a shape.
+ */
+export const Focus = 170
+/** A region of the wasm engine's own. */
+export const Sweep = 171
 // Primitives on the two 16-bit halves of a word.
 export const Add16 = 147
 export const Sub16 = 148
@@ -170,6 +177,7 @@ export const hasEffect = (op: number): boolean =>
   (op >= Store && op <= StorePairs) ||
   op === Trap ||
   op === Narrow ||
+  op === Focus ||
   op === Exchange
 
 /** Whether it gives the same value wherever it stands. */
@@ -179,5 +187,6 @@ export const isPure = (op: number): boolean =>
     op === Take ||
     op === Read ||
     (op >= Reload && op <= Ordered) ||
+    op === Any ||
     hasEffect(op)
   )

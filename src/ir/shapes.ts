@@ -40,7 +40,7 @@ export function findShapes(body: Inst[]): void {
 
 /** Leaves are in no body, so they are given their shape when they are met. */
 function shapeOf(inst: Inst): number {
-  return (inst.shape |= inst.op === Op.QuadIndex ? PER_QUAD : inst.op === Op.LaneIndex ? PER_LANE : 0)
+  return (inst.shape |= inst.op === Op.QuadIndex ? inst.imm : inst.op === Op.LaneIndex ? PER_LANE : 0)
 }
 
 export function shapeOfResult({ op, args }: Inst): number {

@@ -1,12 +1,12 @@
 // A kernel is IR, specialised for some state and made ready for an engine. A context caches them by that state.
-import { Builder } from '../ir/builder.ts'
+import { Builder, type Value } from '../ir/builder.ts'
 import { removeDeadCode } from '../ir/dead-code.ts'
-import type { Inst } from '../ir/ir.ts'
+import { PER_QUAD, type Inst } from '../ir/ir.ts'
 import { applyMasks } from '../ir/masks.ts'
 import * as Op from '../ir/opcodes.ts'
 import type { Context, EngineName } from './context.ts'
-import type { KernelCode, Run } from './engines/engine.ts'
-import { interpret, INTERPRETER_QUADS } from './engines/interpreter.ts'
+import { BATCH_QUADS, type KernelCode, type Run } from './engines/engine.ts'
+import { interpret } from './engines/interpreter.ts'
 import { compileWasm, instantiate, mayCompile } from './engines/wasm.ts'
 import { roundUp } from './heap.ts'
 import { ARGUMENTS } from './queue.ts'
@@ -25,10 +25,8 @@ export interface Kernel {
 
 export interface KernelRecipe {
   name: string
-  /** How many quads wasm runs at once: 1, 2 or 4. The interpreter takes more, so `build` must ask the kernel. */
-  quads: number
-  /** Holds the interpreter to that number too. */
-  exactly?: boolean
+  /** Runs on one quad in place of a batch. */
+  single?: boolean
   build: (b: KernelBuilder) => void
 }
 
@@ -44,7 +42,7 @@ export class KernelBuilder extends Builder {
   /** The address of this thread's own memory. */
   readonly scratch: Inst = this.emit(Op.Param, 0)
   readonly call: Inst = this.emit(Op.Param, 1)
-  readonly quadIndex: Inst = this.add(Op.QuadIndex)
+  readonly quadIndex: Inst = this.emit(Op.QuadIndex, PER_QUAD)
   readonly laneIndex: Inst = this.add(Op.LaneIndex)
 
   /** Adds a function to the kernel. */
@@ -59,12 +57,37 @@ export class KernelBuilder extends Builder {
     return this.load(this.call, ARGUMENTS + index * 4)
   }
 
+  /** Builds code for only as many quads of the batch as are still to do, which must be one at least. */
+  narrow(quads: Inst, build: () => void): void {
+    this.emit(Op.Narrow, 0, this.select(this.ilt(quads, BATCH_QUADS), quads, BATCH_QUADS))
+    this.block(build)
+    this.emit(Op.Narrow, 0, BATCH_QUADS)
+  }
+
+  /** Runs over items from `start` up to `end`, of which a quad takes `step`, a power of two. Gives each quad its first. */
+  forEachQuad(start: Value, end: Inst, step: number, build: (first: Inst) => void): void {
+    const shift = Math.log2(step)
+    this.repeat(start, end, BATCH_QUADS * step, (batch) =>
+      this.narrow(this.ushr(this.isub(this.iadd(end, step - 1), batch), shift), () =>
+        build(this.iadd(batch, this.shl(this.quadIndex, shift))),
+      ),
+    )
+  }
+
   /** Sets scratch memory aside, and gives its offset. A call's second kernel finds there what its first left. */
   reserve(bytes: number): number {
     const offset = this.kernel.scratchBytes
     this.kernel.scratchBytes += roundUp(bytes, 64)
     return offset
   }
+}
+
+/** Puts words in memory for as long as the kernel lasts, and gives their address. */
+export function placeWords({ context: { heap }, owned }: KernelDraft, words: number[]): number {
+  const address = heap.allocate(words.length * 4)
+  heap.ints.set(words, address >> 2)
+  owned.push(address)
+  return address
 }
 
 let lastId = 0
@@ -83,17 +106,13 @@ export function kernelFor(
   return kernel
 }
 
-function createKernel(
-  context: Context,
-  { name, quads, exactly, build }: KernelRecipe,
-  engine: EngineName,
-): Kernel {
+function createKernel(context: Context, { name, single, build }: KernelRecipe, engine: EngineName): Kernel {
   const { memory } = context.heap
   const useWasm = engine === 'wasm' || (engine === 'auto' && mayCompile())
   const owned: number[] = []
   const draft: KernelDraft = {
     functions: [],
-    quads: useWasm || exactly ? quads : INTERPRETER_QUADS,
+    quads: single ? 1 : BATCH_QUADS,
     scratchBytes: 0,
     context,
     owned,
@@ -104,7 +123,7 @@ function createKernel(
     removeDeadCode(body)
     return applyMasks(body)
   })
-  const module = useWasm ? compileWasm(draft, memory) : undefined
+  const module = useWasm ? compileWasm(draft, memory, (words) => placeWords(draft, words)) : undefined
   const kernel = {
     id: ++lastId,
     name,

@@ -7,7 +7,7 @@ import { roundUp } from './heap.ts'
 import { kernelFor, type KernelBuilder } from './kernels.ts'
 import { packUnorm8 } from './output/unorm.ts'
 import { createCall, enqueueAfterDraws, finish } from './queue.ts'
-import { forEachBlock, pixelsOf, quadsFor } from './raster/blocks.ts'
+import { forEachBlock, pixelsOf } from './raster/blocks.ts'
 import { colorAt, expandShader, slotTable } from './shader/expand.ts'
 import { layoutOf } from './shader/layout.ts'
 import { bindUniforms, type Bindings } from './shader/uniforms.ts'
@@ -81,7 +81,6 @@ export function recordRender(
   const [bindings] = bindUniforms(context, [layout], options, size)
   const recipe = {
     name: shader.name,
-    quads: quadsFor(shader),
     build: (b: KernelBuilder) => buildKernel(b, bindings),
   }
   const kernel = kernelFor(context, `render ${bindings.key}`, recipe, checkEngine(engine))

@@ -4,7 +4,6 @@ import { checkInteger, checkOptions } from '../errors.ts'
 import { roundUp } from '../heap.ts'
 import { kernelFor } from '../kernels.ts'
 import { createCall, enqueueAfterDraws } from '../queue.ts'
-import { quadsFor } from '../raster/blocks.ts'
 import { makeRoom } from '../raster/pass.ts'
 import { layoutOf } from '../shader/layout.ts'
 import { bindUniforms } from '../shader/uniforms.ts'
@@ -43,7 +42,6 @@ export function dispatch<Uniforms>(
   const [bindings] = bindUniforms(context, [layout], options, [1, 1])
   const kernel = kernelFor(context, `compute ${bindings.key}`, {
     name: shader.name,
-    quads: quadsFor(shader),
     build: (b) => buildComputeKernel(b, bindings),
   })
   if (!total) return

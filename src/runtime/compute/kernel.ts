@@ -93,9 +93,9 @@ export function buildComputeKernel(kernel: KernelBuilder, { layout, samplers }: 
           b.emit(Op.StoreQuad, shared, 0, b.iadd(b.scratch, at)),
         )
       if (groupQuads === quads) {
-        if (together > 1) b.emit(Op.Narrow, 0, b.ushr(b.iadd(b.imul(b.isub(right, x), size), 3), 2))
-        runShader(b, b.int(0), [x, y, z])
-        b.emit(Op.Narrow, 0, quads)
+        b.narrow(b.ushr(b.iadd(b.imul(b.isub(right, x), size), 3), 2), () =>
+          runShader(b, b.int(0), [x, y, z]),
+        )
       } else if (hasBarriers) {
         splitAtBarriers(b, groupQuads, [x, y, z], (wide, group) => runShader(wide, wide.int(0), group))
       } else b.repeat(0, groupQuads, quads, (first) => runShader(b, first, [x, y, z]))

@@ -1,5 +1,9 @@
 import type { Inst } from '../../ir/ir.ts'
 
+/** Kernels run on a square batch of quads, numbered row by row: enough to hide the cost of a step, and few enough for the cache. */
+export const BATCH_SIDE = 8
+export const BATCH_QUADS = 64
+
 /** What engines need of a `WebAssembly.Memory`. */
 export interface Memory {
   readonly buffer: ArrayBufferLike

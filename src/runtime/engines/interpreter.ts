@@ -1,5 +1,5 @@
 // Runs a kernel without generating code: each step applies one op to an array of lanes.
-import { ATOMICS, PER_QUAD, walk, type Inst } from '../../ir/ir.ts'
+import { ATOMICS, PER_COLUMN, PER_QUAD, PER_ROW, walk, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import {
   createRegister,
@@ -8,11 +8,8 @@ import {
   type Register,
   type Run as RunLanes,
 } from '../../ir/primitives.ts'
-import type { KernelCode, Memory, Run } from './engine.ts'
+import { BATCH_SIDE, type KernelCode, type Memory, type Run } from './engine.ts'
 import { allocateRegisters } from './registers.ts'
-
-/** Enough lanes to hide the cost of a step, and few enough to stay in the cache. */
-export const INTERPRETER_QUADS = 64
 
 interface Step {
   /** Gives the step to go on with, if that is not the next. */
@@ -39,7 +36,7 @@ export function interpret({ functions, quads }: KernelCode, memory: Memory): Run
     if (!register) {
       leaves.set(`${op} ${imm}`, (register = createRegister(lanes)))
       for (let i = 0; i < lanes; i++)
-        register.i[i] = op === Op.Const ? imm : op === Op.QuadIndex ? i >> 2 : i & 3
+        register.i[i] = op === Op.Const ? imm : op === Op.LaneIndex ? i & 3 : positionOf(i >> 2, imm)
     }
     return register
   }
@@ -131,7 +128,7 @@ export function interpret({ functions, quads }: KernelCode, memory: Memory): Run
       case Op.Call:
         return () => execute(programs[imm])
       case Op.Narrow:
-        return (_i, _n, _d, a) => void (end = Math.min(a[0] * 4, lanes))
+        return (_i, _n, _d, a) => void (end = a[0] * 4)
       case Op.Trap:
         return () => {
           throw new Trap()
@@ -166,6 +163,7 @@ export function interpret({ functions, quads }: KernelCode, memory: Memory): Run
       const { op, args, body, orElse } = inst
       const first = steps.length
       if (op === Op.Break) push(() => args[0].mark, false, [])
+      else if (op === Op.Focus) push((_i, _n, any) => (any[0] ? undefined : args[0].mark), false, [args[1]])
       else if (op === Op.If) {
         push((_i, _n, condition) => (condition[0] ? undefined : otherwise), false, args)
         body!.forEach(add)
@@ -226,8 +224,11 @@ class Trap extends Error {
   override message = 'unreachable'
 }
 
+const positionOf = (quad: number, domain: number): number =>
+  domain === PER_COLUMN ? quad % BATCH_SIDE : domain === PER_ROW ? Math.floor(quad / BATCH_SIDE) : quad
+
 const copy: RunLanes = (i, n, d, a) => {
-  if (n - i > 32) d.set(a)
+  if (n - i === d.length) d.set(a)
   else for (; i < n; i++) d[i] = a[i]
 }
 

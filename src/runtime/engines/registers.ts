@@ -6,8 +6,6 @@ export interface Registers {
   numbers: Map<Inst, number>
   /** How many registers of each class there are. */
   counts: number[]
-  /** The values that are read, or kept for a loop, last at each instruction. */
-  dying: Map<Inst, Inst[]>
 }
 
 /** The class of a value that has no register: it is made anew from its arguments wherever it is used. */
@@ -47,7 +45,7 @@ export function allocateRegisters(body: Inst[], classOf: (inst: Inst) => number)
   }
 
   const numbers = new Map<Inst, number>()
-  const counts = [0, 0, 0, 0]
+  const counts = [0, 0, 0, 0, 0]
   const free = counts.map((): number[] => [])
   const assign = (list: Inst[]): void => {
     for (const inst of list) {
@@ -59,7 +57,7 @@ export function allocateRegisters(body: Inst[], classOf: (inst: Inst) => number)
     }
   }
   assign(body)
-  return { numbers, counts, dying }
+  return { numbers, counts }
 }
 
 export const givesValue = ({ op, body }: Inst): boolean =>

@@ -1,6 +1,7 @@
 // The parts of WebAssembly's binary format that kernels use.
 
 export const I32 = 0x7f
+export const I64 = 0x7e
 export const V128 = 0x7b
 export const VOID = 0x40
 /** 2 GiB, so that an address is never a negative integer. */
@@ -13,28 +14,45 @@ export const IF = 0x04
 export const ELSE = 0x05
 export const END = 0x0b
 export const BR = 0x0c
+export const BR_IF = 0x0d
 export const CALL = 0x10
 export const LOCAL_GET = 0x20
 export const LOCAL_SET = 0x21
-export const GLOBAL_GET = 0x23
-export const GLOBAL_SET = 0x24
+export const LOCAL_TEE = 0x22
 export const I32_LOAD = 0x28
+export const I64_LOAD = 0x29
 export const I32_STORE = 0x36
+export const I64_STORE = 0x37
 export const I32_CONST = 0x41
-export const I32_EQ = 0x46
+export const I64_CONST = 0x42
+export const I32_EQZ = 0x45
+export const I32_NE = 0x47
+export const I64_EQZ = 0x50
+export const I32_ADD = 0x6a
+export const I32_SUB = 0x6b
 export const I32_MUL = 0x6c
+export const I32_AND = 0x71
+export const I32_SHL = 0x74
+export const I32_SHR = 0x76
+export const I64_CTZ = 0x7a
+export const I64_SUB = 0x7d
+export const I64_AND = 0x83
+export const I64_OR = 0x84
+export const I64_XOR = 0x85
+export const I64_SHL = 0x86
+export const I64_SHR = 0x88
+export const I32_WRAP = 0xa7
+export const I64_EXTEND = 0xad
 
 /** The opcodes from here on follow a prefix. */
 export const SIMD = 0xfd
 export const V128_LOAD = 0x00
 export const LOAD32_SPLAT = 0x09
 export const V128_STORE = 0x0b
-export const V128_CONST = 0x0c
 export const SHUFFLE = 0x0d
 export const SPLAT = 0x11
 export const EXTRACT_LANE = 0x1b
 export const REPLACE_LANE = 0x1c
-export const V128_OR = 0x50
 export const ANY_TRUE = 0x53
 export const LOAD32_LANE = 0x56
 export const LOAD64_LANE = 0x57
@@ -55,17 +73,16 @@ export function pushNumber(bytes: number[], value: number): number[] {
 }
 
 const counted = (count: number, parts: number[][]): number[] => pushNumber([], count).concat(...parts)
-export const list = (items: number[][]): number[] => counted(items.length, items)
+const list = (items: number[][]): number[] => counted(items.length, items)
 const sized = (bytes: number[]): number[] => counted(bytes.length, [bytes])
 const section = (id: number, items: number[][]): number[] => [id].concat(sized(list(items)))
 
 /**
  * A module that imports its memory as `m.m` and exports its first function as `m`.
- * Every function takes two integers, and every global is a vector.
+ * Every function takes two integers.
  */
-export function assemble(functions: number[][], globals: number, shared: boolean): Uint8Array<ArrayBuffer> {
+export function assemble(functions: number[][], shared: boolean): Uint8Array<ArrayBuffer> {
   const name = [1, 0x6d]
-  const zeroVector = [V128, 1, SIMD, V128_CONST, ...new Uint8Array(16), END]
   return new Uint8Array(
     [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0].concat(
       section(1, [[0x60, 2, I32, I32, 0]]),
@@ -74,12 +91,58 @@ export function assemble(functions: number[][], globals: number, shared: boolean
         3,
         functions.map(() => [0]),
       ),
-      section(
-        6,
-        Array.from({ length: globals }, () => zeroVector),
-      ),
       section(7, [[...name, 0, 0]]),
       section(10, functions.map(sized)),
     ),
   )
+}
+
+/** Writes instructions. */
+export class Code {
+  bytes: number[] = []
+  private readonly locals: number[][] = []
+
+  /** Declares a local. The first two are the parameters. */
+  local(type: number): number {
+    return this.locals.push([1, type]) + 1
+  }
+
+  /** Gives the function's encoding. */
+  finish(): number[] {
+    return list(this.locals).concat(this.bytes, END)
+  }
+
+  raw(...bytes: number[]): void {
+    for (const byte of bytes) this.bytes.push(byte)
+  }
+
+  op(opcode: number, operand: number): void {
+    this.bytes.push(opcode)
+    pushNumber(this.bytes, operand)
+  }
+
+  simd(opcode: number, ...rest: number[]): void {
+    if (opcode < 128) this.bytes.push(SIMD, opcode)
+    else this.bytes.push(SIMD, opcode, 1)
+    for (const byte of rest) this.bytes.push(byte)
+  }
+
+  /** Loads or stores an integer. */
+  word(opcode: number, offset: number): void {
+    this.bytes.push(opcode)
+    this.op(0, offset)
+  }
+
+  /** Loads or stores a vector, or a lane of one. */
+  access(opcode: number, offset: number, lane?: number): void {
+    this.bytes.push(SIMD)
+    this.word(opcode, offset)
+    if (lane !== undefined) this.bytes.push(lane)
+  }
+
+  /** Takes the pattern of `Op.Shuffle`. */
+  shuffle(pattern: number): void {
+    this.simd(SHUFFLE)
+    for (let i = 0; i < 16; i++) this.bytes.push(((pattern >> (12 - (i & 12))) & 7) * 4 + (i & 3))
+  }
 }

@@ -1,321 +1,189 @@
-// Emits a kernel as WebAssembly. A vector holds one quad, and each op is issued once for every quad of the
-// batch, which hides its latency. What is the same across a quad stays in a general register if it can.
-import { PER_LANE, PER_QUAD, type Inst } from '../../ir/ir.ts'
+// Emits a kernel as a WebAssembly module. A vector holds one quad.
+import { PER_QUAD, PER_ROW, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { primitiveOf } from '../../ir/primitives.ts'
-import type { KernelCode, Memory, Run } from './engine.ts'
-import { allocateRegisters, givesValue, INLINE } from './registers.ts'
+import { BATCH_QUADS, BATCH_SIDE, type KernelCode, type Memory, type Run } from './engine.ts'
+import { formSweeps } from './sweeps.ts'
 import * as W from './wasm-binary.ts'
-
-/**
- * V8 before version 13 orders a block's work breadth first, and then runs out of registers.
- * So after this many instructions a branch that is never taken uses the new values, which pins them there.
- */
-const FENCE_DISTANCE = (globalThis as any).FENCE ?? 24
+import { emitOp, isScalar } from './wasm-ops.ts'
+import { Values, type SharedMemory } from './wasm-values.ts'
 
 /** Whether this host lets us compile SIMD code now. */
 export function mayCompile(): boolean {
   try {
-    return !!new WebAssembly.Module(W.assemble([[0, W.END]], 1, false))
+    return !!new WebAssembly.Module(W.assemble([[1, 1, W.V128, W.END]], false))
   } catch {
     return false
   }
 }
 
-export function compileWasm(code: KernelCode, memory: Memory): WebAssembly.Module {
-  const transfers = { count: 0 }
-  const functions = code.functions.map((body) => emitFunction(body, code, transfers))
-  return new WebAssembly.Module(
-    W.assemble(functions, transfers.count, !(memory.buffer instanceof ArrayBuffer)),
+/** `place` puts the kernel's constants in memory, and gives their address. */
+export function compileWasm(
+  kernel: KernelCode,
+  memory: Memory,
+  place: (words: number[]) => number,
+): WebAssembly.Module {
+  const shared = Values.share(kernel, place)
+  const functions = kernel.functions.map((body, index) =>
+    emitFunction(kernel.quads > 1 ? formSweeps(body) : body, index, shared),
   )
+  return new WebAssembly.Module(W.assemble(functions, !(memory.buffer instanceof ArrayBuffer)))
 }
 
 export function instantiate(module: WebAssembly.Module, memory: Memory): Run {
   return new WebAssembly.Instance(module, { m: { m: memory as WebAssembly.Memory } }).exports.m as Run
 }
 
-function isScalar({ op, shape }: Inst): boolean {
-  return !(shape & PER_LANE) && (primitiveOf[op]?.scalar ?? 1) > 0
-}
+function emitFunction(body: Inst[], index: number, shared: SharedMemory): number[] {
+  const code = new W.Code()
+  const values = new Values(code, body, shared)
+  // Sets of quads, a bit each: those that a sweep has yet to visit, and those in which it has found a mask.
+  const [left, found] = [code.local(W.I64), code.local(W.I64)]
+  /** The offset after the last quad that `Narrow` left. */
+  const end = code.local(W.I32)
+  /** The open regions. Each has a local for the quads that matter in it, which is its parent's unless it has a `Focus`. */
+  const regions: { region?: Inst; focus: number }[] = [{ focus: code.local(W.I64) }]
+  const focusAtDepth: number[] = []
+  const depthOf = (target: Inst): number => regions.findLastIndex(({ region }) => region === target)
+  const branch = (opcode: number, target: Inst): void => code.op(opcode, regions.length - 1 - depthOf(target))
+  const get = (local: number): void => code.op(W.LOCAL_GET, local)
 
-/** A register's class: its shape, with `PER_LANE` standing for any vector. A splat from memory needs none. */
-function classOf(inst: Inst): number {
-  if (inst.op === Op.Load && isScalar(inst)) return INLINE
-  return isScalar(inst) ? inst.shape : inst.shape | PER_LANE
-}
+  function emitSweep({ imm: domain, body }: Inst): void {
+    if (body!.every((inst) => values.isInline(inst))) return
+    const any = body!.at(-1)!.op === Op.Any ? body!.pop() : undefined
+    const { focus } = regions.at(-1)!
+    // Outside masked regions the quads that matter are the first so many, which takes less counting.
+    const isSparse = domain === PER_QUAD && (index > 0 || focus !== regions[0].focus)
+    const step = domain === PER_ROW ? BATCH_SIDE * 16 : 16
+    if (any) code.raw(W.I64_CONST, 0, W.LOCAL_SET, found)
+    if (isSparse) get(focus)
+    else code.raw(W.I32_CONST, 0)
+    code.op(W.LOCAL_SET, isSparse ? left : values.offset)
 
-function emitFunction(body: Inst[], code: KernelCode, transfers: { count: number }): number[] {
-  const { quads } = code
-  const { numbers, counts, dying } = allocateRegisters(body, classOf)
-  // Locals: the two parameters, three vectors for operands, then each class of registers.
-  const OPERANDS = 2
-  const sizes = counts.map((count, kind) => count * (kind & PER_QUAD ? quads : 1))
-  const localOf = (inst: Inst, quad: number, kind = classOf(inst)): number =>
-    sizes.reduce((sum, size, other) => (other < kind ? sum + size : sum), OPERANDS + 3) +
-    (kind & PER_QUAD ? numbers.get(inst)! * quads + quad : numbers.get(inst)!)
-
-  let out: number[] = []
-  const op = (opcode: number, value: number): unknown => (out.push(opcode), W.pushNumber(out, value))
-  const simd = (opcode: number, ...rest: number[]): unknown =>
-    opcode < 128 ? out.push(W.SIMD, opcode, ...rest) : out.push(W.SIMD, opcode, 1, ...rest)
-  const access = (opcode: number, offset: number, ...lane: number[]): void => {
-    simd(opcode, 0)
-    W.pushNumber(out, offset).push(...lane)
-  }
-  const shuffle = (pattern: number): unknown =>
-    simd(W.SHUFFLE, ...Array.from({ length: 16 }, (_, i) => ((pattern >> (12 - (i & 12))) & 7) * 4 + (i & 3)))
-
-  // Constants, and values that a loop only reads, wait in scratch memory: a load is cheaper than a register.
-  const stashed = new Map<Inst | number, number>()
-  const setUp: number[] = []
-  /** For each value that may be stashed: how many loops hold it, and where to add the store. */
-  const stashable = new Map<Inst, { loops: number; after: number[] }>()
-  const parts: number[][] = [out]
-  const labels: (Inst | undefined)[] = []
-  let loops = 0
-
-  function stash(inst: Inst, into: number[]): void {
-    const key = inst.op === Op.Const ? inst.imm : inst
-    const isVector = inst.op === Op.LaneIndex || !isScalar(inst)
-    if (!stashed.has(key)) {
-      const offset = (code.scratchBytes += 16) - 16
-      const outer = out
-      stashed.set(key, offset)
-      out = into
-      op(W.LOCAL_GET, 0)
-      if (inst.op === Op.LaneIndex) simd(W.V128_CONST, ...new Uint8Array(Int32Array.of(0, 1, 2, 3).buffer))
-      else if (isVector) op(W.LOCAL_GET, localOf(inst, 0))
-      else scalar(inst, 0)
-      if (isVector) access(W.V128_STORE, offset)
-      else (out.push(W.I32_STORE), op(0, offset))
-      out = outer
-    }
-    op(W.LOCAL_GET, 0)
-    access(isVector ? W.V128_LOAD : W.LOAD32_SPLAT, stashed.get(key)!)
-  }
-
-  function scalar(inst: Inst, quad: number, lane = 0): void {
-    if (inst.op === Op.Const) op(W.I32_CONST, inst.imm)
-    else if (inst.op === Op.Param) op(W.LOCAL_GET, inst.imm)
-    else if (Op.isLeaf(inst.op)) op(W.I32_CONST, inst.op === Op.QuadIndex ? quad : lane)
-    else if (classOf(inst) === INLINE) compute(inst, quad)
-    else {
-      op(W.LOCAL_GET, localOf(inst, quad))
-      if (!isScalar(inst)) simd(W.EXTRACT_LANE, lane)
-    }
-  }
-
-  /** Operands that the current instruction has fetched once for all quads. */
-  let fetched: Inst[] = []
-
-  function vector(inst: Inst, quad: number): void {
-    const home = stashable.get(inst)
-    if (fetched.includes(inst)) op(W.LOCAL_GET, OPERANDS + fetched.indexOf(inst))
-    else if (inst.op === Op.Const || inst.op === Op.LaneIndex) stash(inst, setUp)
-    else if (home && home.loops < loops) stash(inst, home.after)
-    else if (classOf(inst) === INLINE) {
-      scalar(inst.args[0], quad)
-      access(W.LOAD32_SPLAT, inst.imm)
-    } else if (isScalar(inst)) {
-      scalar(inst, quad)
-      simd(W.SPLAT)
-    } else op(W.LOCAL_GET, localOf(inst, quad))
-  }
-
-  /** Leaves the value on the stack, or performs the store. */
-  function compute(inst: Inst, quad: number): void {
-    const { args, imm } = inst
-    const [a, b, c] = args
-    const primitive = primitiveOf[inst.op]
-    const operand = isScalar(inst) ? scalar : vector
-    const byLane = (emit: (lane: number) => void): void => {
-      for (let lane = 0; lane < 4; lane++) {
-        emit(lane)
-        if (lane) simd(W.REPLACE_LANE, lane)
-        else simd(W.SPLAT)
+    values.sweep(() => {
+      code.raw(W.LOOP, W.VOID)
+      if (isSparse)
+        code.raw(
+          W.LOCAL_GET,
+          left,
+          W.I64_CTZ,
+          W.I32_WRAP,
+          W.I32_CONST,
+          4,
+          W.I32_SHL,
+          W.LOCAL_SET,
+          values.offset,
+        )
+      body!.forEach(emitInst)
+      if (any) {
+        values.vector(any.args[0])
+        code.simd(W.ANY_TRUE, W.I64_EXTEND)
+        if (isSparse) code.raw(W.LOCAL_GET, left, W.I64_CTZ)
+        else code.raw(W.LOCAL_GET, values.offset, W.I32_CONST, 4, W.I32_SHR, W.I64_EXTEND)
+        code.raw(W.I64_SHL, W.LOCAL_GET, found, W.I64_OR, W.LOCAL_SET, found)
       }
-    }
-
-    if (primitive) {
-      const ordered = inst.op === Op.Select ? [b, c, a] : args
-      if (isScalar(inst)) {
-        for (const arg of ordered) scalar(arg, quad)
-        out.push(primitive.scalar)
-        if (primitive.types[0] === 'm') out.push(W.I32_CONST, 0x7f, W.I32_MUL)
-      } else if (!primitive.simd || (isShift(inst) && b.shape & PER_LANE)) {
-        byLane((lane) => (scalar(a, quad, lane), scalar(b, quad, lane), out.push(primitive.scalar)))
-      } else if (inst.op === Op.UMulHigh) {
-        for (const half of [0, 1]) (vector(a, quad), vector(b, quad), simd(primitive.simd + half))
-        shuffle(0x1357)
+      if (isSparse) {
+        code.raw(
+          W.LOCAL_GET,
+          left,
+          W.LOCAL_GET,
+          left,
+          W.I64_CONST,
+          1,
+          W.I64_SUB,
+          W.I64_AND,
+          W.LOCAL_TEE,
+          left,
+          W.I64_EQZ,
+          W.I32_EQZ,
+        )
       } else {
-        for (const arg of ordered) (isShift(inst) && arg === b && a !== b ? scalar : vector)(arg, quad)
-        if (isShift(inst) && a === b) simd(W.EXTRACT_LANE, 0)
-        simd(primitive.simd)
+        code.op(W.I32_CONST, step)
+        code.raw(W.LOCAL_GET, values.offset, W.I32_ADD, W.LOCAL_TEE, values.offset)
+        if (domain === PER_QUAD) get(end)
+        else code.op(W.I32_CONST, step * BATCH_SIDE)
+        code.raw(W.I32_NE)
       }
-      return
-    }
-
-    switch (inst.op) {
-      case Op.Var:
-      case Op.Get:
-        return operand(a, quad)
-      case Op.Shuffle:
-        vector(a, quad)
-        vector(b, quad)
-        return void shuffle(imm)
-      case Op.Interleave16:
-        vector(a, quad)
-        vector(b, quad)
-        return void simd(W.SHUFFLE, 0, 1, 16, 17, 2, 3, 18, 19, 4, 5, 20, 21, 6, 7, 22, 23)
-      case Op.Extract:
-        return scalar(a, quad, imm)
-      case Op.LaneBits:
-        vector(a, quad)
-        return void simd(W.BITMASK)
-      case Op.Any:
-        for (let other = 0; other < copiesOf(a); other++) {
-          vector(a, other)
-          if (other) simd(W.V128_OR)
-        }
-        return void simd(W.ANY_TRUE, W.I32_CONST, 0x7f, W.I32_MUL)
-      case Op.Load:
-      case Op.Reload:
-        if (isScalar(inst)) return void (scalar(a, quad), out.push(W.I32_LOAD), op(0, imm))
-        for (let lane = 4; lane--;) scalar(a, quad, lane)
-        access(W.LOAD32_ZERO, imm)
-        for (let lane = 1; lane < 4; lane++) access(W.LOAD32_LANE, imm, lane)
-        return
-      case Op.LoadQuad:
-      case Op.ReloadQuad:
-        scalar(a, quad)
-        return access(W.V128_LOAD, imm)
-      case Op.LoadPairs:
-      case Op.ReloadPairs:
-        scalar(b, quad)
-        scalar(a, quad)
-        access(W.LOAD64_ZERO, imm)
-        return access(W.LOAD64_LANE, imm, 1)
-      case Op.Store:
-        for (let lane = 0; lane < (isScalar(inst) ? 1 : 4); lane++) {
-          scalar(b, quad, lane)
-          scalar(a, quad, lane)
-          out.push(W.I32_STORE)
-          op(0, imm)
-        }
-        return
-      case Op.StoreQuad:
-        scalar(b, quad)
-        vector(a, quad)
-        return access(W.V128_STORE, imm)
-      case Op.StorePairs:
-        return [b, c].forEach((address, half) => {
-          scalar(address, quad)
-          vector(a, quad)
-          access(W.STORE64_LANE, imm, half)
-        })
-      case Op.Exchange:
-        return byLane((lane) => {
-          for (const arg of imm === 5 ? [a, c, b] : [a, b]) scalar(arg, quad, lane)
-          out.push(W.ATOMIC, W.ATOMIC_UPDATES[imm], 2, 0)
-        })
-      case Op.Pass:
-      case Op.Take:
-        transfers.count = Math.max(transfers.count, (imm + 1) * quads)
-        if (a) vector(a, quad)
-        return void op(a ? W.GLOBAL_SET : W.GLOBAL_GET, imm * quads + quad)
-      case Op.Call:
-        out.push(W.LOCAL_GET, 0, W.LOCAL_GET, 1)
-        return void op(W.CALL, imm)
-      case Op.Trap:
-        out.push(W.UNREACHABLE)
-    }
+      code.raw(W.BR_IF, 0, W.END)
+    })
+    if (any) values.define(any, () => code.raw(W.LOCAL_GET, found, W.I64_EQZ, W.I32_CONST, 1, W.I32_SUB))
   }
 
-  const copiesOf = (inst: Inst): number => (inst.shape & PER_QUAD || inst.op === Op.Pass ? quads : 1)
-
-  /** Vectors made since the last fence that are still needed. */
-  const fresh = new Set<Inst>()
-  let sinceFence = 0
-  let fences = 0
-
-  function fence(): void {
-    // No scratch address is odd, and the compiler would see through the same test made twice.
-    op(W.LOCAL_GET, 0)
-    op(W.I32_CONST, fences++ * 2 + 1)
-    out.push(W.I32_EQ, W.IF, W.VOID, W.LOCAL_GET, 0)
-    let count = 0
-    for (const value of fresh) {
-      for (let quad = 0; quad < copiesOf(value); quad++) {
-        op(W.LOCAL_GET, localOf(value, quad))
-        if (count++) simd(W.V128_OR)
-      }
+  /** Of the quads that the last sweep visited, those in which it found nothing leave the region's set. */
+  function emitFocus([region, any]: Inst[]): void {
+    if (shared.kernel.quads > 1) {
+      const outer = regions[depthOf(region)].focus
+      get(outer)
+      get(regions.at(-1)!.focus)
+      code.raw(W.I64_CONST, 0x7f, W.I64_XOR, W.LOCAL_GET, found, W.I64_OR, W.I64_AND)
+      code.op(W.LOCAL_TEE, outer)
+      code.raw(W.I64_EQZ)
+    } else {
+      values.scalar(any)
+      code.raw(W.I32_EQZ)
     }
-    access(W.V128_STORE, 0)
-    out.push(W.END)
-    fresh.clear()
-    sinceFence = 0
+    branch(W.BR_IF, region)
   }
 
-  /** Emits for every quad, or for `only` one. */
-  function emitValue(inst: Inst, only?: number): void {
-    const target = inst.op === Op.Set ? inst.args[0] : inst
-    const copies = only === undefined ? copiesOf(target) : 1
-    if (copies > 1 && primitiveOf[inst.op] && !isScalar(inst)) {
-      for (const arg of isShift(inst) ? [inst.args[0]] : inst.args) {
-        if (arg.shape & PER_QUAD) continue
-        vector(arg, 0)
-        op(W.LOCAL_SET, OPERANDS + fetched.push(arg) - 1)
-      }
+  function emitRegion(region: Inst): void {
+    const { op, args, body, orElse } = region
+    let { focus } = regions.at(-1)!
+    if (region.shape) {
+      get(focus)
+      code.op(W.LOCAL_SET, (focus = focusAtDepth[regions.length] ??= code.local(W.I64)))
     }
-    for (let copy = 0; copy < copies; copy++) {
-      if (inst.op === Op.Set) (isScalar(target) ? scalar : vector)(inst.args[1], only ?? copy)
-      else compute(inst, only ?? copy)
-      if (givesValue(target)) op(W.LOCAL_SET, localOf(target, only ?? copy))
+    if (op === Op.If) values.scalar(args[0])
+    code.raw(op === Op.If ? W.IF : W.BLOCK, W.VOID)
+    const depth = regions.push({ region, focus }) - 1
+    if (op === Op.Loop) {
+      code.raw(W.LOOP, W.VOID)
+      regions.push({ focus })
     }
-    fetched = []
-    if (!givesValue(inst) || inst.op === Op.Var) return
-    if (!(inst.shape & PER_QUAD)) {
-      const after: number[] = []
-      stashable.set(inst, { loops, after })
-      parts.push(after, (out = []))
-    }
-    if (!isScalar(inst) && inst.op !== Op.Get && only === undefined) {
-      fresh.add(inst)
-      if (inst.shape & PER_QUAD) sinceFence++
-    }
+    body!.forEach(emitInst)
+    if (op === Op.Loop) code.raw(W.BR, 0, W.END)
+    if (orElse?.length) code.raw(W.ELSE)
+    orElse?.forEach(emitInst)
+    code.raw(W.END)
+    regions.length = depth
   }
 
-  function emitBody(list: Inst[], only?: number): void {
-    for (const inst of list) {
-      const { op: code, args, body, orElse } = inst
-      if (code === Op.Break) op(W.BR, labels.length - 1 - labels.lastIndexOf(args[0]))
-      else if (code === Op.Ordered) for (let quad = 0; quad < quads; quad++) emitBody(body!, quad)
-      else if (body) {
-        const isLoop = code === Op.Loop
-        if (code === Op.If) scalar(args[0], 0)
-        out.push(code === Op.If ? W.IF : W.BLOCK, W.VOID)
-        labels.push(inst)
-        if (isLoop) (out.push(W.LOOP, W.VOID), labels.push(undefined), loops++)
-        fresh.clear()
-        emitBody(body)
-        if (isLoop) (out.push(W.BR, 0, W.END), labels.pop(), loops--)
-        fresh.clear()
-        if (orElse?.length) (out.push(W.ELSE), emitBody(orElse))
-        fresh.clear()
-        labels.pop()
-        out.push(W.END)
-      } else if (!givesValue(inst) || classOf(inst) !== INLINE) emitValue(inst, only)
-      for (const value of dying.get(inst) ?? []) fresh.delete(value)
-      if (sinceFence >= FENCE_DISTANCE && fresh.size) fence()
-    }
+  function emitInst(inst: Inst): void {
+    const { op, args } = inst
+    if (op === Op.Sweep) emitSweep(inst)
+    else if (inst.body) emitRegion(inst)
+    else if (op === Op.Break) branch(W.BR, args[0])
+    else if (op === Op.Focus) emitFocus(args)
+    else if (op === Op.Narrow) {
+      // All 64, shifted down by those that are not wanted.
+      code.raw(W.I64_CONST, 0x7f)
+      code.op(W.I32_CONST, 64)
+      values.scalar(args[0])
+      code.raw(W.I32_SUB, W.I64_EXTEND, W.I64_SHR)
+      code.op(W.LOCAL_SET, regions[0].focus)
+      values.scalar(args[0])
+      code.raw(W.I32_CONST, 4, W.I32_SHL, W.LOCAL_SET, end)
+    } else if (op === Op.Call) {
+      get(0)
+      get(regions.at(-1)!.focus)
+      code.word(W.I64_STORE, shared.focus)
+      code.raw(W.LOCAL_GET, 0, W.LOCAL_GET, 1)
+      code.op(W.CALL, inst.imm)
+    } else if (op === Op.Set || op === Op.Var || op === Op.Get) {
+      const target = op === Op.Set ? args[0] : inst
+      values.define(target, () =>
+        isScalar(target) ? values.scalar(args.at(-1)!) : values.vector(args.at(-1)!),
+      )
+    } else values.define(inst, () => emitOp(values, inst))
   }
 
-  emitBody(body)
-  const locals = [3, ...sizes].map((size, i) => [
-    ...W.pushNumber([], size),
-    i === 1 || i === 2 ? W.I32 : W.V128,
-  ])
-  return [W.list(locals), setUp, ...parts, [W.END]].flat()
+  if (index) {
+    get(0)
+    code.word(W.I64_LOAD, shared.focus)
+    code.op(W.LOCAL_SET, regions[0].focus)
+  } else {
+    code.raw(W.I64_CONST, 0x7f, W.LOCAL_SET, regions[0].focus)
+    code.op(W.I32_CONST, BATCH_QUADS * 16)
+    code.op(W.LOCAL_SET, end)
+  }
+  body.forEach(emitInst)
+  return code.finish()
 }
-
-const isShift = ({ op }: Inst): boolean => (op >= Op.Shl && op <= Op.UShr) || op === Op.UShr16

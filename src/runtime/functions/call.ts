@@ -119,8 +119,7 @@ function siteFor(context: Context, callee: Callee, bindings: Bindings, engine = 
   const { layout, inputs, outputs } = callee
   const recipe = {
     name: layout.shader.name,
-    quads: 1,
-    exactly: true,
+    single: true,
     build: (b: KernelBuilder) => buildFunctionKernel(b, callee, bindings, []),
   }
   const kernel = kernelFor(context, `call ${bindings.key}`, recipe, checkEngine(engine))

@@ -5,7 +5,6 @@ import { checkEngine, useContext } from '../context.ts'
 import { checkOptions } from '../errors.ts'
 import { kernelFor, type KernelBuilder } from '../kernels.ts'
 import { createCall, enqueue, enqueueAfterDraws, finish } from '../queue.ts'
-import { quadsFor } from '../raster/blocks.ts'
 import { bindUniforms } from '../shader/uniforms.ts'
 import { CALL_OPTIONS, type CallOptions, type Overloads } from './call.ts'
 import { buildFunctionKernel } from './kernel.ts'
@@ -50,7 +49,6 @@ export function callEach<Call>(
     const varies = leaves.map((value) => !!arrayKindOf(value))
     const recipe = {
       name: func.name,
-      quads: quadsFor(layout.shader),
       build: (b: KernelBuilder) => buildFunctionKernel(b, callee, bindings, varies),
     }
     const engine = checkEngine(options.engine ?? context.engine)

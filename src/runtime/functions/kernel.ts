@@ -18,8 +18,7 @@ export function buildFunctionKernel(
   varies: boolean[],
 ): void {
   const count = b.argument(1)
-  b.repeat(0, count, b.kernel.quads * 4, (batch) => {
-    const first = b.iadd(batch, b.shl(b.quadIndex, 2))
+  b.forEachQuad(0, count, 4, (first) => {
     const addressOf = (leaf: number, width: number): Inst =>
       b.iadd(b.argument(leaf + 2), b.imul(first, width * 4))
 

@@ -74,7 +74,6 @@ export function clear(target: Target, options: ClearOptions): void {
   } of planes) {
     const recipe = {
       name: 'clear',
-      quads: 4,
       build: (b: KernelBuilder) => buildClearKernel(b, format, !!scissor),
     }
     const kernel = kernelFor(context, `clear ${format.name} ${!!scissor}`, recipe)

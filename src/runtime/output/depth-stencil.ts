@@ -106,9 +106,7 @@ export function sampleCounter(
   return {
     count: (passed) => b.set(total, b.isub(b.get(total), passed)),
     report() {
-      if (!counts) return
-      b.emit(Op.Narrow, 0, b.kernel.quads)
-      b.emit(Op.Exchange, 0, b.load(record, DRAW.counter), b.get(total), 0)
+      if (counts) b.emit(Op.Exchange, 0, b.load(record, DRAW.counter), b.get(total), 0)
     },
   }
 }

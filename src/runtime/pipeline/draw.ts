@@ -7,7 +7,6 @@ import type { Query } from '../query.ts'
 import { ARGUMENTS, enqueue, writeCall, type Job } from '../queue.ts'
 import { PRIMITIVE_MODES, type Assembly } from '../raster/assemble.ts'
 import { Binner } from '../raster/bin.ts'
-import { quadsFor } from '../raster/blocks.ts'
 import { makeRoom, passFor } from '../raster/pass.ts'
 import { binNumbered, binPrimitives } from '../raster/primitives.ts'
 import { boundsOf, SUBPIXELS, type Rectangle } from '../raster/window.ts'
@@ -105,7 +104,6 @@ export function draw<Uniforms>(
     key += format ? ` ${format.type} ${format.size} ${format.normalized} ${format.perInstance}` : ' -'
   const kernel = kernelFor(context, key, {
     name: vertex.shader.name,
-    quads: Math.min(quadsFor(vertex.shader), 2),
     build: (b) => buildVertexKernel(b, vertexState),
   })
 

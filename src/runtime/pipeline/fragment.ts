@@ -50,15 +50,10 @@ export function buildQueueKernel(b: KernelBuilder, state: PixelState, bindings: 
   const counter = sampleCounter(b, { ...draw, counts: draw.counts && !draw.early })
 
   b.if(b.ilt(handover.queue, end), () => {
-    b.repeat(handover.queue, end, b.kernel.quads * QUAD_BYTES, (first) => {
-      b.emit(Op.Narrow, 0, b.ushr(b.isub(end, first), Math.log2(QUAD_BYTES)))
-      // The last batch is filled up with its first quad, without coverage.
-      const wanted = b.iadd(first, b.imul(b.quadIndex, QUAD_BYTES))
-      const isWanted = b.ilt(wanted, end)
-      const entry = b.select(isWanted, wanted, first)
+    b.forEachQuad(handover.queue, end, QUAD_BYTES, (entry) => {
       const quads = { x: b.load(entry, QUAD_X), y: b.load(entry, QUAD_Y) }
       const triangle = b.load(entry, QUAD_TRIANGLE)
-      const coverage = b.and(b.emit(Op.LoadQuad, 0, entry), isWanted)
+      const coverage = b.emit(Op.LoadQuad, 0, entry)
       const batch = {
         quads,
         triangle,

@@ -2,7 +2,6 @@
 import type { Context } from '../context.ts'
 import { kernelFor, type Kernel, type KernelBuilder } from '../kernels.ts'
 import type { TileKernels } from '../raster/bin.ts'
-import { quadsFor } from '../raster/blocks.ts'
 import { axesOf } from '../raster/planes.ts'
 import { buildScanKernel, buildSetUpKernel } from '../raster/scan.ts'
 import { shapeOfType } from '../shader/layout.ts'
@@ -26,12 +25,11 @@ export function tileKernels(
   const key = `${pixelKey} ${target.internal.key} ${[ragged, counts, early, seesHidden, shades, perSample]}`
 
   const scanKernel = (name: string, build: (b: KernelBuilder, state: PixelState) => void): Kernel =>
-    kernelFor(context, `${name} ${key}`, { name, quads: 1, exactly: true, build: (b) => build(b, pixels) })
+    kernelFor(context, `${name} ${key}`, { name, single: true, build: (b) => build(b, pixels) })
   const shaderKernel = (form: string, build: (b: KernelBuilder) => void): Kernel => {
     const { shader } = bindings!.layout
     return kernelFor(context, `${form} ${bindings!.key} ${key}`, {
       name: shader.name,
-      quads: quadsFor(shader),
       build,
     })
   }

@@ -36,14 +36,10 @@ export function buildVertexKernel(
     (i) => b.argument(i),
   )
 
-  b.repeat(start, end, b.kernel.quads * 4, (batch) => {
-    b.emit(Op.Narrow, 0, b.ushr(b.isub(end, batch), 2))
-    // Lanes past the end shade the last vertex again, so they read nothing that they should not.
-    const wanted = b.iadd(batch, b.shl(b.quadIndex, 2))
-    const isWanted = b.ilt(wanted, end)
-    const place = b.select(isWanted, wanted, b.isub(end, 4))
+  b.forEachQuad(start, end, 4, (place) => {
     const round = instanced ? b.udiv(place, places) : b.int(0)
     const index = b.iadd(b.isub(place, b.imul(round, places)), b.laneIndex)
+    // Lanes past the end shade the last vertex again, so they read nothing that they should not.
     const kept = b.imin(index, b.isub(count, 1))
     const vertex = listed ? b.load(b.iadd(first, b.shl(kept, 2))) : b.iadd(first, kept)
     const instance = b.iadd(round, firstInstance)
@@ -57,7 +53,7 @@ export function buildVertexKernel(
       layout,
       samplers,
       record: (builder) => builder.load(builder.argument(0), DRAW.vertex),
-      live: b.and(isWanted, b.ilt(index, count)),
+      live: b.ilt(index, count),
       input(slot) {
         const at = reflection.inputs.findLastIndex((port) => port.slot <= slot)
         const port = reflection.inputs[at]

@@ -1,7 +1,8 @@
 // Walks a rectangle of pixels in blocks, a batch of quads at a time.
 import type { Value } from '../../ir/builder.ts'
-import type { Inst } from '../../ir/ir.ts'
-import type { Shader } from '../../ir/module.ts'
+import { PER_COLUMN, PER_ROW, type Inst } from '../../ir/ir.ts'
+import * as Op from '../../ir/opcodes.ts'
+import { BATCH_SIDE } from '../engines/engine.ts'
 import type { KernelBuilder } from '../kernels.ts'
 
 /** The bottom left pixel of each quad of a batch. */
@@ -10,23 +11,18 @@ export interface Quads {
   y: Inst
 }
 
-/** How many quads wasm should shade at once. More hide latency, but make more code and need more registers. */
-export function quadsFor({ code }: Shader<unknown>): number {
-  return (globalThis as any).QUADS ?? (code.length > 60_000 ? 1 : code.length > 20_000 ? 2 : 4)
-}
-
-/** The rectangle starts on even coordinates. Its last blocks may reach past its end, to a multiple of 16. */
+/** The rectangle starts on even coordinates. Its last blocks may reach past its right, to a multiple of 16. */
 export function forEachBlock(
   b: KernelBuilder,
   [left, bottom, right, top]: Value[],
   visit: (quads: Quads) => void,
 ): void {
-  const { quads } = b.kernel
-  const across = Math.min(quads, (globalThis as any).ACROSS ?? 8)
-  b.repeat(bottom, top, (2 * quads) / across, (y) => {
-    const row = quads > across ? b.shl(b.ushr(b.quadIndex, Math.log2(across)), 1) : 0
-    b.repeat(left, right, 2 * across, (x) =>
-      visit({ x: b.iadd(x, b.shl(b.and(b.quadIndex, across - 1), 1)), y: b.iadd(y, row) }),
+  const [column, row] = [PER_COLUMN, PER_ROW].map((domain) => b.emit(Op.QuadIndex, domain))
+  b.repeat(bottom, top, 2 * BATCH_SIDE, (y) => {
+    b.narrow(b.imul(b.ushr(b.iadd(b.isub(top, y), 1), 1), BATCH_SIDE), () =>
+      b.repeat(left, right, 2 * BATCH_SIDE, (x) =>
+        visit({ x: b.iadd(x, b.shl(column, 1)), y: b.iadd(y, b.shl(row, 1)) }),
+      ),
     )
   })
 }

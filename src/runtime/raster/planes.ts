@@ -39,11 +39,11 @@ export interface Handover {
 
 export function reserveHandover(b: KernelBuilder, { varyings, perSample, samples }: PixelState): Handover {
   const triangleBytes = GROUPS + (varyings.end / 4) * GROUP_BYTES
-  // The queue has room for a batch of padding.
+  // The queue has room for a last quad that is not kept.
   const sizes = [
     4,
     triangleBytes * CHUNK_TRIANGLES,
-    (CHUNK_QUADS * (perSample ? samples : 1) + 64) * QUAD_BYTES,
+    (CHUNK_QUADS * (perSample ? samples : 1) + 1) * QUAD_BYTES,
   ]
   const [end, triangles, queue] = sizes.map((bytes) => b.iadd(b.scratch, b.reserve(bytes)))
   return { end, triangles, triangleBytes, queue }

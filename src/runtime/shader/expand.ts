@@ -4,7 +4,7 @@ import { BLOCKS, CONSTANTS, MODES, PRIVATE, SIZE, UNIFORMS, type Inst } from '..
 import { expandMath } from '../../ir/math.ts'
 import type { Reflection } from '../../ir/module.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { KernelBuilder } from '../kernels.ts'
+import { KernelBuilder, placeWords } from '../kernels.ts'
 import type { Sampler } from '../texture/types.ts'
 import { BUDGET, shapeOfType, type Layout } from './layout.ts'
 
@@ -61,12 +61,8 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
   const lanes = kernel.quads * 4
   const privateOffset = main.reserve(privateBytes * lanes)
   const outputs: Inst[] = []
-  let constantsAddress = 0
+  const constantsAddress = constants.length && placeWords(kernel, constants)
   let discards = false
-  if (constants.length) {
-    kernel.owned.push((constantsAddress = kernel.context.heap.allocate(constants.length * 4)))
-    kernel.context.heap.ints.set(constants, constantsAddress >> 2)
-  }
 
   function buildFunction(b: KernelBuilder, live: Inst, fuel: Inst): void {
     const record = hooks.record(b)

@@ -25,14 +25,9 @@ const CALL_TEXELS = 2 ** 15
 
 export function createPainter(context: Context, key: string, paint: Paint): Painter {
   const build = (b: KernelBuilder): void => {
-    const { quads } = b.kernel
     const [start, end, width, address, stride, ...args] = Array.from({ length: 9 }, (_, i) => b.argument(i))
     b.repeat(start, end, 1, (y) =>
-      b.repeat(0, width, 4 * quads, (left) => {
-        b.emit(Op.Narrow, 0, b.ushr(b.isub(width, left), 2))
-        // Quads past the end of the row do its last four texels again.
-        const own = b.iadd(left, b.shl(b.quadIndex, 2))
-        const x = b.select(b.ilt(own, width), own, b.isub(width, 4))
+      b.forEachQuad(0, width, 4, (x) => {
         const words = paint(b, x, y, args)
         const at = b.iadd(b.iadd(address, b.imul(y, stride)), b.imul(x, 4 * words.length))
         if (words.length > 1) storeQuad(b, words, at, b.iadd(at, 8 * words.length))
@@ -40,7 +35,7 @@ export function createPainter(context: Context, key: string, paint: Paint): Pain
       }),
     )
   }
-  const kernel = kernelFor(context, key, { name: key, quads: 2, build })
+  const kernel = kernelFor(context, key, { name: key, build })
   return ({ address, stride, width, height }, args) => {
     const rows = Math.ceil(CALL_TEXELS / width)
     return Array.from({ length: Math.ceil(height / rows) }, (_, i) =>
