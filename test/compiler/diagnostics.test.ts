@@ -45,6 +45,7 @@ describe('messages', () => {
     [300, 'float f(float x)\n x += 1.; return x; } | f(1.);', 'expected `{`'],
 [300, 'uniform a, b; | a + b;', 'expected a type before `a`'],
 [300, 'float f(float x) { retur y; } |', 'did you mean `return`?'],
+[300, 'HIGHP float x; x;', 'neither a qualifier nor a macro'],
 [300, '(float) 1;', 'write `float(value)`'],
     [300, 'gl_FragColor = vec4(1);', 'declare an output'],
     [300, 'varying vec2 uv; | uv;', '`in` in a fragment shader'],
@@ -235,6 +236,8 @@ describe('options', () => {
   test.each([
     'float f(Light l) { return l.gain * scale + helper(N); }',
     'varying vec2 uv; vec4 f(sampler2D s) { return texture2D(s, uv); }',
+    'float f(HIGHP in vec2 st) { HIGHP float x = st.x; return x; }',
+    'vec3 centroid(vec3 a) { return a; }',
     'uint hash(uint x) { return x >> 3; }',
     'float half2(float x) { return x / 2; }',
     'vec4 texel = texture2D(map, vUv);\nif (texel.a < .5) discard;',

@@ -7,6 +7,7 @@ import { didYouMean } from '../spelling.ts'
 import { checkInteger } from './constants.ts'
 import type { Context } from './context.ts'
 import { MEMORY } from './types.ts'
+import { undeclared } from './undeclared.ts'
 
 /** The kinds of qualifier, as flags. Their order is the one that older versions demand. */
 export const PRECISE = 1
@@ -48,7 +49,14 @@ function kindOf(word: string): number {
 
 const NO_LAYOUT: Qualified['layout'] = /* @__PURE__ */ new Map()
 
-export function readQualifiers(c: Context, list: Syntax.Qualifier[]): Qualified {
+export function readQualifiers(c: Context, written: Syntax.Qualifier[]): Qualified {
+  let list = written
+  for (const { word, at, isKeyword } of written) {
+    if (isKeyword) continue
+    undeclared(c, 'qualifier', word, at)
+    c.excused.add('precision float')
+    if (list === written) list = written.filter((qualifier) => qualifier.isKeyword)
+  }
   const q: Qualified = {
     list,
     kinds: 0,

@@ -1,6 +1,6 @@
 // What to say about a name that nothing declares, and when to say nothing.
 import { explainWord } from '../parse/cursor.ts'
-import { keywordsOf } from '../parse/lexicon.ts'
+import { keywordsOf, looksLikeMacro } from '../parse/lexicon.ts'
 import type { Position } from '../source.ts'
 import { didYouMean } from '../spelling.ts'
 import { builtinFunctionNames, explainFunction } from './builtins/functions.ts'
@@ -9,7 +9,7 @@ import type { Context } from './context.ts'
 import { faulty } from './nodes.ts'
 import type { Expression } from './tree.ts'
 
-type Role = 'variable' | 'function' | 'type'
+type Role = 'variable' | 'function' | 'type' | 'qualifier'
 
 /** Words of HLSL and C that people bring along. */
 const FOREIGN = new Map([
@@ -46,7 +46,7 @@ function candidatesFor(c: Context, role: Role): string[] {
 
 /** Whether a macro that the host defines could be the name, or bring a skipped declaration of it to life. */
 function couldBeDefined(c: Context, name: string): boolean {
-  return /^[A-Z_][A-Z\d_]*$/.test(name) || c.input.skippedNames.has(name)
+  return looksLikeMacro(name) || c.input.skippedNames.has(name)
 }
 
 /** Where a global of that name is declared. */
@@ -61,6 +61,7 @@ function findGlobal({ items }: Context, name: string): Position | undefined {
 }
 
 function report(c: Context, role: Role, name: string, at: Position): Expression {
+  if (role === 'qualifier') return c.error('syntax', `\`${name}\` is neither a qualifier nor a macro`, at)
   const later = findGlobal(c, name)
   if (later !== undefined && c.reporter.sources.useOf(later) > c.reporter.sources.useOf(at)) {
     const message = `\`${name}\` is declared further down; move it ${role === 'function' ? 'or a prototype ' : ''}above this use`

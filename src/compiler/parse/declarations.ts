@@ -1,6 +1,7 @@
 import type { Token } from '../preprocess/lexer.ts'
 import { explainWord, type Cursor } from './cursor.ts'
 import { afterBrackets, parseAssignment, parseInitializer, parseSizes } from './expressions.ts'
+import { looksLikeMacro } from './lexicon.ts'
 import { parseBraces, parseUntilClose } from './statements.ts'
 import type {
   Block,
@@ -17,7 +18,7 @@ export function startsDeclaration(p: Cursor): boolean {
   const { kind } = p.token
   if (kind === 'name') {
     const next = afterBrackets(p, 1)
-    return next.kind === 'name' || (next.kind === 'type' && !next.first)
+    return next.kind === 'name' || (next.kind === 'type' && !next.first) || isUndefinedQualifier(p)
   }
   if (kind === 'type') return afterBrackets(p, 1).kind !== '('
   return kind === 'qualifier' || kind === 'struct' || kind === 'precision' || kind === 'layout'
@@ -70,11 +71,25 @@ export function parseConditionVariable(p: Cursor): Variables {
   return declaration.declarators[0].initializer ? declaration : p.fail('`=`')
 }
 
+/** A name such as the `HIGHP` of `HIGHP vec2 uv`, which an includer or a host may define. */
+function isUndefinedQualifier(p: Cursor): boolean {
+  if (!p.is('name')) return false
+  const { kind } = p.peek(1)
+  const isBeforeType =
+    kind === 'type' || kind === 'qualifier' || (kind === 'name' && p.peek(2).kind === 'name')
+  return isBeforeType && !p.peek(1).first && !p.peek(2).first && looksLikeMacro(p.token.text)
+}
+
 function parseQualifiers(p: Cursor): Qualifier[] {
   const qualifiers: Qualifier[] = []
-  while (p.is('qualifier') || p.is('layout')) {
-    const { text: word, at } = p.take()
-    qualifiers.push({ word, at, items: word === 'layout' ? parseLayout(p) : undefined })
+  while (p.is('qualifier') || p.is('layout') || isUndefinedQualifier(p)) {
+    const { kind, text: word, at } = p.take()
+    qualifiers.push({
+      word,
+      at,
+      isKeyword: kind !== 'name',
+      items: word === 'layout' ? parseLayout(p) : undefined,
+    })
   }
   return qualifiers
 }

@@ -110,6 +110,8 @@ export function featureOfWord(word: string): Feature | undefined {
   return KEYWORDS.find(([, , list]) => words(list).includes(word))?.[1]
 }
 
+export const looksLikeMacro = (name: string): boolean => /^[A-Z_][A-Z\d_]*$/.test(name)
+
 /** How tightly a binary operator binds, from 1. It is 0 for any other token. */
 export function precedenceOf(kind: string): number {
   // prettier-ignore

@@ -50,6 +50,8 @@ export interface Size {
 export interface Qualifier {
   word: string
   at: Position
+  /** False for a name in capitals, which stands where only a macro could. */
+  isKeyword: boolean
   /** What `layout` has in its brackets. */
   items: { name: string; at: Position; value: Expression | undefined }[] | undefined
 }
