@@ -38,11 +38,18 @@ function fillCubeAprons(heap: Heap, format: TextureFormat, level: Level): void {
   const inside = (index: number): number => (index < 0 ? 0 : side - 1)
   for (let slice = 0; slice < slices; slice++) {
     const face = slice % 6
-    const borrow = (x: number, y: number): void => {
-      const [column, row, next] = acrossEdge(side, [x, y], face)
-      copy(heap.ints, at(x, y, slice), at(column, row, slice - face + next), format.words)
+    for (const edge of [-1, side]) {
+      for (const axis of [0, 1]) {
+        // An edge is a straight line on both faces, so its two ends tell all.
+        const [[to, from], [lastTo, lastFrom]] = [0, side - 1].map((along) => {
+          const [x, y] = axis ? [edge, along] : [along, edge]
+          const [column, row, next] = acrossEdge(side, [x, y], face)
+          return [at(x, y, slice), at(column, row, slice - face + next)]
+        })
+        const [toStep, fromStep] = [lastTo - to, lastFrom - from].map((span) => span / (side - 1 || 1))
+        for (let i = 0; i < side; i++) copy(heap.ints, to + i * toStep, from + i * fromStep, format.words)
+      }
     }
-    for (const edge of [-1, side]) for (let i = 0; i < side; i++) (borrow(i, edge), borrow(edge, i))
     for (const x of [-1, side]) {
       for (const y of [-1, side]) {
         const three = [at(inside(x), y, slice), at(x, inside(y), slice), at(inside(x), inside(y), slice)]

@@ -25,43 +25,56 @@ export function filterBytes(b: KernelBuilder, lookup: Lookup, record: Inst, posi
     BIASED_ORIGIN,
   )
 
-  const blend = (): Inst[] => {
-    const weights = weightsOf(b, across, up)
-    const square = (address: Inst): Inst[] => blendSquare(b, address, field(b, record, STEPS + 1), weights)
-    let sums = square(first)
-    if (deep)
-      sums = mix(b, sums, square(b.iadd(first, field(b, record, STEPS + 2))), b.fmul(b.itof(deep), 1 / 256))
-    return format.spread(
+  const stride = field(b, record, STEPS + 1)
+  const finish = (sums: Inst[], whole: number): Inst[] =>
+    format.spread(
       b,
-      sums.map((sum) => b.fmul(sum, 1 / 255 / WHOLE)),
+      sums.map((sum) => b.fmul(sum, 1 / 255 / whole)),
     )
+  const blend = (): Inst[] => {
+    const square = (address: Inst): Inst[] => weigh(b, address, stride, squareWeights(b, across, up))
+    const front = square(first)
+    if (!deep) return finish(front, WHOLE)
+    const back = square(b.iadd(first, field(b, record, STEPS + 2)))
+    return finish(mix(b, front, back, b.fmul(b.itof(deep), 1 / 256)), WHOLE)
   }
   if (deep || !mayAlign) return blend()
 
-  // An image that is read at its own size needs one texel a pixel. Both ways give the same bits.
+  // An image read at its own size needs one texel a pixel, and a blur along an axis two. All give the same bits.
   const results = [0, 1, 2, 3].map(() => b.variable())
   const give = (channels: Inst[]): void => channels.forEach((channel, i) => b.set(results[i], channel))
+  const [isAcross, isUp] = [across, up].map((weight) => b.add(Op.Any, [weight]))
+  const line = (): Inst[] =>
+    finish(weigh(b, first, b.select(isUp, stride, 4), [lineWeights(b, b.or(across, up))]), 256)
   b.if(
-    b.add(Op.Any, [b.or(across, up)]),
+    b.and(isAcross, isUp),
     () => give(blend()),
-    () => give(format.unpack(b, [b.load(first)])),
+    () =>
+      b.if(
+        b.or(isAcross, isUp),
+        () => give(line()),
+        () => give(format.unpack(b, [b.load(first)])),
+      ),
   )
   return results.map((result) => b.get(result))
 }
 
-/** The weights of the left texels and of the right ones, each with the lower texel's in its lower half. */
-function weightsOf(b: Builder, across: Inst, up: Inst): Inst[] {
-  const vertical = b.iadd(b.shl(up, 16), b.isub(256, up))
-  const right = b.ushr16(b.mul16(vertical, b.or(across, b.shl(across, 16))), 2)
+/** `256 - weight` in the lower half of the word, and `weight` in the upper. */
+const lineWeights = (b: Builder, weight: Inst): Inst => b.iadd(b.imul(weight, 0xffff), 256)
+
+/** Those of the left column of texels, and of the right. */
+function squareWeights(b: Builder, across: Inst, up: Inst): Inst[] {
+  const vertical = lineWeights(b, up)
+  const right = b.ushr16(b.mul16(vertical, b.imul(across, 0x10001)), 2)
   return [b.isub(b.shl(vertical, 6), right), right]
 }
 
-/** Gives each byte's weighted sum as a float. */
-function blendSquare(b: Builder, address: Inst, stride: Inst, [left, right]: Inst[]): Inst[] {
-  // Each word gets two channels of a texel, and then the same two of the texel above it.
-  const columns = transpose(
+/** Gives each byte's weighted sum as a float, over one or two columns of two texels that are `step` bytes apart. */
+function weigh(b: Builder, address: Inst, step: Inst, weights: Inst[]): Inst[] {
+  // Each word gets two channels of a texel, and then the same two of the next in its column.
+  const words = transpose(
     b,
-    rowsOfLanes(b, address, stride).map((rows) =>
+    rowsOfLanes(b, address, step).map((rows) =>
       b.add(
         Op.Interleave16,
         rows.map((row) => b.emit(Op.LoadQuad, 0, row)),
@@ -69,8 +82,10 @@ function blendSquare(b: Builder, address: Inst, stride: Inst, [left, right]: Ins
     ),
   )
   return [0, 1, 2, 3].map((channel) => {
-    const weigh = (words: Inst, weights: Inst): Inst =>
-      b.dot16(channel & 1 ? b.ushr16(words, 8) : b.and(words, 0xff00ff), weights)
-    return b.itof(b.iadd(weigh(columns[channel >> 1], left), weigh(columns[2 + (channel >> 1)], right)))
+    const columns = weights.map((weight, column) => {
+      const both = words[2 * column + (channel >> 1)]
+      return b.dot16(channel & 1 ? b.ushr16(both, 8) : b.and(both, 0xff00ff), weight)
+    })
+    return b.itof(columns.reduce((left, right) => b.iadd(left, right)))
   })
 }

@@ -34,16 +34,25 @@ const BELOW_ONE = 1 - 2 ** -24
 /** The distance from the nearest even number, with its sign. */
 const fromEven = (b: Builder, x: Inst): Inst => b.fsub(x, b.fsub(b.fadd(x, 2 * ROUNDER), 2 * ROUNDER))
 
-/** The position in texels. Whatever the coordinates, it is from 0 to `end` times the size. */
-function positionOf(b: Builder, { coordinates, offsets, wrap }: Lookup, record: Inst, end: number): Inst[] {
+/**
+ * The position in texels, which is from 0 to `end` times the size whatever the coordinates. With a `margin`, what is
+ * clamped stays that far inside.
+ */
+function positionOf(b: Builder, lookup: Lookup, record: Inst, end: number, margin = 0): Inst[] {
+  const { coordinates, offsets, wrap } = lookup
   return coordinates.map((coordinate, axis) => {
     const size = field(b, record, FLOAT_SIZES + axis)
     const offset = offsets[axis]
-    let x = offset === b.int(0) ? coordinate : b.fadd(coordinate, b.fdiv(b.itof(offset), size))
-    if (wrap[axis] === 'clamp-to-edge') x = clamp(b, x, 0, end)
+    const x = offset === b.int(0) ? coordinate : b.fadd(coordinate, b.fdiv(b.itof(offset), size))
+    if (wrap[axis] === 'clamp-to-edge')
+      return margin
+        ? clamp(b, b.fmul(x, size), margin, b.fsub(size, margin))
+        : b.fmul(clamp(b, x, 0, end), size)
     // These cannot be negative, so one bound also deals with NaN.
-    else x = b.fmin(end, wrap[axis] === 'repeat' ? b.fsub(x, b.ffloor(x)) : b.fabs(fromEven(b, x)))
-    return b.fmul(x, size)
+    return b.fmul(
+      b.fmin(end, wrap[axis] === 'repeat' ? b.fsub(x, b.ffloor(x)) : b.fabs(fromEven(b, x))),
+      size,
+    )
   })
 }
 
@@ -62,8 +71,9 @@ export function filterNearest(b: KernelBuilder, lookup: Lookup, record: Inst): I
 }
 
 export function filterLinear(b: KernelBuilder, lookup: Lookup, record: Inst): Inst[] {
-  const { format, sharp } = lookup
-  let position = positionOf(b, lookup, record, sharp ? BELOW_ONE : 1)
+  const { format, sharp, mayAlign } = lookup
+  // Past the edge all is the edge's colour, so that may as well count as aligned.
+  let position = positionOf(b, lookup, record, sharp ? BELOW_ONE : 1, mayAlign ? 0.5 : 0)
   if (sharp) position = position.map((x) => b.select(sharp, b.fadd(b.ffloor(x), 0.5), x))
   if (format.isBytes) return filterBytes(b, lookup, record, position)
 

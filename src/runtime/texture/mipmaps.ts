@@ -1,5 +1,5 @@
 import type { Context } from '../context.ts'
-import { enqueueAfterDraws } from '../queue.ts'
+import { enqueue } from '../queue.ts'
 import { isInteger } from './fields.ts'
 import { filterLinear, filterNearest } from './filter.ts'
 import { addressOf, field, FLOAT_SIZES, RECORD_BYTES, type Level, type Shape } from './levels.ts'
@@ -21,7 +21,7 @@ export function generateLevel(context: Context, { kind, format }: Shape, level: 
     return format.pack(b, (isInteger(format.kind) ? filterNearest : filterLinear)(b, lookup, record))
   })
   const [width, height, slices] = level.size
-  enqueueAfterDraws(context, () =>
+  enqueue(context, () =>
     Array.from({ length: slices }, (_, slice) =>
       paint({ address: addressOf(level, 0, 0, slice), stride: level.steps[1], width, height }, [
         source,

@@ -13,6 +13,7 @@ import {
 import { clamp, nearestInt } from '../../ir/math.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { KernelBuilder } from '../kernels.ts'
+import { compare } from '../output/depth-stencil.ts'
 import { projectOnCube } from './cube.ts'
 import { anisotropicFootprint, gradientsOf, levelOfScale, squaredScale, type Footprint } from './detail.ts'
 import { filterLinear, filterNearest, gatherChannel, type Lookup } from './filter.ts'
@@ -28,7 +29,7 @@ import {
   type Shape,
 } from './levels.ts'
 import { mix } from './mix.ts'
-import { COMPARISONS, type Sampling, type Wrap } from './sampling.ts'
+import type { Sampling, Wrap } from './sampling.ts'
 import { accessTexel, sizeOf } from './texels.ts'
 import type { Sampler } from './types.ts'
 
@@ -89,7 +90,7 @@ function sample(
     offsets: args.slice(6, 9),
     slice: kind.endsWith('array') ? firstSliceOf(b, record, layer, isCube(kind) ? 6 : 1) : b.int(0),
     compare: /Shadow/.test(type) ? comparison(b, state, reference) : undefined,
-    mayAlign: !between && !isCube(kind),
+    mayAlign: format.isBytes && !between && !isCube(kind),
   }
   const isAnisotropic = state.isAnisotropic && mode !== SAMPLE_LOD
   let gradients = mode === SAMPLE_GRAD ? [vector(9), vector(12)] : undefined
@@ -127,14 +128,9 @@ function firstSliceOf(b: Builder, record: Inst, layer: Inst, faces: number): Ins
   return b.imul(nearestInt(b, clamp(b, layer, 0, last)), faces)
 }
 
-function comparison(b: Builder, { format, compare }: State, given: Inst): (depth: Inst) => Inst {
-  const reference = format.bits[0] < 32 ? clamp(b, given, 0, 1) : given
-  return (depth) => {
-    const index = COMPARISONS.indexOf(compare!)
-    // The last four are the opposites of the first four.
-    const test = [b.int(0), b.flt(reference, depth), b.feq(reference, depth), b.fle(reference, depth)]
-    return index < 4 ? b.and(test[index], b.float(1)) : b.andNot(b.float(1), test[7 - index])
-  }
+function comparison(b: Builder, state: State, given: Inst): (depth: Inst) => Inst {
+  const reference = state.format.bits[0] < 32 ? clamp(b, given, 0, 1) : given
+  return (depth) => b.and(compare(b, state.compare!, reference, depth), b.float(1))
 }
 
 function filterLevels(b: KernelBuilder, state: State, lookup: Lookup, base: Inst, level: Inst): Inst[] {

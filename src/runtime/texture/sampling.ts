@@ -1,5 +1,7 @@
 // The options that say how a texture is sampled.
 import { checkChoice, checkInteger } from '../errors.ts'
+import { COMPARES } from '../output/depth-stencil.ts'
+import type { Compare } from '../pipeline/state.ts'
 import { isInteger } from './fields.ts'
 import type { Shape } from './levels.ts'
 
@@ -12,17 +14,6 @@ const FILTERS = [
   'linear-mipmap-linear',
 ] as const
 const WRAPS = ['clamp-to-edge', 'repeat', 'mirrored-repeat'] as const
-/** In OpenGL's order, where an index has a bit each for less, equal and greater. */
-export const COMPARISONS = [
-  'never',
-  'less',
-  'equal',
-  'lequal',
-  'greater',
-  'notequal',
-  'gequal',
-  'always',
-] as const
 
 export type Filter = (typeof FILTERS)[number]
 export type Wrap = (typeof WRAPS)[number]
@@ -34,7 +25,7 @@ export interface SamplingOptions {
   /** For all axes, or for s, t and r in turn. Default `clamp-to-edge`. A cube has no edges, and ignores it. */
   wrap?: Wrap | Wrap[]
   /** Lets a shadow sampler read it: the result is 1 where the reference is so to the texel. */
-  compare?: (typeof COMPARISONS)[number]
+  compare?: Compare
   /** The most taps that a slanted view may take, from 1 to 16. It needs a mipmap filter. */
   anisotropy?: number
   /** The levels that a shader can see. The first is its level 0. */
@@ -59,7 +50,7 @@ export function samplingOf({ format }: Shape, levels: number, options: SamplingO
   checkChoice('magFilter', magFilter, FILTERS.slice(0, 2))
   if (isInteger(format.kind) && (/linear/.test(minFilter + magFilter) || anisotropy > 1))
     throw new TypeError(`The integers of \`${format.name}\` cannot be blended: use \`nearest\` filters.`)
-  if (compare !== undefined && checkChoice('compare', compare, COMPARISONS) && format.kind !== 'depth')
+  if (compare !== undefined && checkChoice('compare', compare, COMPARES) && format.kind !== 'depth')
     throw new TypeError(`\`compare\` needs a depth format, not \`${format.name}\`.`)
   if (!(minLod <= maxLod))
     throw new RangeError(`\`minLod\` and \`maxLod\` must be numbers in order, not ${minLod} and ${maxLod}.`)

@@ -1,7 +1,7 @@
 // A texture's memory, and what is derived from its texels: aprons and mipmaps, which are made when a draw needs them.
 import type { Context } from '../context.ts'
 import { checkInteger } from '../errors.ts'
-import { enqueueAfterDraws, ifAbandoned } from '../queue.ts'
+import { enqueue, ifAbandoned } from '../queue.ts'
 import { Resource } from '../resource.ts'
 import { fillAprons } from './aprons.ts'
 import { isInteger } from './fields.ts'
@@ -66,7 +66,11 @@ export class Store extends Resource implements Shape, TextureInternal {
     this.check(context, name)
     if (type !== this.matched) this.match(name, type)
     this.refresh()
-    if (type.includes('image')) this.touch(this.sampling.baseLevel)
+    if (type.includes('image')) {
+      // The draws of a pass run tile by tile, and an earlier one may read what this one writes.
+      context.pass?.end()
+      this.touch(this.sampling.baseLevel)
+    }
     return this.recordOf(this.sampling.baseLevel)
   }
 
@@ -98,6 +102,7 @@ export class Store extends Resource implements Shape, TextureInternal {
   refresh(): void {
     const { context, sampling } = this
     if (!this.changed) return
+    context.pass?.end()
     const isFiltered = this.samples === 1 && this.kind !== 'buffer'
     this.levels.forEach((level, i) => {
       if ((this.changed << 1) & ~this.written & (1 << i)) {
@@ -105,7 +110,7 @@ export class Store extends Resource implements Shape, TextureInternal {
         this.changed |= 1 << i
       }
       if (isFiltered && this.changed & (1 << i))
-        enqueueAfterDraws(context, () => fillAprons(context.heap, this, level, sampling.wrap))
+        enqueue(context, () => fillAprons(context.heap, this, level, sampling.wrap))
     })
     const { changed } = this
     this.changed = 0

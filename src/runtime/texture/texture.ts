@@ -52,7 +52,9 @@ export interface TextureOptions extends SamplingOptions {
 const MAX_SIDE = 16384
 const MAX_DEPTH = 2048
 const MAX_BUFFER = 2 ** 27
-const OPTIONS = 'width height data kind depth format rows mipmaps levels samples context'
+/** Those of an `ImageData`. */
+const IMAGE_FIELDS = 'width height data colorSpace pixelFormat'
+const OPTIONS = 'kind depth format rows mipmaps levels samples context'
 
 export function createTexture(options: TextureImage & TextureOptions): Texture
 export function createTexture(image: TextureImage, options: TextureOptions): Texture
@@ -60,8 +62,15 @@ export function createTexture(
   image: TextureImage & TextureOptions,
   options: TextureOptions = image,
 ): Texture {
-  // The last two are an `ImageData`'s own.
-  checkOptions('createTexture', options, `${OPTIONS} ${SAMPLING_OPTIONS} colorSpace pixelFormat`)
+  checkOptions(
+    'createTexture',
+    options,
+    `${OPTIONS} ${SAMPLING_OPTIONS}${options === image ? ` ${IMAGE_FIELDS}` : ''}`,
+  )
+  if (options !== image && !image?.data)
+    throw new TypeError(
+      'The image has no `data`: get the pixels of a canvas or a bitmap with `getImageData`.',
+    )
   const { kind = '2d', format: name = 'rgba8', mipmaps, samples = 1 } = options ?? {}
   const context = useContext(options?.context)
   checkChoice('kind', kind, KINDS)
@@ -124,7 +133,7 @@ export interface TextureUpdate extends Box {
 /** Replaces a box of texels, by default all of level 0. `z` and `depth` count slices, layers or faces. */
 export function updateTexture(texture: Texture, update: TextureUpdate): void {
   const store = storeOf(texture)
-  checkOptions('updateTexture', update, 'x y z width height depth level data rows colorSpace pixelFormat')
+  checkOptions('updateTexture', update, `x y z depth level rows ${IMAGE_FIELDS}`)
   const { level = 0, rows = store.rows, data } = update
   if (store.samples > 1) throw new TypeError(NO_SAMPLE_DATA)
   const box = placeBox(update, store.level(level).size, rows)

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
-import { createTexture, setSampling } from '../../../src/runtime/index.ts'
+import { createTexture, render, setSampling } from '../../../src/runtime/index.ts'
 import { seeded } from '../../compiler/lower/run.ts'
-import { cover, expectClose, probe, reds, times } from './probe.ts'
+import { cover, expectClose, probe, reds, shaderOf, times } from './probe.ts'
 
 const WRAPS = {
   'clamp-to-edge': (i, size) => Math.min(Math.max(i, 0), size - 1),
@@ -360,6 +360,17 @@ test.each([
   expect(probe({ ...shape, format: 'r32f', data: Float32Array.of(0, 10, 20, 30) }, type, expression)).toEqual(
     [wanted],
   )
+})
+
+test.each([
+  ['OES_EGL_image_external', { height: 2 }, 'samplerExternalOES', 'texture2D(t, vec2(.5))'],
+  ['OES_texture_3D', { kind: '3d', height: 1, depth: 2 }, 'sampler3D', 'texture3D(t, vec3(.5))'],
+])('GL_%s works in ES 1.00', (extension, shape, type, call) => {
+  const t = createTexture({ ...shape, width: 1, format: 'r8', data: Uint8Array.of(10, 30) })
+  const shader = shaderOf(
+    `#extension GL_${extension} : require\nuniform lowp ${type} t; void main() { gl_FragColor = ${call}; }`,
+  )
+  expect([...render(shader, { width: 1, height: 1, uniforms: { t } }).data]).toEqual([20, 0, 0, 255])
 })
 
 describe('no coordinate leaves the texture', () => {

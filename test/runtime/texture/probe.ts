@@ -20,7 +20,7 @@ export function inBoth(run) {
 }
 
 export function shaderOf(text, stage = 'fragment') {
-  const { shader, diagnostics } = compile(`#version 460\n${text}`, { stage })
+  const { shader, diagnostics } = compile(text.startsWith('#') ? text : `#version 460\n${text}`, { stage })
   expect(diagnostics.filter(({ severity }) => severity === 'error')).toEqual([])
   return shader
 }
@@ -30,10 +30,10 @@ const vertex = shaderOf(
   'vertex',
 )
 
-/** Covers an attachment with a fragment shader. */
-export function cover(color, text, uniforms = {}, options = {}) {
+/** Covers a target or an attachment with a fragment shader. */
+export function cover(color, text, uniforms = {}) {
   const pipeline = createPipeline({ vertex, fragment: shaderOf(text) })
-  draw(createTarget({ color }), pipeline, { count: 3, uniforms, ...options })
+  draw(color.internal?.all ? color : createTarget({ color }), pipeline, { count: 3, uniforms })
 }
 
 /**

@@ -3,6 +3,7 @@ import { runInNewContext } from 'node:vm'
 import { describe, expect, test } from 'vitest'
 import {
   createContext,
+  createTarget,
   createTexture,
   dispose,
   generateMipmaps,
@@ -202,6 +203,24 @@ describe('images and samples', () => {
     expect(results).toEqual([15, 2 ** 15 - 1, -11, 13, 7, 1, 2])
   })
 
+  test('a draw sees the image writes of those before it, and none of those after', () => {
+    inBoth((context) => {
+      const t = createTexture({ kind: 'buffer', width: 200, format: 'r32f', context })
+      const color = createTexture({ width: 200, height: 1, format: 'r32f', context })
+      const target = createTarget({ color })
+      const write = (value) =>
+        cover(
+          target,
+          `layout(r32f) uniform imageBuffer t; void main() { imageStore(t, 199 - int(gl_FragCoord.x), vec4(${value})); discard; }`,
+          { t },
+        )
+      write(1)
+      cover(target, `uniform samplerBuffer t; ${solid('texelFetch(t, int(gl_FragCoord.x))')}`, { t })
+      write(2)
+      expect(new Set(redsOf(color, { type: 'floats' }))).toEqual(new Set([1]))
+    })
+  })
+
   const multisampled = (format) => (context) => {
     const t = createTexture({ width: 5, height: 3, samples: 4, format, context })
     everyPixel(
@@ -319,6 +338,7 @@ describe('bad input', () => {
     [() => readPixels(plain(), { layer: 1 }), '`layer`'],
     [() => readPixels(plain(), { into: new Uint8Array(15) }), 'an array of 16 bytes'],
     [() => readPixels(plain(), { type: 'integers' }), '`bytes`, `floats`'],
+    [() => createTexture(small, {}), 'has no `data`'],
     [() => readPixels({ width: 1 }), 'Expected a texture'],
     [() => generateMipmaps(plain()), 'has one level'],
     [() => resolve(plain(), createTexture({ width: 2, height: 3 })), 'the same size'],
