@@ -182,7 +182,8 @@ export class Builder {
     const { scopes } = this
     let hash = op + Math.imul(imm, 0x9e3779b1)
     let depth = 0
-    for (const arg of args) {
+    for (let i = 0; i < args.length; i++) {
+      const arg = args[i]
       hash = Math.imul(hash, 0x01000193) + arg.id
       if (arg.scope && arg.scope.depth > depth) depth = arg.scope.depth
     }
@@ -203,7 +204,7 @@ export class Builder {
   }
 
   private fold({ op, types, run, commutative }: Primitive, args: Inst[]): Inst | undefined {
-    if (args.every(isConstant)) {
+    if (isConstant(args[0]) && args.every(isConstant)) {
       args.forEach((arg, i) => (scratch[i + 1].i[0] = arg.imm))
       const [d, a, b, c] = scratch.map((register, i) => register[types[i] ?? 'i'])
       run(0, 1, d, a, b, c)
@@ -211,8 +212,9 @@ export class Builder {
     }
     if (commutative && !isConstant(args[1]) && (isConstant(args[0]) || args[0].id > args[1].id))
       args.reverse()
-    const [a, b, c] = args
-    if (op === Op.Select) return isConstant(a) ? (a.imm ? b : c) : b === c ? b : undefined
+    const a = args[0]
+    const b = args.length > 1 && args[1]
+    if (op === Op.Select) return isConstant(a) ? args[a.imm ? 1 : 2] : b === args[2] ? b : undefined
     if (!b || !isConstant(b)) return undefined
     if (b.imm === identityOf(op)) return a
     return b.imm === (op === Op.Or ? -1 : op === Op.And || op === Op.IMul ? 0 : undefined) ? b : undefined

@@ -21,7 +21,7 @@ export function removeDeadCode(body: Inst[]): boolean {
   for (let inst; (inst = pending.pop());) {
     if (inst.mark || Op.isLeaf(inst.op)) continue
     inst.mark = 1
-    for (const arg of inst.args) pending.push(arg)
+    pending.push(...inst.args)
     if (inst.link) pending.push(inst.link)
     if (inst.op === Op.Var || inst.body) for (const other of dependents.get(inst) ?? []) pending.push(other)
   }

@@ -24,7 +24,8 @@ export function encode({ functions, constants, privateBytes, sharedBytes }: Prog
     const writeBody = (body: Inst[]): void => {
       for (const inst of body) {
         const { op, args } = inst
-        for (const arg of args) {
+        for (let i = 0; i < args.length; i++) {
+          const arg = args[i]
           if (arg.op !== Op.Const) continue
           if (!constantNumbers.has(arg.imm)) {
             constantNumbers.set(arg.imm, count++)
@@ -38,7 +39,7 @@ export function encode({ functions, constants, privateBytes, sharedBytes }: Prog
           write(inst.imm)
           write(args.length)
         }
-        for (const arg of args) write(count - arg.mark)
+        for (let i = 0; i < args.length; i++) write(count - args[i].mark)
         inst.mark = count++
         if (inst.body) writeBody(inst.body)
         if (op === Op.If) writeBody(inst.orElse ?? [])

@@ -128,7 +128,8 @@ export function createInst(op: number, args: Inst[], imm = 0, body?: Inst[]): In
 
 /** Visits instructions in program order, a region before its contents. */
 export function walk(body: Inst[], visit: (inst: Inst, region?: Inst) => void, region?: Inst): void {
-  for (const inst of body) {
+  for (let i = 0; i < body.length; i++) {
+    const inst = body[i]
     visit(inst, region)
     if (inst.body) walk(inst.body, visit, inst)
     if (inst.orElse) walk(inst.orElse, visit, inst)

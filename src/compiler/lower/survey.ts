@@ -143,7 +143,7 @@ class Survey {
 
     loop.cost = facts.cost - before + 1 - UNIFORM_SAVING * (this.uniformCost - uniformBefore)
     this.uniformCost = uniformBefore
-    const rounds = loop.counter && countRounds(loop.counter, (part) => this.guess(part))
+    const rounds = loop.counter && countRounds(loop.counter, (part) => this.guess(part, counter!.variable))
     if (this.optimize && rounds !== undefined && rounds <= roundsToUnroll(loop, 1)) {
       facts.cost = before + loop.cost * rounds
     } else for (const array of loop.arrays) this.spill(array)
@@ -158,11 +158,12 @@ class Survey {
     return dependsOnlyOn(bound, isSteady) && (!amount || dependsOnlyOn(amount, isSteady))
   }
 
-  /** A scalar's value if it is constant, or if it is a variable that starts so. It only steers estimates. */
-  private guess(node: Expression): number | undefined {
+  /** A scalar's value if it is constant, or is a variable that starts so: the counter, or one never assigned. */
+  private guess(node: Expression, counter: Variable): number | undefined {
     if (node.kind === 'variable' && this.plan.constants.has(node.variable)) {
       return this.plan.constants.get(node.variable)![0]
     }
+    if (node.kind === 'variable' && node.variable.written && node.variable !== counter) return undefined
     const value = node.kind === 'variable' ? this.initializers.get(node.variable) : node
     return value?.constant ? evaluateConstant(value)?.[0] : undefined
   }

@@ -17,9 +17,10 @@ interface Node {
 
 export function schedule(root: Inst[]): void {
   const nodes: Node[] = []
+  const countUse = (arg: Inst): unknown => arg.shape && nodes[arg.mark].uses++
   walk(root, (inst) => {
     inst.mark = nodes.push({ inst, uses: 0, users: [], waiting: 0 }) - 1
-    for (const arg of inst.args) if (arg.shape) nodes[arg.mark].uses++
+    inst.args.forEach(countUse)
   })
 
   const candidates: Node[] = []
@@ -27,12 +28,14 @@ export function schedule(root: Inst[]): void {
   function place(node: Node, into: Inst[]): void {
     node.waiting = -1
     into.push(node.inst)
-    for (const arg of node.inst.args) {
+    const { inst, users } = node
+    for (let i = 0; i < inst.args.length; i++) {
+      const source = inst.args[i].shape ? nodes[inst.args[i].mark] : undefined
       // A square has two uses left, in one user.
-      if (arg.shape && --nodes[arg.mark].uses <= 2)
-        for (const user of nodes[arg.mark].users) candidates.push(user)
+      if (!source || --source.uses > 2 || !source.uses) continue
+      for (let j = 0; j < source.users.length; j++) candidates.push(source.users[j])
     }
-    for (const user of node.users.toReversed()) if (--user.waiting === 0) candidates.push(user)
+    for (let i = users.length - 1; i >= 0; i--) if (--users[i].waiting === 0) candidates.push(users[i])
   }
 
   function endsALife({ op, args }: Inst): boolean {

@@ -58,7 +58,7 @@ export function generate(seed) {
         const [name, member] = pick(Object.entries(STRUCTS[outer]).filter(([, one]) => holds(one, type)))
         ;[text, outer] = [`${text}.${name}`, member]
       } else if (outer in VECTORS && (type in VECTORS || !below(3))) {
-        const letters = [...'xyz'.slice(0, VECTORS[outer][1])]
+        const letters = ['x', 'y', 'z'].slice(0, VECTORS[outer][1])
         if (type in VECTORS) outer = type
         text += `.${some(VECTORS[outer][1], () => letters.splice(below(letters.length), 1)).join('')}`
       } else {

@@ -133,7 +133,7 @@ test('the ranges of random expressions hold their values', () => {
     const { op, types } = pick(ops)
     return b.add(
       op,
-      [...types.slice(1)].map((type) => (type === 'm' ? b.ilt(random(0), 0) : random(below(depth)))),
+      [...types].slice(1).map((type) => (type === 'm' ? b.ilt(random(0), 0) : random(below(depth)))),
     )
   }
   const faults = []

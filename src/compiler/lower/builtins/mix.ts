@@ -24,7 +24,9 @@ export function mix(b: Emitter, x: Inst, y: Inst, a: Inst): Inst {
 const isOne = (value: Inst): boolean => isConstant(value) && bitsToFloat(value.imm) === 1
 
 /** Where the weight is 1, if it is 0 everywhere else. */
-function maskOf(b: Emitter, { op, args: [first, second] }: Inst, reach: number): Inst | undefined {
+function maskOf(b: Emitter, { op, args }: Inst, reach: number): Inst | undefined {
+  if (args.length !== 2) return undefined
+  const [first, second] = args
   if (op === Op.And) return isOne(second) && isMask(first) ? first : undefined
   if (op === Op.AndNot) return isOne(first) && isMask(second) ? b.not(second) : undefined
   const combines = op === Op.FMul || op === Op.FMin || op === Op.FMax
