@@ -102,7 +102,11 @@ export function applyMasks(body: Inst[]): Inst[] {
       if (replaced.size) inst.args = inst.args.map((arg) => replaced.get(arg) ?? arg)
       const { op, args, shape, body, orElse } = inst
       if (op === Op.Active) replaced.set(inst, active())
-      else if (shape && op === Op.Set) maskSet(args)
+      // Code that was split at barriers comes by a second time.
+      else if (op === Op.Focus) {
+        args[0].shape = VARYING
+        leave(op, args[0], args[1])
+      } else if (shape && op === Op.Set) maskSet(args)
       else if (op === Op.Break) (shape ? maskBreak : jump)(args[0], owner)
       else if (shape && op === Op.If) {
         maskArm(body, Op.And, args[0])

@@ -64,19 +64,19 @@ function skipWhenIdle(list: Inst[]): void {
 /** A function finds the number of its batch's first quad in scratch memory, at `offset`. */
 function renumberQuads(body: Inst[], offset: number): Inst[] {
   const first = createInst(Op.Load, [createInst(Op.Param, [])], offset)
-  const quad = createInst(Op.IAdd, [first, createInst(Op.QuadIndex, [])])
+  const quad = createInst(Op.IAdd, [first, createInst(Op.QuadIndex, [], PER_QUAD)])
   walk(body, (inst) => (inst.args = inst.args.map((arg) => (arg.op === Op.QuadIndex ? quad : arg))))
   return [first, quad, ...body]
 }
 
-/** The barriers, the breaks out of a region that holds one of these, and such regions. */
+/** The barriers, the regions that hold a cut, and whatever may leave such a region. */
 function findCuts(body: Inst[]): Set<Inst> {
   const cuts = new Set<Inst>()
   for (let size = -1; size < cuts.size;) {
     size = cuts.size
     walk(body, (inst, region) => {
       inst.link = region
-      if (inst.op !== Op.Barrier && !(inst.op === Op.Break && cuts.has(inst.args[0]))) return
+      if (inst.op !== Op.Barrier && !cuts.has(inst.args[0])) return
       for (let outer: Inst | undefined = inst; outer; outer = outer.link) cuts.add(outer)
     })
   }
@@ -191,9 +191,11 @@ function emitGroup(
       if (common.has(inst)) copy([inst])
       else if (!cuts.has(inst)) stretch.push(inst)
       else {
-        const args = runStretch(stretch.splice(0), inst.op === Op.If ? inst.args[0] : undefined)
-        if (inst.op === Op.Break) b.break(copies.get(inst.args[0])!)
-        else if (inst.body) emitRegion(inst, args, emitCut)
+        const { op, args } = inst
+        const any = runStretch(stretch.splice(0), op === Op.Break ? undefined : args.at(-1))
+        // No quad is skipped in the group's regions, so all that is left of a `Focus` is its break.
+        if (op === Op.Break || op === Op.Focus) b.break(copies.get(args[0])!, any[0] && b.ieq(any[0], 0))
+        else if (inst.body) emitRegion(inst, any, emitCut)
       }
     }
     runStretch(stretch, undefined)

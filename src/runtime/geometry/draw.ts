@@ -3,7 +3,6 @@ import { kernelFor } from '../kernels.ts'
 import type { GeometryDraw } from '../pipeline/pipeline.ts'
 import { DRAW } from '../pipeline/record.ts'
 import { ARGUMENTS, enqueue, writeCall, type Job } from '../queue.ts'
-import { quadsFor } from '../raster/blocks.ts'
 import { binPrimitives } from '../raster/primitives.ts'
 import type { GeometryInputs } from './inputs.ts'
 import { buildGeometryKernel, LAYER_SHIFT } from './kernel.ts'
@@ -22,7 +21,6 @@ export function prepareGeometry(inputs: GeometryInputs, draw: GeometryDraw): (in
   const key = `geometry ${bindings.key} ${inputs.sources} ${[...inputs.words.keys()]} ${varyings.sources} ${varyings.stride}`
   const kernel = kernelFor(context, key, {
     name: shader.name,
-    quads: Math.min(quadsFor(shader), 2),
     build: (b) => buildGeometryKernel(b, bindings, inputs, varyings),
   })
   heap.ints[(record + DRAW.geometry) >> 2] = bindings.record

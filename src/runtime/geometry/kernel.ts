@@ -31,9 +31,8 @@ export function buildGeometryKernel(
   const [record, start, end, primitives, allTags, allVertices] = [0, 1, 2, 3, 4, 5].map((i) => b.argument(i))
   const nowhere = b.iadd(b.scratch, b.reserve(varyings.stride))
 
-  b.repeat(start, end, b.kernel.quads * 4, (batch) => {
-    b.emit(Op.Narrow, 0, b.ushr(b.iadd(b.isub(end, batch), 3), 2))
-    const wanted = b.iadd(b.iadd(batch, b.shl(b.quadIndex, 2)), b.laneIndex)
+  b.forEachQuad(start, end, 4, (first) => {
+    const wanted = b.iadd(first, b.laneIndex)
     b.if(b.ilt(wanted, end), () => {
       const own = b.imin(wanted, b.isub(end, 1))
       const number = invocations > 1 ? b.udiv(own, invocations) : own

@@ -1,15 +1,11 @@
-import { compile, formatDiagnostic } from 'unplugin-softshade/compiler'
 import { createBuffer, createContext, dispatch, readBuffer, readPixels } from 'unplugin-softshade/runtime'
+import { channel, shaderOf as compiled } from '../harness.ts'
 
 export const ENGINES = ['wasm', 'interpreter']
 
 /** A text without a version gets GLSL ES 3.20. */
-export function shaderOf(stage, text) {
-  const header = text.startsWith('#version') ? '' : '#version 320 es\nprecision highp float;\n'
-  const { shader, diagnostics } = compile(header + text, { stage, filename: `test.${stage.slice(0, 4)}` })
-  if (!shader) throw new Error(diagnostics.map((diagnostic) => formatDiagnostic(diagnostic)).join('\n'))
-  return shader
-}
+export const shaderOf = (stage, text) =>
+  compiled(stage, text.startsWith('#version') ? text : `#version 320 es\nprecision highp float;\n${text}`)
 
 export const range = (length, make = (i) => i) => Array.from({ length }, (_, i) => make(i))
 
@@ -27,5 +23,4 @@ export const COVER =
   'void main() { gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1); }'
 
 /** The red channel, bottom row first. */
-export const reds = (texture) =>
-  [...readPixels(texture, { rows: 'bottom-first' }).data].filter((_, i) => i % 4 === 0)
+export const reds = (texture) => [...channel(readPixels(texture, { rows: 'bottom-first' }).data)]
