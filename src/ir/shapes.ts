@@ -47,8 +47,12 @@ export function shapeOfResult({ op, args }: Inst): number {
   let shape = 0
   for (const arg of args) shape |= shapeOf(arg)
   if (op === Op.Any) return 0
+  if (op === Op.Memo) return PER_QUAD
+  if (op === Op.Get && args[1]) return args[0].shape && args[0].shape | PER_LANE
   if (op === Op.Extract || op === Op.LaneBits) return shape & PER_QUAD
   if (op === Op.Take || op === Op.Active || op === Op.Exchange) return VARYING
+  // Memory that may change is read by each quad in its turn, and not once for a column or a row.
+  if (op >= Op.Reload && op <= Op.ReloadPairs && shape & PER_QUAD) shape |= PER_QUAD
   const spreads = op === Op.Shuffle || (op > Op.Load && op <= Op.ReloadPairs && op !== Op.Reload)
   return spreads ? shape | PER_LANE : shape
 }

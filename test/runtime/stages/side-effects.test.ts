@@ -76,6 +76,18 @@ describe.each(ENGINES)('writes from a draw on %s', (engine) => {
     expect([...page.floats()]).toEqual(range(200, () => [0, 200, 201, 0]).flat())
   })
 
+  it('are read by a column or a row at a time', () => {
+    const Data = createBuffer(Uint32Array.from(range(70)), { context })
+    const page = canvas(context, 70, 70)
+    const fragment = fragmentOf(
+      'o = vec4(data[int(gl_FragCoord.x)] * 2u, data[int(gl_FragCoord.y)] * 3u, 0, 0);',
+    )
+    page.draw(cover(), { vertex: vertexOf(), fragment }, { uniforms: { Data } })
+    expect([...page.floats()]).toEqual(
+      range(4900, (i) => [(i % 70) * 2, Math.floor(i / 70) * 3, 0, 0]).flat(),
+    )
+  })
+
   it('reach images and atomic counters', () => {
     const image = createTexture({ width: 2, height: 1, format: 'r32ui', context })
     const counters0 = zeros(1)
