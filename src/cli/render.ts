@@ -62,7 +62,11 @@ function numbered(target: string, frame: number): string {
 async function drawFrames(shader: Shader, pool: Pool, target: string, flags: RenderFlags): Promise<void> {
   const { size, frames, start, loopBudget } = flags
   const uniformsAt = frameUniforms(shader, pool.context, flags)
-  const bar = new SingleBar({ format: '{bar} {percentage}%  {eta_formatted} left', clearOnComplete: true })
+  const bar = new SingleBar({
+    format: '{bar} {percentage}%  {eta_formatted} left',
+    clearOnComplete: true,
+    linewrap: true,
+  })
 
   function draw(frame: number): Promise<Picture> {
     const onProgress = (done: number): void => bar.update(frame - start + done)

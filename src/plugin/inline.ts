@@ -90,10 +90,16 @@ export const transformScript: Transform = async (code, path, project) => {
     } else if (template?.type !== 'NoSubstitutionTemplate') {
       refuse(word.start, `\`${word.value}\` is compiled away, so it can only stand before a template`)
     } else {
-      const build = await buildShader(code, path, project, {
-        start: template.start + 1,
-        end: template.end - 1,
-      })
+      const settings = { ...project.settings, defaultExport: asText ? 'source' : 'shader' } as const
+      const build = await buildShader(
+        code,
+        path,
+        { ...project, settings },
+        {
+          start: template.start + 1,
+          end: template.end - 1,
+        },
+      )
       diagnostics.push(...build.diagnostics)
       for (const one of build.dependencies.read) dependencies.read.add(one)
       for (const one of build.dependencies.missing) dependencies.missing.add(one)

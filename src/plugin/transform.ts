@@ -29,7 +29,7 @@ export function warningsOf({ diagnostics }: Transformed): string[] {
 export function toError(errors: Diagnostic[]): Error {
   const error = new Error(errors.map(formatDiagnostic).join('\n'))
   // The plugin's own call stack says nothing about the shader.
-  error.stack = error.message
+  error.stack = String(error)
   return error
 }
 

@@ -194,6 +194,11 @@ describe('source', () => {
     expect([other.source, other.shader]).toEqual([plain.source, plain.shader])
   })
 
+  test('a kept comment cannot swallow the next line', async () => {
+    const { source } = await build({ 'a.frag': frag(`/// /\\ \n${K}`, RED) })
+    expect(pixel(compile(source))).toEqual([51, 0, 0, 255])
+  })
+
   test('loses comments but not code', async () => {
     const { source } = await build({
       'a.frag': frag('/* https://a.example */\nconst float/**/K=1.; // x\n/// kept\n/* y */'),

@@ -1,5 +1,5 @@
 // Finding and reading the files that a shader asks for.
-import { readFileSync, realpathSync, statSync } from 'node:fs'
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs'
 import { dirname, extname, join, relative, resolve } from 'node:path'
 import { slashed, type Settings } from '../options.ts'
 import type { File, Token } from './tokens.ts'
@@ -98,6 +98,8 @@ export async function open(
   }
   for (const path of tried) dependencies.missing.add(path)
   const wanted = asInclude(slashed(request), project.settings)[0].split('/').at(-1)!
-  const shown = [...tried].filter((path) => path.endsWith(wanted)).map((path) => nameOf(path, project.root))
+  const isWorthShowing = (path: string): boolean =>
+    path.endsWith(wanted) && existsSync(/^.*node_modules/.exec(path)?.[0] ?? project.root)
+  const shown = [...tried].filter(isWorthShowing).map((path) => nameOf(path, project.root))
   return `cannot find "${request}"; tried ${shown.join(', ')}`
 }

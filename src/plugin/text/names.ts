@@ -1,4 +1,5 @@
 // Tells what each name in a shader is, without parsing it: the text may be incomplete, and has every `#if` arm in it.
+import { LIMITS } from '../../compiler/limits.ts'
 import { codeOf, type Token } from './tokens.ts'
 
 /** 'free' is a use of a name that no enclosing function declares. 'local' is a declaration or a use of one that does. */
@@ -73,6 +74,8 @@ export function rolesOf(tokens: Token[]): Map<Token, Role> {
   code.forEach((token, at) => {
     const { text } = token
     const before = code[at - 1]
+    // The compiler refuses such a shader, and looking through all of its scopes would take long.
+    if (scopes.length > 2 * LIMITS.nesting) return
     if (token.kind === 'name') return void roles.set(token, roleAt(at))
     if (pending && depth === declaring && ',;)'.includes(text)) {
       scopes.at(-1)?.names.add(pending)

@@ -9,7 +9,9 @@ export function print(tokens: RawToken[]): string {
   for (const token of tokens) {
     if (token.kind === 'newline') text += '\n'
     else if (token.kind === 'space') text += token.text.replace('\ufeff', '').replace(/\r\n?/, '\n')
-    else if (token.kind !== 'comment' || token.text.startsWith('///')) text += token.text
+    else if (token.kind !== 'comment') text += token.text
+    // A backslash that trimming leaves at the end would take the next line into the comment.
+    else if (token.text.startsWith('///')) text += token.text.trimEnd().replace(/\\$/, '\\.')
     else if (token.text.startsWith('/*')) text += ' '
   }
   return text
@@ -18,7 +20,7 @@ export function print(tokens: RawToken[]): string {
     .join('\n')
     .replace(/\n{3,}/g, '\n\n')
     .trim()
-    .replace(/^(?:\/\/\/.*\s+)+(?=#\s*version)/, '')
+    .replace(/^(?:\/\/\/.*\n\s*)+(?=#\s*version)/, '')
 }
 
 /** Whether two tokens would be read differently with nothing between them. */
