@@ -2,6 +2,7 @@ import { useContext, type Context } from './context.ts'
 import { checkInteger, checkOptions } from './errors.ts'
 import type { Assembly } from './raster/assemble.ts'
 import { finish } from './queue.ts'
+import { Resource } from './resource.ts'
 import { accessBuffer } from './shader/storage.ts'
 import type { BlockSource } from './shader/uniforms.ts'
 
@@ -17,6 +18,8 @@ export interface BufferInternal extends BlockSource {
   source: string
   /** The primitives that its indices were found to make, by draw. Whatever changes it clears this. */
   assemblies: Map<string, Assembly>
+  /** How many corners those have in all, unless there are none. */
+  corners: number
   /** Whether a draw or a dispatch has ever been given it to write. */
   written: boolean
   /** Throws if it is disposed, or of another context. */
@@ -37,18 +40,17 @@ export function createBuffer(data: ArrayBufferView | number, options: { context?
   const context = useContext(options.context)
   if (typeof data !== 'number') checkView(data)
   const byteLength = typeof data === 'number' ? checkInteger('byteLength', data, 0, 2 ** 31) : data.byteLength
-  let address = context.heap.allocate(byteLength)
-  if (typeof data === 'number') context.heap.bytes.fill(0, address, address + byteLength)
-  else context.heap.bytes.set(bytesOf(data), address)
+  const memory = new Resource(context, 'buffer', byteLength)
+  if (typeof data !== 'number') context.heap.bytes.set(bytesOf(data), memory.address)
 
   const internal: BufferInternal = {
     source: arrayKindOf(data),
     assemblies: new Map(),
+    corners: 0,
     written: false,
     addressIn(user) {
-      if (!address) throw new Error('This buffer has been disposed.')
-      if (user !== context) throw new Error('This buffer belongs to another context.')
-      return address
+      memory.check(user)
+      return memory.address
     },
     bindBlock(user, block, layout) {
       // An index is clamped to the last element, so an array that is as long as its buffer needs one.
@@ -66,13 +68,16 @@ export function createBuffer(data: ArrayBufferView | number, options: { context?
       return [internal.addressIn(user), byteLength]
     },
     dispose() {
-      finish(useContext(context))
-      context.heap.free(address)
-      address = 0
+      memory.dispose()
       internal.assemblies.clear()
     },
   }
   return { byteLength, context, internal }
+}
+
+export function checkBuffer(buffer: Buffer): Buffer {
+  if (!buffer?.internal?.addressIn) throw new TypeError('Expected a buffer from `createBuffer`.')
+  return buffer
 }
 
 function checkView(data: unknown): void {
@@ -81,7 +86,7 @@ function checkView(data: unknown): void {
 
 /** The live bytes of a part of a buffer, once recorded work is done with them. */
 function settledBytes(buffer: Buffer, byteOffset: number, byteLength: number): Uint8Array {
-  const context = useContext(buffer.context)
+  const context = useContext(checkBuffer(buffer).context)
   const start =
     buffer.internal.addressIn(context) + checkInteger('byteOffset', byteOffset, 0, buffer.byteLength)
   if (byteOffset + byteLength > buffer.byteLength)

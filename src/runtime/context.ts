@@ -1,4 +1,4 @@
-import { checkChoice } from './errors.ts'
+import { checkChoice, checkOptions } from './errors.ts'
 import { Arena, Heap } from './heap.ts'
 import type { Kernel } from './kernels.ts'
 import type { Task } from './queue.ts'
@@ -38,8 +38,9 @@ export const checkEngine = (engine: EngineName): EngineName =>
   checkChoice('engine', engine, ['auto', 'wasm', 'interpreter'])
 
 /** Most programs need none: whatever is given no `context` shares a default one. */
-export function createContext({ engine = 'auto' }: ContextOptions = {}): Context {
-  return contextFor(checkEngine(engine), false)
+export function createContext(options: ContextOptions = {}): Context {
+  checkOptions('createContext', options, 'engine')
+  return contextFor(checkEngine(options.engine ?? 'auto'), false)
 }
 
 export function contextFor(engine: EngineName, shared: boolean): Context {
@@ -65,6 +66,7 @@ let defaultContext: Context | undefined
 
 /** Every public function gets at its context through this. */
 export function useContext(context: Context = (defaultContext ??= createContext())): Context {
+  if (!context?.heap) throw new TypeError('`context` must come from `createContext`.')
   if (context.busy) throw new Error(context.busy)
   return context
 }

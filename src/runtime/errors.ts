@@ -11,12 +11,15 @@ export function checkChoice<T>(name: string, value: T, choices: readonly T[]): T
 
 /** Refuses a misspelt option. `known` lists the right ones, with spaces between. */
 export function checkOptions(owner: string, options: object, known: string): void {
+  if (typeof options !== 'object' || !options) throw new TypeError(`The ${owner} options must be an object.`)
   for (const key in options) checkChoice(`${owner} option`, key, known.split(' '))
 }
 
 export function checkInteger(name: string, value: unknown, low: number, high: number): number {
   if (Number.isInteger(value) && (value as number) >= low && (value as number) <= high) return value as number
-  throw new RangeError(`\`${name}\` must be a whole number from ${low} to ${high}, not ${value}.`)
+  throw new RangeError(
+    `\`${name}\` must be a whole number from ${low} to ${high}, not ${typeof value === 'string' ? `"${value}"` : value}.`,
+  )
 }
 
 export function checkNumbers(name: string, values: readonly number[], length: number): readonly number[] {

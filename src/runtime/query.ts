@@ -12,8 +12,14 @@ export function createQuery(options?: { context?: Context }): Query {
   return { counter, internal: counter.internal }
 }
 
+export function counterOf(query: Query): Buffer {
+  if (!query?.counter) throw new TypeError('Expected a query from `createQuery`.')
+  return query.counter
+}
+
 /** Gives the count, modulo 2^32, and starts it again from 0. */
-export function readQuery({ counter }: Query): number {
+export function readQuery(query: Query): number {
+  const counter = counterOf(query)
   const [count] = readBuffer(counter, new Uint32Array(1))
   updateBuffer(counter, new Uint32Array(1))
   return count

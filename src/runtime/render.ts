@@ -69,7 +69,7 @@ export function recordRender(
 ): Picture {
   const layout = layoutOf(shader, 'fragment')
   checkOptions('render', options, 'width height uniforms region into loopBudget engine context')
-  const size = (['width', 'height'] as const).map((side) => checkInteger(side, options?.[side], 1, MAX_SIDE))
+  const size = (['width', 'height'] as const).map((side) => checkInteger(side, options[side], 1, MAX_SIDE))
   const { x, y, width, height } = options.region ?? { x: 0, y: 0, width: size[0], height: size[1] }
   checkInteger('region.width', width, 1, size[0] - checkInteger('region.x', x, 0, size[0] - 1))
   checkInteger('region.height', height, 1, size[1] - checkInteger('region.y', y, 0, size[1] - 1))
@@ -77,6 +77,12 @@ export function recordRender(
   const { into, engine = context.engine } = options
   if (into && (into.length !== bytes || into.byteLength !== bytes))
     throw new RangeError(`\`into\` must be an array of ${bytes} bytes.`)
+
+  const output = shader.reflection.outputs.find(({ location }) => !location)
+  if (output && /^[iu]/.test(output.type))
+    throw new TypeError(
+      `Output \`${output.name}\` of ${shader.name} is a ${output.type}, and a picture needs floats.`,
+    )
 
   const [bindings] = bindUniforms(context, [layout], options, size)
   const recipe = {

@@ -41,9 +41,10 @@ export function clear(target: Target, options: ClearOptions): void {
   const bounds = boundsOf(target.width, target.height, undefined, scissor)
 
   const planes: { surface: Surface; address: number; format: PlaneFormat; bits: number[] }[] = []
+  const isEach = Array.isArray(color) && typeof color[0] !== 'number'
   target.internal.colors.forEach((attached, i) => {
-    const values = (typeof color?.[0] === 'number' ? color : color?.[i]) as number[] | undefined
-    if (!attached || !values) return
+    const values = (isEach ? color[i] : color) as number[] | undefined
+    if (!attached || values == null) return
     const { surface } = attached
     const bits = [...checkNumbers('color', values, 4)].map((value) =>
       /int/.test(surface.format.kind) ? value : floatToBits(value),

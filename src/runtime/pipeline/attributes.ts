@@ -78,7 +78,9 @@ export function bindAttributes(
     const value = Object.hasOwn(given, input.name) ? given[input.name] : undefined
     if (!value) return undefined
     const attribute = (
-      ArrayBuffer.isView(value) || 'internal' in value || Array.isArray(value) ? { data: value } : value
+      typeof value !== 'object' || 'byteLength' in value || 'internal' in value || Array.isArray(value)
+        ? { data: value }
+        : value
     ) as Attribute
     checkOptions('attribute', attribute, 'data size type normalized offset stride divisor')
     const { data, normalized = false, offset = 0, divisor = 0 } = attribute
@@ -93,7 +95,12 @@ export function bindAttributes(
       checkChoice(`type of attribute \`${input.name}\`:`, type, Object.keys(TYPES))
     const isPacked = TYPES[type] === 10
     const size = attribute.size ?? columns * (isPacked ? 4 : shape.rows)
-    checkInteger('size', size / columns, isPacked ? 4 : 1, 4)
+    checkInteger(
+      `${input.name}.size${columns > 1 ? ` / ${columns}` : ''}`,
+      size / columns,
+      isPacked ? 4 : 1,
+      4,
+    )
     if (shape.base !== 'f' && (normalized || type[0] === 'f'))
       throw new TypeError(
         `Attribute \`${input.name}\` is a ${input.type}, so its data must be plain integers.`,

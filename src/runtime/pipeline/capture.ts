@@ -1,10 +1,11 @@
 // Transform feedback: copies chosen outputs of each primitive's vertices into buffers.
-import type { Buffer } from '../buffer.ts'
+import { checkBuffer, type Buffer } from '../buffer.ts'
 import type { Context } from '../context.ts'
 import { checkInteger, checkOptions } from '../errors.ts'
 import type { Varyings } from './varyings.ts'
 
-type Place = Buffer | { buffer: Buffer; offset?: number }
+type Part = { buffer: Buffer; offset?: number }
+type Place = Buffer | Part
 
 /** One buffer takes all outputs, interleaved. An array has a buffer for each. */
 export type Capture = Place | Place[]
@@ -25,8 +26,13 @@ export function prepareCapture(
   }
   const checks: ((count: number) => void)[] = []
   const cursors = places.map((place, i) => {
-    if ('buffer' in place) checkOptions('capture', place, 'buffer offset')
-    const { buffer, offset = 0 } = 'buffer' in place ? place : { buffer: place }
+    const {
+      buffer,
+      offset = 0,
+      ...rest
+    } = (Object.hasOwn(Object(place), 'buffer') ? place : { buffer: place }) as Part
+    checkOptions('capture', rest, 'buffer offset')
+    checkBuffer(buffer)
     checkInteger('offset / 4', offset / 4, 0, 2 ** 29)
     checks.push((count) => {
       const needed = offset + count * lists[i].length * 4

@@ -3,7 +3,7 @@ import { useContext, type Context } from '../context.ts'
 import { checkInteger, checkNumbers, checkOptions } from '../errors.ts'
 import { roundUp } from '../heap.ts'
 import { kernelFor, type Kernel } from '../kernels.ts'
-import type { Query } from '../query.ts'
+import { counterOf, type Query } from '../query.ts'
 import { ARGUMENTS, enqueue, writeCall, type Job } from '../queue.ts'
 import { PRIMITIVE_MODES, type Assembly } from '../raster/assemble.ts'
 import { Binner } from '../raster/bin.ts'
@@ -143,7 +143,7 @@ export function draw<Uniforms>(
     varyings,
     binner,
     capture,
-    counter: options.emitted?.counter.internal.addressIn(context),
+    counter: options.emitted && counterOf(options.emitted).internal.addressIn(context),
   })
   for (let first = 0; first < instances; first += together) {
     const batch = Math.min(together, instances - first)
@@ -248,5 +248,5 @@ function writeRecord(
     DRAW.stencilRefs,
     state.stencil?.map(({ ref }) => ref),
   )
-  if (options.query) put(ints, DRAW.counter, [options.query.counter.internal.addressIn(context)])
+  if (options.query) put(ints, DRAW.counter, [counterOf(options.query).internal.addressIn(context)])
 }

@@ -7,8 +7,9 @@ import type { Primitive } from './state.ts'
 
 const INDEX_ARRAYS = { Uint8Array, Uint16Array, Uint32Array }
 const MAX_COUNT = 2 ** 27
-/** A buffer remembers this many draws of its indices. */
+/** A buffer remembers up to this many draws of its indices, with this many corners for each index that it has. */
 const MAX_ASSEMBLIES = 4096
+const MAX_CORNERS = 8
 
 export interface Range {
   indices?: Buffer | Indices
@@ -32,10 +33,11 @@ export function assemblyOf(
   const buffer = (indices as Buffer).internal as Buffer['internal'] | undefined
   const kind = (buffer?.source ?? arrayKindOf(indices)) as keyof typeof INDEX_ARRAYS
   const Indices = INDEX_ARRAYS[kind] ?? checkChoice('kind of `indices`', kind, Object.keys(INDEX_ARRAYS))
-  const available = indices.byteLength / Indices.BYTES_PER_ELEMENT - checkInteger('first', first, 0, 2 ** 30)
+  const total = indices.byteLength / Indices.BYTES_PER_ELEMENT
+  const available = total - checkInteger('first', first, 0, total)
   const length = checkInteger('count', count ?? available, 0, MAX_COUNT)
   if (length > available)
-    throw new RangeError(`The draw reads ${first + length} indices, but there are only ${first + available}.`)
+    throw new RangeError(`The draw reads ${first + length} indices, but there are only ${total}.`)
   if (!buffer) return assemble(mode, length, 0, (indices as Indices).subarray(first, first + length), exact)
 
   const address = buffer.addressIn(context)
@@ -55,7 +57,9 @@ export function assemblyOf(
       ),
       exact,
     )
-    if (buffer.assemblies.size >= MAX_ASSEMBLIES) buffer.assemblies.clear()
+    if (buffer.assemblies.size >= MAX_ASSEMBLIES || buffer.corners > MAX_CORNERS * total)
+      buffer.assemblies.clear()
+    buffer.corners = (buffer.assemblies.size && buffer.corners) + assembly.corners.length
     buffer.assemblies.set(key, assembly)
   }
   return assembly

@@ -106,11 +106,13 @@ function stencilOf(given: Stencil = {}): Required<Stencil> {
   checkOptions('stencil', given, 'test ref readMask writeMask fail depthFail pass')
   const operation = (name: 'fail' | 'depthFail' | 'pass'): StencilOperation =>
     checkChoice(`stencil ${name}`, given[name] ?? 'keep', STENCIL_OPERATIONS)
+  const mask = (name: 'readMask' | 'writeMask'): number =>
+    checkInteger(`stencil.${name}`, given[name] ?? 255, -(2 ** 31), 2 ** 32 - 1) & 255
   return {
     test: checkChoice('stencil test', given.test ?? 'always', COMPARES),
     ref: checkInteger('stencil.ref', given.ref ?? 0, 0, 255),
-    readMask: (given.readMask ?? 255) & 255,
-    writeMask: (given.writeMask ?? 255) & 255,
+    readMask: mask('readMask'),
+    writeMask: mask('writeMask'),
     fail: operation('fail'),
     depthFail: operation('depthFail'),
     pass: operation('pass'),

@@ -19,6 +19,9 @@ export const CHUNK_QUADS = 4096
 
 /** A draw's first chunk in a tile is small, since most draws put few triangles there. */
 const FIRST_CHUNK_TRIANGLES = 32
+/** A chunk that starts with a triangle of this many quads would be full after a few, so it has few places. */
+const LARGE_QUADS = 256
+const LARGE_CHUNK_TRIANGLES = 4
 const QUADS_PER_TRIANGLE = CHUNK_QUADS / CHUNK_TRIANGLES
 
 /** A draw's kernels, each made when it is first needed. The first of a pair prepares for the second. */
@@ -169,7 +172,7 @@ export class Binner {
     const quads = (((right + 1) >> 1) - (left >> 1)) * (((top + 1) >> 1) - (bottom >> 1))
     const cost = greater(quads, QUADS_PER_TRIANGLE)
     if (shortcut || pass.owners[tile] !== this.options.record || pass.rooms[tile] < cost)
-      this.openChunk(tile, x, y, shortcut)
+      this.openChunk(tile, x, y, cost, shortcut)
     pass.rooms[tile] -= cost
 
     const { ints, floats } = this.heap
@@ -183,15 +186,22 @@ export class Binner {
     floats[at + 4] = scale
   }
 
-  private openChunk(tile: number, x: number, y: number, shortcut: [Kernel, Kernel?] | undefined): void {
+  private openChunk(
+    tile: number,
+    x: number,
+    y: number,
+    cost: number,
+    shortcut: [Kernel, Kernel?] | undefined,
+  ): void {
     const { pass } = this
     const { record, kernels } = this.options
-    const triangles = shortcut ? 1 : pass.owners[tile] === record ? CHUNK_TRIANGLES : FIRST_CHUNK_TRIANGLES
+    const usual = pass.owners[tile] === record ? CHUNK_TRIANGLES : FIRST_CHUNK_TRIANGLES
+    const triangles = shortcut ? 1 : cost > LARGE_QUADS ? LARGE_CHUNK_TRIANGLES : usual
     const [first, second] = shortcut ?? kernels.partial()
     const call = pass.append(tile, [record, x, y, 0], first, second, triangles * TRIANGLE_BYTES)
     this.heap.ints[(call + TRIANGLES - 4) >> 2] = call + TRIANGLES
     pass.owners[tile] = shortcut ? 0 : record
-    pass.rooms[tile] = triangles * QUADS_PER_TRIANGLE
+    pass.rooms[tile] = Math.min(cost + (triangles - 1) * QUADS_PER_TRIANGLE, CHUNK_QUADS)
   }
 }
 

@@ -83,12 +83,15 @@ function binLine(binner: Binner, start: number, end: number): void {
   const isSmooth = binner.pass.target.samples > 1
   const x = isSmooth ? Math.round(-dy * scale) | 0 : Math.abs(dx) < Math.abs(dy) ? SUBPIXELS / 2 : 0
   const y = isSmooth ? Math.round(dx * scale) | 0 : SUBPIXELS / 2 - x
+  // From centre to centre a line has its first pixel and not its last. The fill rule does that going right or up.
+  const backX = +(!isSmooth && y > 0 && dx < 0)
+  const backY = +(!isSmooth && x > 0 && dy < 0)
   binQuad(
     binner,
-    shifted(binner, end, x, y),
-    shifted(binner, start, x, y),
-    shifted(binner, start, -x, -y),
-    shifted(binner, end, -x, -y),
+    shifted(binner, end, backX + x, backY + y),
+    shifted(binner, start, backX + x, backY + y),
+    shifted(binner, start, backX - x, backY - y),
+    shifted(binner, end, backX - x, backY - y),
   )
 }
 

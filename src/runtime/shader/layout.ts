@@ -30,6 +30,8 @@ export interface Layout {
   slots: Uniform[]
   destinations: Map<string, Destination>
   blocksByName: Map<string, number>
+  /** For the name of each struct, block and array of them: the `.` or the `[` that follows it. */
+  groups: Map<string, string>
   /** Uniforms that are not zero when unset. */
   preset: Uniform[]
   /** The code for storage blocks, which the first buffer that is bound brings along. */
@@ -74,10 +76,12 @@ function createLayout(shader: Shader<unknown>): Layout {
   const { uniforms, uniformBytes, blocks } = shader.reflection
   const destinations = new Map<string, Destination>()
   const blocksByName = new Map<string, number>()
+  const groups = new Map<string, string>()
   const slots: Uniform[] = []
   const add = (name: string, field: Field, block: number): Destination => {
     const destination = { field, block, ...shapeOfType(field.type) }
     destinations.set(name, destination)
+    for (const { index } of name.matchAll(/[.[]/g)) groups.set(name.slice(0, index), name[index])
     return destination
   }
   for (const uniform of uniforms) {
@@ -103,6 +107,7 @@ function createLayout(shader: Shader<unknown>): Layout {
     slots,
     destinations,
     blocksByName,
+    groups,
     preset: uniforms.filter((uniform) => uniform.default ?? uniform.automatic),
   }
 }

@@ -15,6 +15,8 @@ export interface Bindings {
   samplers: Sampler[]
   /** Tells apart the shader and its samplers in kernel keys. */
   key: string
+  /** By block, whether it was given as bytes. */
+  whole?: boolean[]
 }
 
 /** A buffer's own side, as far as a block needs it. */
@@ -54,21 +56,24 @@ export function bindUniforms(
     let known = false
     for (const bindings of stages) known = assignIn(context, bindings, name, value) || known
     if (known) return
-    const names = new Set(layouts.flatMap((layout) => [...layout.destinations.keys()]))
-    const isList = Array.isArray(value)
-    const inner = [...names].filter((other) => other.startsWith(`${name}.`) || other.startsWith(`${name}[`))
-    const shaders = layouts.map(({ shader }) => shader.name).join(' and ')
-    if (!inner.length)
-      throw new TypeError(`No uniform \`${name}\` in ${shaders}: expected one of ${quoted(names)}.`)
-    if (typeof value !== 'object' || !value || isList !== (inner[0][name.length] === '[')) {
-      throw new TypeError(
-        `Uniform \`${name}\` of ${shaders} expects an ${inner[0][name.length] === '[' ? 'array' : 'object'} that holds ${quoted(inner)}.`,
-      )
+    const next = layouts.find(({ groups }) => groups.has(name))?.groups.get(name)
+    const isArray = next === '['
+    if (next && (isArray ? Array.isArray(value) : isRecord(value))) {
+      for (const [key, part] of Object.entries(value!))
+        assign(isArray ? `${name}[${key}]` : `${name}.${key}`, part)
+      return
     }
-    for (const [key, part] of Object.entries(value))
-      assign(isList ? `${name}[${key}]` : `${name}.${key}`, part)
+    const names = [...new Set(layouts.flatMap((layout) => [...layout.destinations.keys()]))]
+    const inner = names.filter((other) => other.startsWith(name + next))
+    const shaders = layouts.map(({ shader }) => shader.name).join(' and ')
+    throw new TypeError(
+      next
+        ? `Uniform \`${name}\` of ${shaders} expects an ${isArray ? 'array' : 'object'} that holds ${quoted(inner)}.`
+        : `No uniform \`${name}\` in ${shaders}: expected one of ${quoted(names)}.`,
+    )
   }
   const given = (uniforms ?? {}) as Record<string, unknown>
+  if (!isRecord(given)) throw new TypeError('`uniforms` must be an object of values by name.')
   for (const name of Object.keys(given)) assign(name, given[name])
 
   for (const bindings of stages) {
@@ -113,18 +118,22 @@ function writeBlock(context: Context, bindings: Bindings, index: number, value: 
   const block = layout.shader.reflection.blocks[index]
   const source = (value as { internal?: Partial<BlockSource> } | null)?.internal
   const view = value instanceof ArrayBuffer ? new DataView(value) : value
-  if (source?.bindBlock) {
-    const place = source.bindBlock(context, block, layout)
-    context.heap.ints.set(place, (record + layout.blocks + index * 8) >> 2)
-  } else if (ArrayBuffer.isView(view)) {
+  const at = (record + layout.blocks + index * 8) >> 2
+  if (!source?.bindBlock && !ArrayBuffer.isView(view)) return false
+  if (context.heap.ints[at]) refuseTwice(block)
+  if (ArrayBuffer.isView(view)) {
     if (view.byteLength < block.byteLength)
       throw new RangeError(
         `Block \`${block.name}\` expects ${block.byteLength} bytes, not ${view.byteLength}.`,
       )
     const address = blockAddress(context, bindings, index)
     context.heap.bytes.set(new Uint8Array(view.buffer, view.byteOffset, block.byteLength), address)
-  } else return false
-  return true
+  } else context.heap.ints.set(source!.bindBlock!(context, block, layout), at)
+  return ((bindings.whole ??= [])[index] = true)
+}
+
+function refuseTwice({ name }: Block): never {
+  throw new TypeError(`Block \`${name}\` is given twice: give either its bytes or its members.`)
 }
 
 function write(
@@ -141,7 +150,7 @@ function write(
   const each = columns * rows || 1
   const refuse = (): never => {
     const parts = rows
-      ? `${each} ${base === 'b' ? 'boolean' : base === 'f' ? 'number' : 'whole number'}${each > 1 ? 's' : ''}`
+      ? `${each} ${base === 'b' ? 'boolean' : base === 'f' ? 'number' : `${base === 'u' ? 'un' : ''}signed 32-bit whole number`}${each > 1 ? 's' : ''}`
       : 'a texture from `createTexture`'
     throw new TypeError(
       `Uniform \`${name}\` of ${layout.shader.name} is a ${type}${field.array ? `[${size}]` : ''}: expected ${parts}${field.array ? ' for each element' : ''}.`,
@@ -153,7 +162,8 @@ function write(
       isList(part) && part.length === each ? [...part] : refuse(),
     )
   }
-  if (!values.length || values.length % each || first + values.length / each > size) refuse()
+  if (bindings.whole?.[block]) refuseTwice(layout.shader.reflection.blocks[block])
+  if (!(values.length || field.array) || values.length % each || first + values.length / each > size) refuse()
 
   if (!rows) {
     for (let i = 0; i < values.length; i++) {
@@ -181,7 +191,7 @@ function write(
         const part = values[i++] as number
         if (
           typeof part === 'number'
-            ? base !== 'f' && base !== 'b' && part % 1 !== 0
+            ? base !== 'f' && base !== 'b' && part !== (base === 'i' ? part | 0 : part >>> 0)
             : base !== 'b' || typeof part !== 'boolean'
         )
           refuse()
@@ -191,6 +201,10 @@ function write(
   }
   return true
 }
+
+/** Neither a list nor a `Map`. */
+const isRecord = (value: unknown): boolean =>
+  typeof value === 'object' && !!value && !(Symbol.iterator in value)
 
 const isList = (value: unknown): value is ArrayLike<unknown> & Iterable<unknown> =>
   Array.isArray(value) || ArrayBuffer.isView(value)
