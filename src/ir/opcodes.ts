@@ -47,7 +47,10 @@ export const UShr = 57
 
 /** The bits in `imm`. */
 export const Const = 18
-/** `(initial)`: declares a phi. In a kernel, an `imm` of 1 makes every `Set` reach all lanes. */
+/**
+ * `(initial)`: declares a phi. In a kernel, an `imm` of 1 makes every `Set` reach all lanes, and one that is set on
+ * every way to its reads needs no argument.
+ */
 export const Var = 19
 /** `(var, value)` */
 export const Set = 20
@@ -104,6 +107,12 @@ export const SampleOffset = 72
 export const Emit = 73
 export const EndPrimitive = 74
 export const Barrier = 75
+/**
+ * `(block, ...keys)`, first in that block: all the rest of it is pure, and depends only on the keys and on uniforms.
+ * So a quad with the same keys as another may skip it. Its `Var`s are read after it, by `Get(var, memo)`.
+ * `imm` is 1 if it reads textures, whose results may also depend on which lanes are active.
+ */
+export const Memo = 76
 
 // Kernels alone have these, so they may change. Addresses are in bytes, and `imm` is added to them.
 
@@ -117,7 +126,7 @@ export const LaneIndex = 130
 export const Extract = 131
 /** `(mask)`: a bit for each lane of the quad. */
 export const LaneBits = 132
-/** `(mask)`: whether it is set in any lane, active or not, of a quad that matters. */
+/** `(mask)`: whether it is set in any lane, active or not, of a quad that matters. An `imm` of 1 is cheaper, but no use to `Focus`. */
 export const Any = 133
 /** `(address)`: a word, at any alignment, that does not change while the kernel runs. */
 export const Load = 134
@@ -185,6 +194,7 @@ export const isPure = (op: number): boolean =>
   !(
     (op >= Var && op <= Break) ||
     op === Take ||
+    op === Memo ||
     op === Read ||
     (op >= Reload && op <= Ordered) ||
     op === Any ||

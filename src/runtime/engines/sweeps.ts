@@ -22,7 +22,7 @@ const FREE_CONSTANTS = 8
 function domainOf(inst: Inst): number {
   const { op, args } = inst
   if (op === Op.Pass) return PER_QUAD
-  if (op === Op.Any) return args[0].shape & PER_QUAD && PER_QUAD
+  if (op === Op.Any) return args[0].shape & PER_QUAD && (inst.imm ? args[0].shape & PER_QUAD : PER_QUAD)
   const domain = (op === Op.Set ? args[0] : inst).shape & PER_QUAD
   return domain && touchesMemory(inst) ? PER_QUAD : domain
 }
@@ -55,13 +55,14 @@ export function formSweeps(body: Inst[]): Inst[] {
     }
     const add = (inst: Inst): void => {
       const domain = inst.body ? 0 : domainOf(inst)
+      if (inst.args.some(({ op }) => op === Op.Any)) flush()
       if (inst.op === Op.Ordered) {
         const first = runs[PER_QUAD].length + 1
         inst.body!.forEach(add)
         for (const other of runs[PER_QUAD].slice(first)) joined.add(other)
       } else if (domain) {
         runs[domain].push(inst)
-        if (inst.op === Op.Any) flush()
+        if (inst.op === Op.Any && !inst.imm) flush()
       } else {
         // What is uniform and has no effect cannot depend on the ops that are waiting, so it goes ahead of them.
         if (touchesMemory(inst)) flush()

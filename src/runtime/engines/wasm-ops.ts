@@ -12,7 +12,7 @@ export const isScalar = ({ op, shape }: Inst): boolean =>
 const isShift = ({ op }: Inst): boolean => (op >= Op.Shl && op <= Op.UShr) || op === Op.UShr16
 
 /** Turns 1 into a mask. */
-const NEGATE = [W.I32_CONST, 0x7f, W.I32_MUL]
+export const NEGATE = [W.I32_CONST, 0x7f, W.I32_MUL]
 
 /** Leaves the op's value on the stack, or performs its effect. */
 export function emitOp(values: Values, inst: Inst): void {

@@ -1,10 +1,11 @@
 // Emits a kernel as a WebAssembly module. A vector holds one quad.
 import { PER_QUAD, PER_ROW, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { PRIMITIVES } from '../../ir/primitives.ts'
 import { BATCH_QUADS, BATCH_SIDE, type KernelCode, type Memory, type Run } from './engine.ts'
 import { formSweeps } from './sweeps.ts'
 import * as W from './wasm-binary.ts'
-import { emitOp, isScalar } from './wasm-ops.ts'
+import { emitOp, isScalar, NEGATE } from './wasm-ops.ts'
 import { Values, type SharedMemory } from './wasm-values.ts'
 
 /** Whether this host lets us compile SIMD code now. */
@@ -40,21 +41,37 @@ function emitFunction(body: Inst[], index: number, shared: SharedMemory): number
   const [left, found] = [code.local(W.I64), code.local(W.I64)]
   /** The offset after the last quad that `Narrow` left. */
   const end = code.local(W.I32)
+  /** The offset of the last quad whose keys were new to a `Memo`, and locals for the keys of the quad before. */
+  const leader = code.local(W.I32)
+  const lastKeys: number[] = []
   /** The open regions. Each has a local for the quads that matter in it, which is its parent's unless it has a `Focus`. */
   const regions: { region?: Inst; focus: number }[] = [{ focus: code.local(W.I64) }]
   const focusAtDepth: number[] = []
+  const unions: number[] = []
   const depthOf = (target: Inst): number => regions.findLastIndex(({ region }) => region === target)
   const branch = (opcode: number, target: Inst): void => code.op(opcode, regions.length - 1 - depthOf(target))
   const get = (local: number): void => code.op(W.LOCAL_GET, local)
 
   function emitSweep({ imm: domain, body }: Inst): void {
-    if (body!.every((inst) => values.isInline(inst))) return
-    const any = body!.at(-1)!.op === Op.Any ? body!.pop() : undefined
+    if (body!.every((inst) => values.isInline(inst) || (inst.op === Op.Var && !inst.args.length))) return
+    const any = body!.at(-1)!.op === Op.Any && !body!.at(-1)!.imm ? body!.pop() : undefined
+    // An `Any` that need not tell quads apart only gathers their masks.
+    const gathered = body!.filter(({ op }) => op === Op.Any)
+    gathered.forEach((_, i) => {
+      code.raw(W.I32_CONST, 0)
+      code.simd(W.SPLAT)
+      code.op(W.LOCAL_SET, (unions[i] ??= code.local(W.V128)))
+    })
     const { focus } = regions.at(-1)!
     // Outside masked regions the quads that matter are the first so many, which takes less counting.
     const isSparse = domain === PER_QUAD && (index > 0 || focus !== regions[0].focus)
     const step = domain === PER_ROW ? BATCH_SIDE * 16 : 16
-    if (any) code.raw(W.I64_CONST, 0, W.LOCAL_SET, found)
+    const isMemo = body![0]?.op === Op.Memo
+    if (any || isMemo) code.raw(W.I64_CONST, 0, W.LOCAL_SET, found)
+    if (isMemo) {
+      get(focus)
+      code.raw(W.I64_CTZ, W.I32_WRAP, W.I32_CONST, 4, W.I32_SHL, W.LOCAL_SET, leader)
+    }
     if (isSparse) get(focus)
     else code.raw(W.I32_CONST, 0)
     code.op(W.LOCAL_SET, isSparse ? left : values.offset)
@@ -73,7 +90,15 @@ function emitFunction(body: Inst[], index: number, shared: SharedMemory): number
           W.LOCAL_SET,
           values.offset,
         )
-      body!.forEach(emitInst)
+      for (const inst of body!) {
+        if (inst.op === Op.Any) {
+          const union = unions[gathered.indexOf(inst)]
+          values.vector(inst.args[0])
+          get(union)
+          code.simd(W.V128_OR)
+          code.op(W.LOCAL_SET, union)
+        } else emitInst(inst)
+      }
       if (any) {
         values.vector(any.args[0])
         code.simd(W.ANY_TRUE, W.I64_EXTEND)
@@ -105,6 +130,12 @@ function emitFunction(body: Inst[], index: number, shared: SharedMemory): number
       }
       code.raw(W.BR_IF, 0, W.END)
     })
+    gathered.forEach((inst, i) =>
+      values.define(inst, () => {
+        get(unions[i])
+        code.simd(W.ANY_TRUE, ...NEGATE)
+      }),
+    )
     if (any) values.define(any, () => code.raw(W.LOCAL_GET, found, W.I64_EQZ, W.I32_CONST, 1, W.I32_SUB))
   }
 
@@ -122,6 +153,24 @@ function emitFunction(body: Inst[], index: number, shared: SharedMemory): number
       code.raw(W.I32_EQZ)
     }
     branch(W.BR_IF, region)
+  }
+
+  /** Gives the offset of the quad that works for this one, and adds that to `found`. */
+  function emitMemo(keys: Inst[]): void {
+    get(values.offset)
+    get(leader)
+    code.raw(W.I32_CONST, 0)
+    code.simd(W.SPLAT)
+    keys.forEach((key, i) => {
+      if (!(key.shape & PER_QUAD)) return
+      get((lastKeys[i] ??= code.local(W.V128)))
+      values.vector(key)
+      code.op(W.LOCAL_TEE, lastKeys[i])
+      code.simd(PRIMITIVES.xor.simd)
+      code.simd(PRIMITIVES.or.simd)
+    })
+    code.simd(W.ANY_TRUE, W.SELECT, W.LOCAL_TEE, leader, W.I64_CONST, 1, W.LOCAL_GET, leader, W.I32_CONST, 4, W.I32_SHR, W.I64_EXTEND)
+    code.raw(W.I64_SHL, W.LOCAL_GET, found, W.I64_OR, W.LOCAL_SET, found)
   }
 
   function emitRegion(region: Inst): void {
@@ -152,6 +201,7 @@ function emitFunction(body: Inst[], index: number, shared: SharedMemory): number
     else if (inst.body) emitRegion(inst)
     else if (op === Op.Break) branch(W.BR, args[0])
     else if (op === Op.Focus) emitFocus(args)
+    else if (op === Op.Memo) values.define(inst, () => emitMemo(args))
     else if (op === Op.Narrow) {
       // All 64, shifted down by those that are not wanted.
       code.raw(W.I64_CONST, 0x7f)
@@ -168,9 +218,10 @@ function emitFunction(body: Inst[], index: number, shared: SharedMemory): number
       code.raw(W.LOCAL_GET, 0, W.LOCAL_GET, 1)
       code.op(W.CALL, inst.imm)
     } else if (op === Op.Set || op === Op.Var || op === Op.Get) {
+      if (!args.length) return
       const target = op === Op.Set ? args[0] : inst
       values.define(target, () =>
-        isScalar(target) ? values.scalar(args.at(-1)!) : values.vector(args.at(-1)!),
+        isScalar(target) ? values.scalar(args[+(op === Op.Set)]) : op === Op.Get ? values.read(inst) : values.vector(args.at(-1)!),
       )
     } else values.define(inst, () => emitOp(values, inst))
   }

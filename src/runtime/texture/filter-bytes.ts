@@ -41,9 +41,9 @@ export function filterBytes(b: KernelBuilder, lookup: Lookup, record: Inst, posi
   if (deep || !mayAlign) return blend()
 
   // An image read at its own size needs one texel a pixel, and a blur along an axis two. All give the same bits.
-  const results = [0, 1, 2, 3].map(() => b.variable())
+  const results = [0, 1, 2, 3].map(() => b.add(Op.Var))
   const give = (channels: Inst[]): void => channels.forEach((channel, i) => b.set(results[i], channel))
-  const [isAcross, isUp] = [across, up].map((weight) => b.add(Op.Any, [weight]))
+  const [isAcross, isUp] = [across, up].map((weight) => b.emit(Op.Any, 1, weight))
   const line = (): Inst[] =>
     finish(weigh(b, first, b.select(isUp, stride, 4), [lineWeights(b, b.or(across, up))]), 256)
   b.if(

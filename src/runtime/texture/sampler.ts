@@ -143,12 +143,13 @@ function filterLevels(b: KernelBuilder, state: State, lookup: Lookup, base: Inst
   const weight = b.fsub(level, floor)
   const needsMore = b.flt(0, weight)
   const results = sharper.map((channel) => b.variable(channel))
+  const current = (): Inst[] => results.map((result) => b.get(result))
   // A weight of 0 leaves bytes as they are, so those need no mask. It would make NaN of an infinite float.
-  b.if(state.format.isBytes ? b.add(Op.Any, [needsMore]) : needsMore, () => {
+  b.if(state.format.isBytes ? b.emit(Op.Any, 1, needsMore) : needsMore, () => {
     const softer = filter(b, lookup, b.iadd(record, RECORD_BYTES))
-    mix(b, sharper, softer, weight).forEach((channel, i) => b.set(results[i], channel))
+    mix(b, current(), softer, weight).forEach((channel, i) => b.set(results[i], channel))
   })
-  return results.map((result) => b.get(result))
+  return current()
 }
 
 function averageTaps(

@@ -71,14 +71,14 @@ export function createTexture(
     throw new TypeError(
       'The image has no `data`: get the pixels of a canvas or a bitmap with `getImageData`.',
     )
-  const { kind = '2d', format: name = 'rgba8', mipmaps, samples = 1 } = options ?? {}
-  const context = useContext(options?.context)
+  const { kind = '2d', format: name = 'rgba8', mipmaps, samples = 1 } = options
+  const context = useContext(options.context)
   checkChoice('kind', kind, KINDS)
   checkChoice(`count of samples for a \`${kind}\` texture:`, samples, kind.startsWith('2d') ? [1, 4] : [1])
-  const rows = checkRows(options?.rows ?? (isCube(kind) || kind === '3d' ? 'bottom-first' : 'top-first'))
+  const rows = checkRows(options.rows ?? (isCube(kind) || kind === '3d' ? 'bottom-first' : 'top-first'))
   const shape = { kind, format: formatOf(name), samples }
 
-  const width = checkInteger('width', image?.width, 1, kind === 'buffer' ? MAX_BUFFER : MAX_SIDE)
+  const width = checkInteger('width', image.width, 1, kind === 'buffer' ? MAX_BUFFER : MAX_SIDE)
   const height = checkInteger(
     'height',
     image.height ?? (isFlat(kind) ? 1 : undefined),

@@ -305,7 +305,8 @@ describe('bad input', () => {
     render(shaderOf(`uniform ${type} t; ${solid('textureQueryLevels(t)')}`), { ...small, uniforms: { t } })
 
   test.each([
-    [undefined, '`width` must be a whole number'],
+    [undefined, 'must be an object'],
+    [{}, '`width` must be a whole number'],
     [{ width: 2 }, '`height` must be a whole number'],
     [{ width: 16385, height: 1 }, 'from 1 to 16384'],
     [{ ...small, depth: 2 }, '`depth`'],
