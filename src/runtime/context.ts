@@ -21,6 +21,8 @@ export interface Context {
   /** By key, the least recently used first. */
   kernels: Map<string, Kernel>
   kernelsById: Map<number, Kernel>
+  /** What draws have worked out since work was last finished, by its owner and a short key. */
+  recent: Map<object, Map<string, unknown>>
   /** This thread's own memory for kernels. A pool gives each worker as much. */
   scratch: number
   scratchBytes: number
@@ -52,6 +54,7 @@ export function contextFor(engine: EngineName, shared: boolean): Context {
     work: new Arena(heap),
     kernels: new Map(),
     kernelsById: new Map(),
+    recent: new Map(),
     scratch: 0,
     scratchBytes: 0,
     threads: 1,

@@ -9,10 +9,14 @@ export function checkChoice<T>(name: string, value: T, choices: readonly T[]): T
   return value
 }
 
+const optionNames = /* @__PURE__ */ new Map<string, string[]>()
+
 /** Refuses a misspelt option. `known` lists the right ones, with spaces between. */
 export function checkOptions(owner: string, options: object, known: string): void {
   if (typeof options !== 'object' || !options) throw new TypeError(`The ${owner} options must be an object.`)
-  for (const key in options) checkChoice(`${owner} option`, key, known.split(' '))
+  let names = optionNames.get(known)
+  if (!names) optionNames.set(known, (names = known.split(' ')))
+  for (const key in options) if (!names.includes(key)) checkChoice(`${owner} option`, key, names)
 }
 
 export function checkInteger(name: string, value: unknown, low: number, high: number): number {

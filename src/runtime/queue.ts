@@ -112,6 +112,7 @@ export function release(context: Context): void {
   const { kernels } = context
   context.pass = undefined
   context.queue.length = 0
+  context.recent.clear()
   context.records.reset()
   context.work.reset()
   for (const [key, { id, owned }] of kernels) {

@@ -1,4 +1,5 @@
 import { floatToBits } from '../../ir/ir.ts'
+import * as Op from '../../ir/opcodes.ts'
 import { useContext } from '../context.ts'
 import { checkInteger, checkNumbers, checkOptions } from '../errors.ts'
 import { kernelFor, type KernelBuilder } from '../kernels.ts'
@@ -8,7 +9,7 @@ import { forEachBlock, withinRectangle } from '../raster/blocks.ts'
 import { makeRoom, passFor } from '../raster/pass.ts'
 import { boundsOf, TILE, type Rectangle } from '../raster/window.ts'
 import { checkTarget, type Target } from '../target.ts'
-import type { Surface } from '../texture/types.ts'
+import { SURFACE_ALIGNMENT, type Surface } from '../texture/types.ts'
 import { prepareColorWrite, type ColorWrite } from './blend.ts'
 
 export interface ClearOptions {
@@ -80,18 +81,16 @@ export function clear(target: Target, options: ClearOptions): void {
     const kernel = kernelFor(context, `clear ${format.name} ${!!scissor}`, recipe)
     enqueue(context, () => {
       const [left, bottom, right, top] = bounds
+      const args = [0, 0, 0, 0, 0, stride, ...bounds, ...bits]
       for (let y = bottom & -TILE; y < top; y += TILE) {
         for (let x = left & -TILE; x < right; x += TILE) {
           for (let sample = 0; sample < target.samples; sample++) {
-            const args = [
-              x,
-              y,
-              Math.min(x + TILE, right),
-              Math.min(y + TILE, top),
-              address + sample * sampleStride,
-              stride,
-            ]
-            pass.append((y * pass.columns + x) / TILE, args.concat(bounds, bits), kernel)
+            args[0] = x
+            args[1] = y
+            args[2] = Math.min(x + TILE, right)
+            args[3] = Math.min(y + TILE, top)
+            args[4] = address + sample * sampleStride
+            pass.append((y * pass.columns + x) / TILE, args, kernel)
           }
         }
       }
@@ -103,11 +102,24 @@ export function clear(target: Target, options: ClearOptions): void {
 /** Its arguments: a tile's rectangle, the plane's address and stride, the bounds, and the channels. */
 function buildClearKernel(b: KernelBuilder, format: PlaneFormat, isPartial: boolean): void {
   const args = Array.from({ length: 14 }, (_, i) => b.argument(i))
-  const write = prepareColorWrite(b, { format, channels: args.slice(10) })
-  forEachBlock(b, args, (quads) => {
-    write(
-      rowsAt(b, args[4], args[5], format.words, quads),
-      isPartial ? withinRectangle(b, quads, args.slice(6)) : b.int(-1),
+  const [left, bottom, right, top, address, stride] = args
+  const channels = args.slice(10)
+  if (isPartial) {
+    const write = prepareColorWrite(b, { format, channels })
+    return forEachBlock(b, args, (quads) =>
+      write(rowsAt(b, address, stride, format.words, quads), withinRectangle(b, quads, args.slice(6))),
     )
-  })
+  }
+  // Whole vectors in a row keep the most cache lines on their way.
+  const words = format.pack(b, channels)
+  const pattern = words.reduce((lanes, word, i) =>
+    b.select(b.ieq(b.and(b.laneIndex, words.length - 1), i), word, lanes),
+  )
+  b.repeat(bottom, top, 1, (y) =>
+    b.repeat(left, right, SURFACE_ALIGNMENT, (x) => {
+      const [at] = rowsAt(b, address, stride, words.length, { x, y })
+      for (let offset = 0; offset < SURFACE_ALIGNMENT * words.length * 4; offset += 16)
+        b.emit(Op.StoreQuad, offset, pattern, at)
+    }),
+  )
 }

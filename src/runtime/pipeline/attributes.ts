@@ -25,6 +25,8 @@ const TYPES = {
   uint10: 10,
 }
 
+const TYPE_NAMES = /* @__PURE__ */ Object.keys(TYPES)
+
 export type AttributeType = keyof typeof TYPES
 
 export interface Attribute {
@@ -51,9 +53,21 @@ export interface AttributeFormat {
   size: number
   normalized: boolean
   perInstance: boolean
+  /** All of the above as one number, for keys. */
+  code: number
 }
 
-const typeOfArray = (kind: string): string => kind.replace(/(Clamped)?Array/, '').toLowerCase()
+const ARRAY_TYPES: Record<string, AttributeType> = {
+  Float32Array: 'float32',
+  Float16Array: 'float16',
+  Int8Array: 'int8',
+  Uint8Array: 'uint8',
+  Uint8ClampedArray: 'uint8',
+  Int16Array: 'int16',
+  Uint16Array: 'uint16',
+  Int32Array: 'int32',
+  Uint32Array: 'uint32',
+}
 
 /**
  * Writes where each input's data is into the draw's record, and gives the formats by input.
@@ -90,9 +104,8 @@ export function bindAttributes(
 
     const shape = shapeOfType(input.type)
     const columns = shape.columns * input.size
-    const type = attribute.type ?? (typeOfArray(buffer?.source ?? arrayKindOf(data)) as AttributeType)
-    if (!Object.hasOwn(TYPES, type))
-      checkChoice(`type of attribute \`${input.name}\`:`, type, Object.keys(TYPES))
+    const type = attribute.type ?? ARRAY_TYPES[buffer?.source ?? arrayKindOf(data)]
+    if (!Object.hasOwn(TYPES, type)) checkChoice(`type of attribute \`${input.name}\`:`, type, TYPE_NAMES)
     const isPacked = TYPES[type] === 10
     const size = attribute.size ?? columns * (isPacked ? 4 : shape.rows)
     checkInteger(
@@ -128,7 +141,8 @@ export function bindAttributes(
     ints[at] = address + offset
     ints[at + 1] = stride
     ints[at + 2] = divisor
-    return { type, size, normalized, perInstance: divisor > 0 }
+    const code = ((size * 16 + TYPE_NAMES.indexOf(type)) * 2 + +normalized) * 2 + +(divisor > 0)
+    return { type, size, normalized, perInstance: divisor > 0, code }
   })
 }
 

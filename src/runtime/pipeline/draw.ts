@@ -15,7 +15,7 @@ import { checkTarget, type Target } from '../target.ts'
 import { bindAttributes, type Attributes } from './attributes.ts'
 import { prepareCapture, type Capture } from './capture.ts'
 import { assemblyOf, type Range } from './indices.ts'
-import { tileKernels } from './kernels.ts'
+import { remember, tileKernels } from './kernels.ts'
 import type { Pipeline } from './pipeline.ts'
 import { ATTRIBUTE_BYTES, DRAW } from './record.ts'
 import type { State } from './state.ts'
@@ -84,12 +84,20 @@ export function draw<Uniforms>(
   const capture =
     options.capture &&
     prepareCapture(context, options.capture, varyings, geometry ? 0 : corners.length * instances)
-  writeRecord(context, record, state, options, viewport, bounds, target)
+  writeRecord(context, record, state, options, viewport, target)
   const counts = !!options.query
-  const isRagged = (side: number, i: number): boolean =>
-    side % 2 > 0 && (i < 2 || side < (i > 2 ? height : width) || counts || writesMemory)
+  // An odd side at the target's edge only lets quads into its padding, which is harmless unless they have effects.
+  const isOdd = (side: number, end: number): boolean => side % 2 > 0 && (side < end || counts || writesMemory)
+  const ragged =
+    state.primitive === 'points' ||
+    (bounds[0] | bounds[1]) % 2 > 0 ||
+    isOdd(bounds[2], width) ||
+    isOdd(bounds[3], height)
   const kernels =
-    target && tileKernels(context, pipeline.internal, target, lastBindings, bounds.some(isRagged), counts)
+    target &&
+    remember(context, state, `${target.internal.key} ${+ragged + 2 * +counts} ${lastBindings?.key}`, () =>
+      tileKernels(context, pipeline.internal, target, lastBindings, ragged, counts),
+    )
   if (!count || !instances) return
 
   const vertexState = {
@@ -99,13 +107,14 @@ export function draw<Uniforms>(
     listed: !!assembly.listed,
     instanced: instances > 1,
   }
-  let key = `vertex ${bindings[0].key} ${vertexKey} ${vertexState.listed} ${vertexState.instanced}`
-  for (const format of formats)
-    key += format ? ` ${format.type} ${format.size} ${format.normalized} ${format.perInstance}` : ' -'
-  const kernel = kernelFor(context, key, {
-    name: vertex.shader.name,
-    build: (b) => buildVertexKernel(b, vertexState),
-  })
+  let key = `${bindings[0].key} ${+vertexState.listed + 2 * +vertexState.instanced}`
+  for (const format of formats) key += ` ${format?.code ?? 0}`
+  const kernel = remember(context, shaded, key, () =>
+    kernelFor(context, `vertex ${vertexKey} ${key}`, {
+      name: vertex.shader.name,
+      build: (b) => buildVertexKernel(b, vertexState),
+    }),
+  )
 
   // Tiles that wait must not see what this draw writes.
   if (!target || capture || writesEarly || writesMemory) context.pass?.end()
@@ -224,7 +233,6 @@ function writeRecord(
   state: State,
   options: DrawOptions<unknown>,
   [x, y, width, height]: Rectangle,
-  bounds: number[],
   target: Target | null,
 ): void {
   const { ints, floats } = context.heap
@@ -237,7 +245,6 @@ function writeRecord(
   put(floats, DRAW.scale, [(width / 2) * SUBPIXELS, (height / 2) * SUBPIXELS, (far - near) / 2])
   put(floats, DRAW.offset, [(x + width / 2) * SUBPIXELS, (y + height / 2) * SUBPIXELS, (far + near) / 2])
   put(floats, DRAW.depthRange, [near, far, far - near])
-  put(ints, DRAW.bounds, bounds)
   if (state.polygonOffset) {
     const unit = target?.internal.depth?.surface.format.name === 'depth16' ? 2 ** -16 : 2 ** -23
     put(floats, DRAW.polygonOffset, [state.polygonOffset[0], state.polygonOffset[1] * unit])

@@ -8,7 +8,7 @@ import type { KernelBuilder } from '../kernels.ts'
 import { prepareColorWrite } from '../output/blend.ts'
 import { sampleCounter, testDepthStencil } from '../output/depth-stencil.ts'
 import { TRIANGLES } from '../raster/bin.ts'
-import { forEachBlock, pixelsOf, type Quads } from '../raster/blocks.ts'
+import { forEachBlock, pixelsOf, withinRectangle, type Quads } from '../raster/blocks.ts'
 import {
   atSample,
   DEPTH,
@@ -24,7 +24,7 @@ import {
   reserveHandover,
   type Interpolator,
 } from '../raster/planes.ts'
-import { withinBounds } from '../raster/scan.ts'
+import { sidesOf } from '../raster/scan.ts'
 import { sampleOffsets, SUBPIXELS } from '../raster/window.ts'
 import { colorAt, expandShader, slotTable, type ShaderResult } from '../shader/expand.ts'
 import type { Bindings } from '../shader/uniforms.ts'
@@ -60,7 +60,7 @@ export function buildQueueKernel(b: KernelBuilder, state: PixelState, bindings: 
         coverage,
         live: draw.samples > 1 ? b.ilt(0, b.and(coverage, 15)) : coverage,
         sample: draw.perSample ? b.load(entry, QUAD_SAMPLE) : b.int(0),
-        planes: interpolator(b, draw.varyings, triangle, quads),
+        planes: interpolator(b, draw, triangle, quads),
       }
       const write = prepareWrites(b, draw, bindings, batch)
       // Two triangles of a batch may meet in a quad.
@@ -74,16 +74,14 @@ export function buildQueueKernel(b: KernelBuilder, state: PixelState, bindings: 
 export function buildTileKernel(b: KernelBuilder, state: PixelState, bindings: Bindings, axes: string): void {
   const draw = { ...state, record: b.argument(0) }
   const triangle = reserveHandover(b, state).triangles
-  const [left, bottom] = [b.argument(1), b.argument(2)]
-  const size = b.load(b.call, TRIANGLES + 12)
-  const [right, top] = [b.iadd(left, b.and(b.ushr(size, 16), 255)), b.iadd(bottom, b.ushr(size, 24))]
-  forEachBlock(b, [left, bottom, right, top], (quads) => {
-    const planes = interpolator(b, draw.varyings, triangle, quads, axes)
+  const sides = sidesOf(b, b.load(b.call, TRIANGLES + 12))
+  forEachBlock(b, sides, (quads) => {
+    const planes = interpolator(b, draw, triangle, quads, axes)
     const batch = {
       quads,
       triangle,
       coverage: b.int(-1),
-      live: withinBounds(b, draw, quads),
+      live: withinRectangle(b, quads, sides),
       sample: b.int(0),
       planes,
     }

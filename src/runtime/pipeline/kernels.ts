@@ -11,6 +11,14 @@ import { buildQueueKernel, buildTileKernel } from './fragment.ts'
 import type { PipelineInternal } from './pipeline.ts'
 import type { PixelState } from './record.ts'
 
+/** Most draws are like an earlier one, and kernel keys are long. `key` tells apart the variants that `owner` has. */
+export function remember<T>({ recent }: Context, owner: object, key: string, make: () => T): T {
+  const variants = recent.get(owner) ?? new Map<string, unknown>()
+  let made = variants.get(key) as T | undefined
+  if (!made) recent.set(owner, variants.set(key, (made = make())))
+  return made
+}
+
 export function tileKernels(
   context: Context,
   pipeline: PipelineInternal,
@@ -25,7 +33,7 @@ export function tileKernels(
   const key = `${pixelKey} ${target.internal.key} ${[ragged, counts, early, seesHidden, shades, perSample]}`
 
   const scanKernel = (name: string, build: (b: KernelBuilder, state: PixelState) => void): Kernel =>
-    kernelFor(context, `${name} ${key}`, { name, single: true, build: (b) => build(b, pixels) })
+    kernelFor(context, `${name} ${key}`, { name, build: (b) => build(b, pixels) })
   const shaderKernel = (form: string, build: (b: KernelBuilder) => void): Kernel => {
     const { shader } = bindings!.layout
     return kernelFor(context, `${form} ${bindings!.key} ${key}`, {
@@ -46,10 +54,10 @@ export function tileKernels(
     whole: isPlain
       ? (...vertices) => {
           const axes = axesOf(context.heap.ints, pixels.varyings, vertices)
-          return [
+          return remember(context, pixels, axes, () => [
             scanKernel('set-up', buildSetUpKernel),
             shaderKernel(`tile ${axes}`, (b) => buildTileKernel(b, pixels, bindings!, axes)),
-          ]
+          ])
         }
       : undefined,
   }

@@ -20,15 +20,13 @@ export const DRAW = {
   offset: 28,
   /** Near, far and their difference. */
   depthRange: 40,
-  /** The pixels that may be touched: left, bottom, right, top. */
-  bounds: 52,
-  polygonOffset: 68,
-  blendColor: 76,
-  stencilRefs: 92,
+  polygonOffset: 52,
+  blendColor: 60,
+  stencilRefs: 76,
   /** The address of a query's count. */
-  counter: 100,
+  counter: 84,
   /** For each attribute: its address, its stride and its divisor. */
-  attributes: 104,
+  attributes: 88,
 } as const
 
 export const ATTRIBUTE_BYTES = 12
@@ -42,7 +40,7 @@ export interface PixelState {
   varyings: Varyings
   formats: (Format | undefined)[]
   samples: number
-  /** Whether the bounds cut through quads. */
+  /** Whether triangles must be cut at their bounds within a quad, and not just at their edges. */
   ragged: boolean
   counts: boolean
   /** Whether depth and stencil are settled before the shader runs. */

@@ -7,8 +7,8 @@ import type { Pass } from './pass.ts'
 import { SUBPIXEL_BITS, SUBPIXELS, TILE, TILE_BITS } from './window.ts'
 
 /**
- * A chunk is a call whose arguments are the draw's record, the tile's x and y, the address after its last triangle,
- * and the triangles. Each has the addresses of three vertices, counterclockwise from the one that gives flat values;
+ * A chunk is a call whose arguments are the draw's record, the tile's x and y, the count of its triangles,
+ * and those. Each has the addresses of three vertices, counterclockwise from the one that gives flat values;
  * its bounds in the tile, a byte for each side; and 1 over twice its area in pixels, negative if it faces back.
  */
 export const TRIANGLES = ARGUMENTS + 16
@@ -44,6 +44,10 @@ export interface BinOptions {
   kernels: TileKernels
 }
 
+// The triangle's last word waits here: as an argument, a float would be boxed.
+const scale = /* @__PURE__ */ new Float32Array(1)
+const scaleBits = /* @__PURE__ */ (() => new Int32Array(scale.buffer))()
+
 export class Binner {
   readonly heap: Heap
   readonly pass: Pass
@@ -66,8 +70,9 @@ export class Binner {
     this.spread = pass.target.samples > 1 ? 96 : 0
   }
 
-  /** Takes the addresses of vertices in window form, the one that gives flat values first. */
-  triangle(a: number, b: number, c: number, isFace: boolean): void {
+  /** Takes the addresses of vertices in window form, the one that gives flat values first.
+   * Where `ragged` is set, `inset` subpixels are cut off the right and the top of the triangle's bounds. */
+  triangle(a: number, b: number, c: number, isFace: boolean, inset = 0): void {
     const { ints } = this.heap
     const { options, spread } = this
     const ax = ints[a >> 2] >> 1
@@ -80,24 +85,23 @@ export class Binner {
     if (area === 0 || (isFace && (area > 0 ? options.cullsPositive : options.cullsNegative))) return
 
     const left = greater((lesser(lesser(ax, bx), cx) + 127 - spread) >> SUBPIXEL_BITS, this.left)
-    const right = lesser((greater(greater(ax, bx), cx) + 128 + spread) >> SUBPIXEL_BITS, this.right)
+    const right = lesser((greater(greater(ax, bx), cx) + 127 + spread - inset) >> SUBPIXEL_BITS, this.right)
     const bottom = greater((lesser(lesser(ay, by), cy) + 127 - spread) >> SUBPIXEL_BITS, this.bottom)
-    const top = lesser((greater(greater(ay, by), cy) + 128 + spread) >> SUBPIXEL_BITS, this.top)
+    const top = lesser((greater(greater(ay, by), cy) + 127 + spread - inset) >> SUBPIXEL_BITS, this.top)
     if (left >= right || bottom >= top) return
 
-    const scale = (SUBPIXELS * SUBPIXELS) / (isFace ? area * options.front : Math.abs(area))
+    scale[0] = (SUBPIXELS * SUBPIXELS) / (isFace ? area * options.front : Math.abs(area))
     const second = area > 0 ? b : c
     const third = area > 0 ? c : b
-    const inOneTile = ((left ^ (right - 1)) | (bottom ^ (top - 1))) < TILE
-    if (inOneTile && right - left < TILE / 2) this.add(a, second, third, scale, left, bottom, right, top)
-    else this.spreadOverTiles(a, second, third, scale, left, bottom, right, top)
+    if (((left ^ (right - 1)) | (bottom ^ (top - 1))) < TILE && right - left < TILE / 2)
+      this.add(a, second, third, left, bottom, right, top)
+    else this.spreadOverTiles(a, second, third, left, bottom, right, top)
   }
 
   private spreadOverTiles(
     a: number,
     b: number,
     c: number,
-    scale: number,
     left: number,
     bottom: number,
     right: number,
@@ -105,6 +109,7 @@ export class Binner {
   ): void {
     const { whole } = this.options.kernels
     const { width, height } = this.pass.target
+    // Testing the edges pays where it can rule a tile out, or show that one is covered.
     const isLarge = right - left >= TILE / 2 && top - bottom >= TILE / 2
     let shortcut: [Kernel, Kernel?] | undefined
     for (let y = bottom & -TILE; y < top; y += TILE) {
@@ -127,7 +132,7 @@ export class Binner {
           y0 === y &&
           x1 === lesser(x + TILE, width) &&
           y1 === lesser(y + TILE, height)
-        this.add(a, b, c, scale, x0, y0, x1, y1, whole && isWhole ? (shortcut ??= whole(a, b, c)) : undefined)
+        this.add(a, b, c, x0, y0, x1, y1, whole && isWhole ? (shortcut ??= whole(a, b, c)) : undefined)
       }
     }
   }
@@ -158,32 +163,32 @@ export class Binner {
     a: number,
     b: number,
     c: number,
-    scale: number,
     left: number,
     bottom: number,
     right: number,
     top: number,
     shortcut?: [Kernel, Kernel?],
   ): void {
-    const { pass } = this
+    const { owners, rooms, lasts, columns } = this.pass
     const x = left & -TILE
     const y = bottom & -TILE
-    const tile = (bottom >> TILE_BITS) * pass.columns + (left >> TILE_BITS)
-    const quads = (((right + 1) >> 1) - (left >> 1)) * (((top + 1) >> 1) - (bottom >> 1))
-    const cost = greater(quads, QUADS_PER_TRIANGLE)
-    if (shortcut || pass.owners[tile] !== this.options.record || pass.rooms[tile] < cost)
+    const tile = Math.imul(bottom >> TILE_BITS, columns) + (left >> TILE_BITS)
+    const cost = greater(
+      Math.imul(((right + 1) >> 1) - (left >> 1), ((top + 1) >> 1) - (bottom >> 1)),
+      QUADS_PER_TRIANGLE,
+    )
+    if (shortcut || owners[tile] !== this.options.record || rooms[tile] < cost)
       this.openChunk(tile, x, y, cost, shortcut)
-    pass.rooms[tile] -= cost
+    rooms[tile] -= cost
 
-    const { ints, floats } = this.heap
-    const end = (pass.lasts[tile] + TRIANGLES - 4) >> 2
-    const at = ints[end] >> 2
-    ints[end] += TRIANGLE_BYTES
+    const { ints } = this.heap
+    const first = (lasts[tile] + TRIANGLES) >> 2
+    const at = first + Math.imul(ints[first - 1]++, TRIANGLE_BYTES >> 2)
     ints[at] = a
     ints[at + 1] = b
     ints[at + 2] = c
     ints[at + 3] = (left - x) | ((bottom - y) << 8) | ((right - x) << 16) | ((top - y) << 24)
-    floats[at + 4] = scale
+    ints[at + 4] = scaleBits[0]
   }
 
   private openChunk(
@@ -198,8 +203,7 @@ export class Binner {
     const usual = pass.owners[tile] === record ? CHUNK_TRIANGLES : FIRST_CHUNK_TRIANGLES
     const triangles = shortcut ? 1 : cost > LARGE_QUADS ? LARGE_CHUNK_TRIANGLES : usual
     const [first, second] = shortcut ?? kernels.partial()
-    const call = pass.append(tile, [record, x, y, 0], first, second, triangles * TRIANGLE_BYTES)
-    this.heap.ints[(call + TRIANGLES - 4) >> 2] = call + TRIANGLES
+    pass.append(tile, [record, x, y, 0], first, second, triangles * TRIANGLE_BYTES)
     pass.owners[tile] = shortcut ? 0 : record
     pass.rooms[tile] = Math.min(cost + (triangles - 1) * QUADS_PER_TRIANGLE, CHUNK_QUADS)
   }

@@ -76,13 +76,9 @@ export class Pass {
     enqueue(this.context, (): Job => {
       skip = early && this.arena.used < BINNED_LIMIT
       if (skip) return []
-      return this.touched
-        .splice(0)
-        .sort((a, b) => a - b)
-        .map((tile) => {
-          this.lasts[tile] = this.owners[tile] = 0
-          return this.firsts[tile]
-        })
+      const tiles = Int32Array.from(this.touched.splice(0)).sort()
+      for (const tile of tiles) this.lasts[tile] = this.owners[tile] = 0
+      return tiles.map((tile) => this.firsts[tile])
     })
     enqueue(this.context, () => void (skip || this.arena.reset()))
   }

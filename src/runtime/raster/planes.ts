@@ -10,12 +10,16 @@ import { CHUNK_QUADS, CHUNK_TRIANGLES } from './bin.ts'
 import type { Quads } from './blocks.ts'
 import { sampleOffsets, SUBPIXELS } from './window.ts'
 
-// A set-up triangle: where each lane of the quad at the origin is from the anchor, along x and along y;
-// whether it faces front; then for each group of four words, their values, x slopes and y slopes.
-const ANCHOR = 0
+// A set-up triangle: where each lane of the quad at the origin is from the anchor, along x and along y; whether it
+// faces front; its bounds; its edge functions' steps along x and y, and their first values for each sample.
+// Then for each group of four words come their values, x slopes and y slopes.
+export const ANCHOR = 0
 export const FACING = 32
-const GROUPS = 48
-const GROUP_BYTES = 48
+export const BOUNDS = 36
+export const EDGES = 48
+
+export const planeOffsets = (samples: number, word: number): number[] =>
+  [0, 16, 32].map((part) => EDGES + (2 + samples) * 16 + (word >> 2) * 48 + (word & 3) * 4 + part)
 
 // A queued quad: each lane's coverage, x, y, its set-up triangle, and the sample to shade.
 export const QUAD_X = 16
@@ -38,7 +42,7 @@ export interface Handover {
 }
 
 export function reserveHandover(b: KernelBuilder, { varyings, perSample, samples }: PixelState): Handover {
-  const triangleBytes = GROUPS + (varyings.end / 4) * GROUP_BYTES
+  const triangleBytes = planeOffsets(samples, varyings.end)[0]
   // The queue has room for a last quad that is not kept.
   const sizes = [
     4,
@@ -49,7 +53,7 @@ export function reserveHandover(b: KernelBuilder, { varyings, perSample, samples
   return { end, triangles, triangleBytes, queue }
 }
 
-/** A triangle in a kernel of one quad, whose lanes are four words of a vertex, or its three edges. */
+/** A triangle in a quad, whose lanes are four words of a vertex, or its three edges. */
 export interface Triangle {
   vertices: Inst[]
   /** By lane: the vertices' positions in subpixels, and how each edge's function grows along x and y. */
@@ -74,7 +78,7 @@ export function loadTriangle(b: KernelBuilder, entry: Inst): Triangle {
 }
 
 /** Gives the values and slopes of the four words from `word` on. */
-export function planesOf(b: KernelBuilder, draw: DrawKernel, triangle: Triangle, word: number): Inst[] {
+function planesOf(b: KernelBuilder, draw: DrawKernel, triangle: Triangle, word: number): Inst[] {
   const groupOf = (at: number): Inst[] =>
     triangle.vertices.map((vertex) => b.emit(Op.LoadQuad, at * 4, vertex))
   // The position's integers would be denormal floats, which are slow.
@@ -101,7 +105,7 @@ export function planesOf(b: KernelBuilder, draw: DrawKernel, triangle: Triangle,
 }
 
 /** Where each lane of the quad at the origin is from the first vertex, in pixels. All of it is exact. */
-export function anchorOf(b: KernelBuilder, { x, y }: Triangle): Inst[] {
+function anchorOf(b: KernelBuilder, { x, y }: Triangle): Inst[] {
   const lanes = [b.and(b.laneIndex, 1), b.ushr(b.laneIndex, 1)]
   return [x, y].map((at, axis) =>
     b.fsub(b.fadd(b.itof(lanes[axis]), 0.5), b.fmul(b.itof(broadcast(b, at, 0)), 1 / SUBPIXELS)),
@@ -122,14 +126,12 @@ export const atSample = (
     ? centre.map((distance, axis) => b.fadd(distance, sampleOffsets(samples)[sample][axis] / SUBPIXELS))
     : centre
 
-export const isFront = (b: KernelBuilder, { scale }: Triangle): Inst => b.ilt(0, scale)
-
 export function storeTriangle(b: KernelBuilder, draw: DrawKernel, triangle: Triangle, address: Inst): void {
   anchorOf(b, triangle).forEach((lanes, axis) => b.emit(Op.StoreQuad, ANCHOR + axis * 16, lanes, address))
-  b.emit(Op.Store, FACING, isFront(b, triangle), address)
-  for (let word = 0; word < draw.varyings.end; word += 4) {
+  b.emit(Op.Store, FACING, b.ilt(0, triangle.scale), address)
+  for (let word = 0; word < (draw.shades ? draw.varyings.end : 4); word += 4) {
     planesOf(b, draw, triangle, word).forEach((part, i) =>
-      b.emit(Op.StoreQuad, GROUPS + (word / 4) * GROUP_BYTES + i * 16, part, address),
+      b.emit(Op.StoreQuad, planeOffsets(draw.samples, word)[i], part, address),
     )
   }
 }
@@ -161,13 +163,13 @@ export interface Interpolator {
 /** `axes` is what `axesOf` gave for the triangle, if the kernel is for one alone. */
 export function interpolator(
   b: KernelBuilder,
-  varyings: Varyings,
+  { varyings, samples }: PixelState,
   triangle: Inst,
   quads: Quads,
   axes = '',
 ): Interpolator {
   const plane = (word: number): Inst[] =>
-    [0, 16, 32].map((part) => b.load(triangle, GROUPS + (word >> 2) * GROUP_BYTES + (word & 3) * 4 + part))
+    planeOffsets(samples, word).map((offset) => b.load(triangle, offset))
   const along = (word: number, distances: Inst[]): (Inst | undefined)[] =>
     distances.map((distance, axis) => (+(axes[word] ?? 3) & (1 << axis) ? distance : undefined))
   const at = (word: number, distances: Inst[]): Inst => {

@@ -53,20 +53,36 @@ function clipTriangle(binner: Binner, ...vertices: number[]): void {
 }
 
 function binPoint(binner: Binner, vertex: number): void {
-  const { pointSize, pointCoord } = binner.options.varyings
+  const { pointSize } = binner.options.varyings
   const { ints, floats } = binner.heap
   if (ints[vertex >> 2] & 1) return
   const size = pointSize ? floats[(vertex >> 2) + pointSize] : 1
   const half = Math.round(((size > 1 ? Math.min(size, MAX_POINT_SIZE) : 1) * SUBPIXELS) / 2)
-  const corner = (right: number, up: number): number => {
-    const address = shifted(binner, vertex, right ? half : -half, up ? half : -half)
-    if (pointCoord) {
-      binner.heap.floats[(address >> 2) + pointCoord] = right
-      binner.heap.floats[(address >> 2) + pointCoord + 1] = 1 - up
-    }
-    return address
+  const side = half * 2
+  if (binner.pass.target.samples > 1) {
+    const at = (right: number, up: number): number => pointCorner(binner, vertex, half, right, up)
+    return binQuad(binner, at(0, 0), at(1, 0), at(1, 1), at(0, 1))
   }
-  binQuad(binner, corner(0, 0), corner(1, 0), corner(1, 1), corner(0, 1))
+  // One triangle that reaches past the square, cut at whole pixels, is half the work of two.
+  const first = pointCorner(binner, vertex, half, 0, 0)
+  binner.triangle(
+    first,
+    pointCorner(binner, vertex, half, 2, 0),
+    pointCorner(binner, vertex, half, 0, 2),
+    false,
+    side,
+  )
+}
+
+/** Takes its place in sides of the point, from the bottom left. */
+function pointCorner(binner: Binner, vertex: number, half: number, right: number, up: number): number {
+  const { pointCoord } = binner.options.varyings
+  const address = shifted(binner, vertex, (2 * right - 1) * half, (2 * up - 1) * half)
+  if (pointCoord) {
+    binner.heap.floats[(address >> 2) + pointCoord] = right
+    binner.heap.floats[(address >> 2) + pointCoord + 1] = 1 - up
+  }
+  return address
 }
 
 /** A line is a pixel tall or a pixel wide, whichever is across it; with multisampling, a pixel thick. */
@@ -79,7 +95,7 @@ function binLine(binner: Binner, start: number, end: number): void {
   const { ints } = binner.heap
   const dx = (ints[end >> 2] - ints[start >> 2]) / 2
   const dy = ints[(end >> 2) + 1] - ints[(start >> 2) + 1]
-  const scale = SUBPIXELS / 2 / Math.hypot(dx, dy)
+  const scale = SUBPIXELS / 2 / Math.sqrt(dx * dx + dy * dy)
   const isSmooth = binner.pass.target.samples > 1
   const x = isSmooth ? Math.round(-dy * scale) | 0 : Math.abs(dx) < Math.abs(dy) ? SUBPIXELS / 2 : 0
   const y = isSmooth ? Math.round(dx * scale) | 0 : SUBPIXELS / 2 - x
@@ -106,7 +122,8 @@ function shifted(binner: Binner, vertex: number, dx: number, dy: number): number
   const { end } = binner.options.varyings
   const address = binner.pass.arena.take(end * 4)
   const { ints } = binner.heap
-  const [from, to] = [vertex >> 2, address >> 2]
+  const from = vertex >> 2
+  const to = address >> 2
   for (let word = 2; word < end; word++) ints[to + word] = ints[from + word]
   ints[to] = withinBand((ints[from] >> 1) + dx) * 2
   ints[to + 1] = withinBand(ints[from + 1] + dy)

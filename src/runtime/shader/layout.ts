@@ -6,15 +6,10 @@ import type { ExpandOp } from './expand.ts'
 export const BUDGET = 0
 
 /** Where a value that users set by name goes. */
-export interface Destination {
+export interface Destination extends TypeShape {
   field: Field
   /** The index of its block, or -1. */
   block: number
-  columns: number
-  /** 0 for a sampler or an image. */
-  rows: number
-  /** The first letter of `float`, `int`, `uint` or `bool`. */
-  base: string
 }
 
 export interface Layout {
@@ -62,14 +57,25 @@ export function layoutOf(shader: Shader<unknown>, stage: string): Layout {
   return layout
 }
 
-/** The shape of a GLSL type such as `mat2x3`. */
-export function shapeOfType(type: string): { columns: number; rows: number; base: string } {
+export interface TypeShape {
+  columns: number
+  /** 0 for a sampler or an image. */
+  rows: number
+  /** The first letter of `float`, `int`, `uint` or `bool`. */
+  base: string
+}
+
+const shapes: Record<string, TypeShape> = {}
+
+/** Takes a GLSL type such as `mat2x3`. */
+export function shapeOfType(type: string): TypeShape {
+  if (shapes[type]) return shapes[type]
   const [, columns = 1, rows = columns] = /^mat(\d)(?:x(\d))?/.exec(type) ?? [0, 1, /vec(\d)/.exec(type)?.[1]]
-  return {
+  return (shapes[type] = {
     columns: +columns,
     rows: /sampler|image/.test(type) ? 0 : +rows,
     base: /^[iub]/.exec(type)?.[0] ?? 'f',
-  }
+  })
 }
 
 function createLayout(shader: Shader<unknown>): Layout {

@@ -96,6 +96,7 @@ function assignIn(context: Context, bindings: Bindings, name: string, value: unk
   if (whole) return write(context, bindings, whole, name, value, 0)
   const block = blocksByName.get(name)
   if (block !== undefined) return writeBlock(context, bindings, block, value)
+  if (!name.endsWith(']')) return false
   // As in OpenGL, `weights[2]` sets the elements from there on.
   const [, stem, first] = /(.*)\[(\d+)\]$/.exec(name) ?? []
   const array = destinations.get(stem)
