@@ -123,7 +123,7 @@ export class Values {
     else if (op === Op.QuadIndex) {
       this.offsetOf(imm)
       code.raw(W.I32_CONST, 4, W.I32_SHR)
-    } else if (op === Op.Get && kind === INLINE) this.scalar(args[0], lane)
+    } else if (op === Op.Get && kind === INLINE && (isScalar(value) || !args[1])) this.scalar(args[0], lane)
     else if (kind === SCALAR) code.op(W.LOCAL_GET, this.localOf(value, kind))
     else if (isScalar(value)) {
       this.fetch(value, SCALAR, () => {
@@ -131,7 +131,7 @@ export class Values {
         else this.addressOf(value.shape)
         code.word(W.I32_LOAD, kind === INLINE ? imm : this.slotOf(value))
       })
-    } else if (kind === VECTOR || this.held[VECTOR].has(value)) {
+    } else if (kind <= VECTOR || this.held[VECTOR].has(value)) {
       this.vector(value)
       code.simd(W.EXTRACT_LANE, lane)
     } else {
@@ -144,7 +144,7 @@ export class Values {
     const { code, shared } = this
     const { op, imm, args } = value
     const kind = this.classOf(value)
-    if (op === Op.Get && kind === INLINE) return this.vector(args[0])
+    if (op === Op.Get && kind === INLINE) return this.read(value)
     if (kind === VECTOR) return code.op(W.LOCAL_GET, this.localOf(value, kind))
     this.fetch(value, VECTOR, () => {
       if (op === Op.Const || op === Op.LaneIndex) {
@@ -160,6 +160,17 @@ export class Values {
         this.addressOf(value.shape)
         code.access(W.V128_LOAD, this.slotOf(value))
       }
+    })
+  }
+
+  /** Pushes what a `Get` reads. After a `Memo`, that is in the slot of the quad which did the work. */
+  read(get: Inst): void {
+    const [phi, memo] = get.args
+    if (!memo?.shape || this.classOf(phi) !== SLOT) return this.vector(phi)
+    this.fetch(get, VECTOR, () => {
+      this.scalar(memo)
+      this.code.raw(W.LOCAL_GET, 0, W.I32_ADD)
+      this.code.access(isScalar(phi) ? W.LOAD32_SPLAT : W.V128_LOAD, this.slotOf(phi))
     })
   }
 
@@ -250,7 +261,7 @@ export class Values {
   private findEscapes(body: Inst[]): void {
     walk(body, (inst, region) => {
       const use = (value: Inst): void => {
-        if (this.isInline(value)) use(value.args[0])
+        if (this.isInline(value)) value.args.forEach(use)
         else if (value.link !== region) this.escaping.add(value)
       }
       inst.link = region
