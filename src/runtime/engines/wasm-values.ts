@@ -188,12 +188,7 @@ export class Values {
   private classOf(inst: Inst): number {
     const { op, shape } = inst
     if (Op.isLeaf(op)) return TRANSIENT
-    if (
-      op === Op.Get
-        ? !this.copied.has(inst)
-        : op === Op.Load && isScalar(inst) && this.shared.kernel.quads > 1
-    )
-      return INLINE
+    if (op === Op.Get ? !this.copied.has(inst) : op === Op.Load && isScalar(inst) && shape) return INLINE
     if (!(shape & PER_QUAD) || this.shared.kernel.quads === 1) return isScalar(inst) ? SCALAR : VECTOR
     return !this.escaping.has(inst) ? TRANSIENT : (shape & PER_QUAD) === PER_QUAD ? SLOT : SHORT_SLOT
   }
