@@ -14,7 +14,7 @@ import { offsetOf, times, widthOf } from './values.ts'
 import { declare, referenceTo } from './variables.ts'
 
 /** Above any coordinate of a pixel. */
-const MAX_COORDINATE = 1 << 20
+const MAX_COORDINATE = 2 ** 22
 
 /** Plans a copy of `func` that first runs the initialisers of the global variables: all, or those that it needs. */
 export function planEntry(program: Program, func: Func, optimize: boolean): { entry: Func; plan: Plan } {

@@ -4,6 +4,7 @@ import { encode } from '../../ir/encode.ts'
 import type { Inst, Program as Ir } from '../../ir/ir.ts'
 import type { Func, Program } from '../check/tree.ts'
 import { makeBranches } from '../optimize/branch.ts'
+import { memoize } from '../optimize/memoize.ts'
 import { schedule } from '../optimize/schedule.ts'
 import { sink } from '../optimize/sink.ts'
 import type { Layout, Usage } from '../reflect/layout.ts'
@@ -38,10 +39,11 @@ export function lower(program: Program, layout: Layout, options: LowerOptions = 
   const { entry, plan } = planEntry(program, options.entry ?? program.main!, optimize)
   const unit = createUnit(options.entry ? 'compute' : program.stage, layout.places, plan, optimize)
 
+  const passes = !optimize ? [removeDeadCode] : unit.stage === 'fragment' ? [...PASSES, memoize] : PASSES
   const functions: Inst[][] = []
   const finish = (body: Inst[]): void => {
     afterPass?.('lower', body)
-    for (const pass of optimize ? PASSES : [removeDeadCode]) {
+    for (const pass of passes) {
       pass(body)
       afterPass?.(pass.name, body)
     }

@@ -15,12 +15,13 @@ export function costOf({ op, args, imm, shape }: Inst): number {
     case Op.IDiv:
     case Op.UDiv:
       return 20
+    case Op.FDiv:
     case Op.Lookup:
     case Op.FToU:
     case Op.UToF:
       return 8
-    case Op.FDiv:
     case Op.FSqrt:
+      return 14
     case Op.FToI:
     case Op.UMulHigh:
       return 4

@@ -16,10 +16,12 @@ export function allocateRegisters(body: Inst[], classOf: (inst: Inst) => number)
   // A value's `mark` is how many repeating regions hold it, and its `link` is where it dies.
   const repeating: Inst[] = []
   const values: Inst[] = []
+  let sweep: Inst | undefined
   const use = (value: Inst, user: Inst): void => {
     if (Op.isLeaf(value.op) || value.body) return
     if (classOf(value) === INLINE) for (const arg of value.args) use(arg, user)
-    else value.link = repeating[value.mark] ?? user
+    // One quad may read another's part of a phi, so that lasts until its sweep is over.
+    else value.link = repeating[value.mark] ?? ((value.op === Op.Var && sweep) || user)
   }
   const findDeaths = (list: Inst[]): void => {
     for (const inst of list) {
@@ -32,7 +34,9 @@ export function allocateRegisters(body: Inst[], classOf: (inst: Inst) => number)
       }
       for (const arg of inst.args) use(arg, inst)
       if (repeats) repeating.push(inst)
+      if (inst.op === Op.Sweep) sweep = inst
       if (inst.body) findDeaths(inst.body)
+      if (inst === sweep) sweep = undefined
       if (inst.orElse) findDeaths(inst.orElse)
       if (repeats) repeating.pop()
     }

@@ -66,7 +66,7 @@ function emitFunction(body: Inst[], index: number, shared: SharedMemory): number
     // Outside masked regions the quads that matter are the first so many, which takes less counting.
     const isSparse = domain === PER_QUAD && (index > 0 || focus !== regions[0].focus)
     const step = domain === PER_ROW ? BATCH_SIDE * 16 : 16
-    const isMemo = body![0]?.op === Op.Memo
+    const isMemo = body!.at(-1)?.op === Op.Memo
     if (any || isMemo) code.raw(W.I64_CONST, 0, W.LOCAL_SET, found)
     if (isMemo) {
       get(focus)
@@ -169,7 +169,20 @@ function emitFunction(body: Inst[], index: number, shared: SharedMemory): number
       code.simd(PRIMITIVES.xor.simd)
       code.simd(PRIMITIVES.or.simd)
     })
-    code.simd(W.ANY_TRUE, W.SELECT, W.LOCAL_TEE, leader, W.I64_CONST, 1, W.LOCAL_GET, leader, W.I32_CONST, 4, W.I32_SHR, W.I64_EXTEND)
+    code.simd(
+      W.ANY_TRUE,
+      W.SELECT,
+      W.LOCAL_TEE,
+      leader,
+      W.I64_CONST,
+      1,
+      W.LOCAL_GET,
+      leader,
+      W.I32_CONST,
+      4,
+      W.I32_SHR,
+      W.I64_EXTEND,
+    )
     code.raw(W.I64_SHL, W.LOCAL_GET, found, W.I64_OR, W.LOCAL_SET, found)
   }
 
@@ -221,7 +234,11 @@ function emitFunction(body: Inst[], index: number, shared: SharedMemory): number
       if (!args.length) return
       const target = op === Op.Set ? args[0] : inst
       values.define(target, () =>
-        isScalar(target) ? values.scalar(args[+(op === Op.Set)]) : op === Op.Get ? values.read(inst) : values.vector(args.at(-1)!),
+        isScalar(target)
+          ? values.scalar(args[+(op === Op.Set)])
+          : op === Op.Get
+            ? values.read(inst)
+            : values.vector(args.at(-1)!),
       )
     } else values.define(inst, () => emitOp(values, inst))
   }

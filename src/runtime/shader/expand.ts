@@ -143,6 +143,12 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
           b.emit(Op.Call, imm)
           b.set(live, b.emit(Op.Take, 1))
           return b.emit(Op.Set, 0, fuel, b.emit(Op.Take, 2))
+        case Op.Memo: {
+          if (!kernel.useWasm || kernel.quads === 1) return b.int(0)
+          const memo = b.add(op, [...args.slice(1), imm ? b.add(Op.Active) : b.int(0)])
+          b.add(Op.Focus, [args[0], memo])
+          return memo
+        }
         case Op.Var:
         case Op.Set:
         case Op.Get:

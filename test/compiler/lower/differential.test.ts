@@ -5,7 +5,7 @@ import { evaluateWord } from './evaluate.ts'
 import { generate, UNIFORMS } from './generate.ts'
 import { runEveryWay, shaderOf } from './run.ts'
 
-const [WIDTH, HEIGHT] = [7, 5]
+const [WIDTH, HEIGHT] = [13, 5]
 const first = Number(process.env.FIRST_SEED ?? 1)
 const seeds = Array.from({ length: Number(process.env.PROGRAMS ?? 40) }, (_, i) => first + i)
 

@@ -20,6 +20,7 @@ uniform int table[10];
 uniform vec3 tint;
 const int PRIMES[10] = int[](2, 3, 5, 7, 11, 13, 17, 19, 23, 29);
 uint hash = 17u;
+int scramble(int n) { for (int i = 0; i < 4; i++) n = (n * 1103515245 + i) / 7 ^ n >> 3; return n; }
 void note(uint bits) { hash = (hash ^ bits) * 16777619u + (hash >> 13); }
 `
 export const UNIFORMS = { knob: 3, table: [4, -7, 19, 0, 2, 255, 1, -1, 8, 3], tint: [0.25, -1.5, 3] }
@@ -134,6 +135,9 @@ export function generate(seed) {
           `${of()} ${pick(['+', '-', '*', '&', '|', '^', '/', '%', '<<', '>>'])} ${of(pick([type, scalar]))}`,
         () => `${of()} ${pick(['+', '-', '*', '&', '/', '%', '<<', '>>'])} ${literal(scalar)}`,
         () => `${pick(['-', '~'])}${of()}`,
+        // Costly work on a value that neighbouring quads share.
+        () =>
+          `${type}(scramble(int(float(${pick(['x', 'y', 'x + y'])}) * 0.11) + ${below(2) ? 'knob' : of('int')}))`,
         () => `${pick(['min', 'max'])}(${of()}, ${of()})`,
       )
     }

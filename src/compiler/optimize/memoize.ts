@@ -1,0 +1,170 @@
+// In noise and grid shaders most of the work, such as hashing a cell's corners, depends only on results of `floor`.
+// Such work goes into a block with a `Memo`, so that an engine can do it once for a run of quads in the same cell.
+import { createInst, PER_LANE, walk, type Inst } from '../../ir/ir.ts'
+import * as Op from '../../ir/opcodes.ts'
+import { costOf } from './cost.ts'
+import { findSteps, kindIn, STEADY, STEPPED } from './steps.ts'
+
+/** What a memo costs for every quad: by itself, for each key, and for each result. */
+const MEMO_COST = 10
+const KEY_COST = 2
+const RESULT_COST = 0.5
+/** The share of quads that are expected to reuse a neighbour's work. */
+const REUSE = 0.6
+
+/** Connected work. Groups that turn out to be connected are merged into one of them. */
+interface Group {
+  merged: Group | undefined
+  members: Inst[]
+}
+
+export function memoize(root: Inst[]): void {
+  findSteps(root)
+  let total = 0
+  walk(root, (inst) => (total += isMemoizable(inst) ? costOf(inst) : 0))
+  if (total * REUSE < MEMO_COST + KEY_COST) return
+
+  const users = new Map<Inst, Inst[]>()
+  walk(root, (inst) => {
+    for (const arg of inst.args) if (arg.shape && !users.get(arg)?.push(inst)) users.set(arg, [inst])
+  })
+  const visit = (body: Inst[]): void => {
+    const stretch: Inst[] = []
+    for (const inst of body.splice(0)) {
+      if (Op.isPure(inst.op)) {
+        stretch.push(inst)
+        continue
+      }
+      memoizeStretch(stretch.splice(0), users, body)
+      if (inst.body) visit(inst.body)
+      if (inst.orElse) visit(inst.orElse)
+      body.push(inst)
+    }
+    memoizeStretch(stretch, users, body)
+  }
+  visit(root)
+}
+
+const isMemoizable = (inst: Inst): boolean =>
+  inst.mark === STEPPED && Op.isPure(inst.op) && inst.args.every((arg) => kindIn(arg) <= STEPPED)
+
+/** Appends pure instructions to a body, with each worthwhile group as a block ahead of its first user. */
+function memoizeStretch(stretch: Inst[], users: Map<Inst, Inst[]>, into: Inst[]): void {
+  const groupOf = new Map<Inst, Inst[]>()
+  if (stretch.some(isMemoizable)) {
+    for (const members of findGroups(stretch, users)) {
+      if (isWorthwhile(members, users)) for (const member of members) groupOf.set(member, members)
+    }
+  }
+  const waiting = new Set(groupOf.size ? stretch : undefined)
+  for (const first of stretch) {
+    if (!groupOf.size) into.push(first)
+    for (let stack = [first], inst; (inst = stack.at(-1));) {
+      const members = groupOf.get(inst)
+      const needs = members && waiting.has(inst) ? inputsOf(members) : inst.args
+      const missing = needs.filter((need) => waiting.has(need))
+      if (!waiting.has(inst)) stack.pop()
+      else if (missing.length) for (const need of missing.reverse()) stack.push(need)
+      else {
+        for (const placed of members ?? [inst]) waiting.delete(placed)
+        if (members) buildMemo(members, users, into)
+        else into.push(inst)
+      }
+    }
+  }
+}
+
+/**
+ * A value's level counts the steps on the longest way to it. Only work of one level is joined,
+ * so no group needs a key that is made from its own results.
+ */
+function findGroups(stretch: Inst[], users: Map<Inst, Inst[]>): Inst[][] {
+  const levels = new Map<Inst, number>()
+  const groups = new Map<Inst, Group>()
+  const find = (group: Group): Group => {
+    while (group.merged) group = group.merged = group.merged.merged ?? group.merged
+    return group
+  }
+  const here = new Set(stretch)
+  const joined = new Set<Inst>()
+  for (const inst of stretch) {
+    const level = inst.args.reduce((most, arg) => Math.max(most, levels.get(arg) ?? 0), 0)
+    // A texture op is no value, so it cannot be parted from its results.
+    const isWhole =
+      inst.op === Op.Texture
+        ? users.get(inst)?.every((user) => here.has(user))
+        : inst.op !== Op.Result || joined.has(inst.args[0])
+    const joins = isMemoizable(inst) && isWhole
+    levels.set(inst, joins || inst.mark !== STEPPED ? level : level + 1)
+    if (!joins) continue
+    const own: Group = { merged: undefined, members: [] }
+    joined.add(inst)
+    groups.set(inst, own)
+    for (const arg of inst.args) {
+      if (kindIn(arg) !== STEPPED || (levels.get(arg) ?? 0) !== level) continue
+      const other = groups.get(arg)
+      if (!other) groups.set(arg, own)
+      else if (find(other) !== find(own)) find(own).merged = find(other)
+    }
+  }
+  const found = new Set<Inst[]>()
+  for (const inst of joined) {
+    const { members } = find(groups.get(inst)!)
+    found.add(members)
+    members.push(inst)
+  }
+  return [...found]
+}
+
+function inputsOf(members: Inst[]): Inst[] {
+  const inputs = new Set(members.flatMap(({ args }) => args))
+  for (const member of members) inputs.delete(member)
+  return [...inputs]
+}
+
+function resultsOf(members: Inst[], users: Map<Inst, Inst[]>): Inst[] {
+  const inside = new Set(members)
+  return members.filter((member) => users.get(member)!.some((user) => !inside.has(user)))
+}
+
+function isWorthwhile(members: Inst[], users: Map<Inst, Inst[]>): boolean {
+  const saving = REUSE * members.reduce((sum, member) => sum + costOf(member), 0)
+  if (saving < MEMO_COST) return false
+  const keys = inputsOf(members).filter((input) => kindIn(input) !== STEADY)
+  return saving >= MEMO_COST + KEY_COST * keys.length + RESULT_COST * resultsOf(members, users).length
+}
+
+/** The work is copied into the block, and each result becomes the `Get` of its copy. */
+function buildMemo(members: Inst[], users: Map<Inst, Inst[]>, into: Inst[]): void {
+  const make = (
+    op: number,
+    args: Inst[],
+    { imm, position }: Pick<Inst, 'imm' | 'position'>,
+    body?: Inst[],
+  ): Inst => Object.assign(createInst(op, args, imm, body), { position, shape: PER_LANE })
+  const plain = { imm: 0, position: members[0].position }
+  const body: Inst[] = []
+  const block = make(Op.Block, [], plain, body)
+  const keys = inputsOf(members).filter(({ shape }) => shape)
+  const memo = make(Op.Memo, [block, ...keys], {
+    ...plain,
+    imm: +members.some(({ op }) => op === Op.Texture),
+  })
+  const results = new Set(resultsOf(members, users))
+  const copies = new Map<Inst, Inst>()
+  into.push(block)
+  body.push(memo)
+  for (const member of members) {
+    const copy = make(
+      member.op,
+      member.args.map((arg) => copies.get(arg) ?? arg),
+      member,
+    )
+    copies.set(member, copy)
+    body.push(copy)
+    if (!results.has(member)) continue
+    const phi = make(Op.Var, [copy], { imm: 0, position: member.position })
+    body.push(phi)
+    into.push(Object.assign(member, { op: Op.Get, imm: 0, args: [phi, memo] }))
+  }
+}
