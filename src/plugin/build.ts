@@ -8,7 +8,7 @@ import { hostInOptions, hostInPragma, isOwnPragma, knownHosts } from './hosts/in
 import { matcher } from './options.ts'
 import { nameOf, type Dependencies, type Project } from './text/files.ts'
 import { isGlslify, linkModules } from './text/glslify.ts'
-import { expandIncludes, type Assembly } from './text/includes.ts'
+import { admit, expandIncludes, type Assembly } from './text/includes.ts'
 import { print, printMinified, withDefines } from './text/print.ts'
 import { diagnosticAt, directivesOf, lex, replaceDirectives, type File, type Token } from './text/tokens.ts'
 
@@ -87,15 +87,17 @@ export async function buildShader(
   const file: File = { path, name: nameOf(path, root), text }
   const dependencies: Dependencies = { read: new Set(), missing: new Set() }
   const diagnostics: Diagnostic[] = []
-  const assembly: Assembly = { project, dependencies, diagnostics, opened: 0, characters: 0 }
-  const failure = (): Build => ({ source: '', diagnostics, failed: true, dependencies })
-  if (!stretch && text.length > LIMITS.sourceLength) {
-    const message = `the file is longer than ${LIMITS.sourceLength} characters`
-    diagnostics.push(diagnosticAt({ file, start: 0 }, 'error', { code: 'include-limit', message }))
-    return failure()
+  const assembly: Assembly = {
+    project,
+    dependencies,
+    diagnostics,
+    totals: { files: 0, characters: 0, tokens: 0 },
   }
+  const failure = (): Build => ({ source: '', diagnostics, failed: true, dependencies })
+  const { start = 0, end = text.length } = stretch ?? {}
+  if (!admit(assembly, text.slice(start, end), { file, start })) return failure()
 
-  const included = await expandIncludes(lex(file, stretch?.start, stretch?.end), assembly)
+  const included = await expandIncludes(lex(file, start, end), assembly)
   const usesGlslify = directivesOf(included).some(isGlslify)
   const [tokens, host] = takePragmas(usesGlslify ? await linkModules(included, assembly) : included, assembly)
   const isGlsl = !/\.(?:wgsl|slang)$/.test(path)

@@ -122,7 +122,7 @@ describe('includes', () => {
       doubling((text) => `${text};`),
       { warnDuplicatedImports: false },
     )
-    expect(errors(built)).toEqual([expect.stringContaining('may include 10000 files')])
+    expect(errors(built)).toEqual([expect.stringContaining('more than 10000 files')])
   })
 
   test("vite-plugin-glsl's options keep their meaning", async () => {

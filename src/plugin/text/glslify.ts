@@ -129,7 +129,7 @@ export async function linkModules(root: Token[], assembly: Assembly): Promise<To
     ])
     const key = JSON.stringify([file.path, bindings])
     let body: Token[] = []
-    if (!linked.has(key) && admit(assembly, file, at)) {
+    if (!linked.has(key) && admit(assembly, file.text, at)) {
       chain.push(file.path)
       const module = await link(await expandIncludes(lex(file), assembly), new Map(bindings))
       chain.pop()

@@ -22,22 +22,36 @@ export interface Assembly {
   project: Project
   dependencies: Dependencies
   diagnostics: Diagnostic[]
-  /** Files opened and characters brought in so far. */
-  opened: number
-  characters: number
+  /** How much has been brought in so far, repeats counted. */
+  totals: Record<keyof typeof MOST, number>
 }
 
-const MAX_OPENED = 10_000
+const MOST = { files: 10_000, characters: LIMITS.sourceLength, tokens: LIMITS.tokens }
 
-/** Counts a file against the limits. Past them it reports once, and from then on refuses. */
-export function admit(assembly: Assembly, file: File, at: Token): boolean {
-  const within = (): boolean => assembly.opened <= MAX_OPENED && assembly.characters <= LIMITS.sourceLength
-  if (!within()) return false
-  assembly.opened++
-  assembly.characters += file.text.length
-  if (within()) return true
-  const message = `a shader may include ${MAX_OPENED} files, or ${LIMITS.sourceLength} characters, repeats counted`
-  assembly.diagnostics.push(diagnosticAt(at, 'error', { code: 'include-limit', message }))
+/** Near enough for a limit, and far quicker than making the tokens. */
+function countTokens(text: string): number {
+  const token = /[\w.]+|\S/g
+  let count = 0
+  while (count <= MOST.tokens && token.test(text)) count++
+  return count
+}
+
+/** Counts a text against the limits. Past them it reports once, and from then on refuses. */
+export function admit(
+  { totals, diagnostics }: Assembly,
+  text: string,
+  at: Pick<Token, 'file' | 'start'>,
+): boolean {
+  const exceeded = (): [string, number] | undefined =>
+    Object.entries(MOST).find(([what, most]) => totals[what as keyof typeof MOST] > most)
+  if (exceeded()) return false
+  totals.files++
+  totals.characters += text.length
+  totals.tokens += countTokens(text)
+  const [what, most] = exceeded() ?? []
+  if (!what) return true
+  const message = `with its includes, the shader has more than ${most} ${what}`
+  diagnostics.push(diagnosticAt(at, 'error', { code: 'include-limit', message }))
   return false
 }
 
@@ -151,7 +165,7 @@ export async function expandIncludes(root: Token[], assembly: Assembly): Promise
     if (typeof file === 'string') {
       return append(result, faultAt(at, { code: 'include-not-found', message: file, length }))
     }
-    if (!admit(assembly, file, at)) return
+    if (!admit(assembly, file.text, at)) return
     const scanned = scan(lex(file), pattern)
     const once = settings.removeDuplicatedImports || [...scanned.directives.values()].some(isOnce)
     const guarded = guardsOf(scanned)?.every((guard) => !undefinedMacros.has(guard))
