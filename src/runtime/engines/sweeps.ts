@@ -9,7 +9,7 @@ const MAX_OPS = 64
 
 // A rough processor, in cycles.
 /** How many ops can wait for their operands at once. */
-const WINDOW = 36
+const WINDOW = 42
 
 const OP = 0.27
 const ACCESS = 0.2
@@ -83,63 +83,68 @@ function latencyOf(inst: Inst): number {
   if (op >= Op.Var && op <= Op.Get) return 0
   if (op === Op.FDiv || op === Op.FSqrt || op === Op.FToI) return 12
   if (op >= Op.Extract && op <= Op.ReloadPairs) return isScalar(inst) && op === Op.Load ? 0 : 6
-  return isScalar(inst) ? 1 : op === Op.Select ? 4 : 2.5
+  return isScalar(inst) ? 1 : op === Op.Select ? 4 : 3
 }
 
 /** Finds the cheapest cuts. A sweep costs what its ops do or what their waiting does, and what passes through memory. */
 function cut(run: Inst[], lastUses: Map<Inst, Inst>, joined: Set<Inst>): Inst[][] {
-  if (!run.length) return []
-  // Everything that the run reads gets a number as its `mark`: its own ops first.
+  const count = run.length
+  if (count < 8) return count ? [run] : []
+  // The search is quadratic, so it works on plain numbers. Every value gets one as its `mark`: the run's own first.
   const values = [...run]
   run.forEach((inst, i) => (inst.mark = i))
-  for (const { args } of run)
-    for (const arg of args) if (values[arg.mark] !== arg) arg.mark = values.push(arg) - 1
-  const latencies = run.map(latencyOf)
-  const lastUse = run.map((inst) => {
+  const sources = new Int32Array(count * 3).fill(-1)
+  const [lastUse, latencies, mayEnd, starts] = [0, 1, 2, 3].map(() => new Int32Array(count + 1))
+  run.forEach((inst, i) => {
+    inst.args.forEach((arg, j) => {
+      if (values[arg.mark] !== arg) arg.mark = values.push(arg) - 1
+      sources[i * 3 + j] = arg.mark
+    })
     const user = lastUses.get(inst)
-    return !user || inst.op === Op.Get || inst.op === Op.Load
-      ? -1
-      : run[user.mark] === user
-        ? user.mark
-        : run.length
+    lastUse[i] =
+      !user || inst.op === Op.Get || inst.op === Op.Load ? -1 : run[user.mark] === user ? user.mark : count
+    latencies[i] = latencyOf(inst)
+    mayEnd[i] = +!joined.has(run[i + 1])
   })
   const seen = new Int32Array(values.length).fill(-1)
-  const ready = new Float64Array(run.length)
-  const costs = new Float64Array(run.length + 1).fill(Infinity, 1)
-  const starts = new Int32Array(run.length + 1)
+  const ready = new Int32Array(count)
+  const costs = new Float64Array(count + 1).fill(Infinity, 1)
 
-  for (let start = 0; start < run.length; start++) {
-    let [work, accesses, constants, waiting] = [0, 0, 0, 0]
-    for (let at = start; at < run.length && costs[start] < Infinity; at++) {
-      const { op, args } = run[at]
+  function trySweepsFrom(start: number): void {
+    let work = 0
+    let accesses = 0
+    let constants = 0
+    let waiting = 0
+    for (let at = start; at < count; at++) {
       let issue = 0
-      for (const { mark, shape } of args) {
-        if (mark >= start && mark < at) {
-          issue = Math.max(issue, ready[mark])
-          if (lastUse[mark] === at && seen[mark] !== start) accesses--
-          if (lastUse[mark] === at) seen[mark] = start
-        } else if (seen[mark] !== start) {
-          seen[mark] = start
-          if (shape & PER_QUAD || ++constants > FREE_CONSTANTS) accesses++
-        }
+      for (let i = at * 3, source; i < at * 3 + 3 && (source = sources[i]) >= 0; i++) {
+        const isNew = seen[source] !== start
+        if (source >= start && source < at) {
+          if (ready[source] > issue) issue = ready[source]
+          if (lastUse[source] !== at) continue
+          if (isNew) accesses--
+        } else if (isNew && (values[source].shape & PER_QUAD || ++constants > FREE_CONSTANTS)) accesses++
+        seen[source] = start
       }
       ready[at] = issue + latencies[at]
       if (lastUse[at] >= 0) accesses++
       if (latencies[at] > 1) {
-        work += op === Op.Select ? 3 : 1
+        work++
         waiting += issue + 2
       }
-      if (joined.has(run[at + 1])) continue
+      if (!mayEnd[at]) continue
       const cost = costs[start] + ROUND + accesses * ACCESS + Math.max(work * OP, waiting / WINDOW)
       if (cost < costs[at + 1]) {
         costs[at + 1] = cost
         starts[at + 1] = start
       }
-      if (at - start >= MAX_OPS) break
+      // Once a longer sweep has fallen this far behind, it does not catch up.
+      if (at - start >= MAX_OPS || cost > costs[at + 1] + 2 * ROUND) break
     }
   }
+  for (let start = 0; start < count; start++) if (costs[start] < Infinity) trySweepsFrom(start)
 
   const parts = []
-  for (let end = run.length; end; end = starts[end]) parts.push(run.slice(starts[end], end))
+  for (let end = count; end; end = starts[end]) parts.push(run.slice(starts[end], end))
   return parts.reverse()
 }
