@@ -108,5 +108,6 @@ export function texelAddress(
   )
 }
 
+/** The record of a level, counted from that of `base`. */
 export const recordOf = (b: Builder, base: Inst, level: Inst): Inst =>
   b.iadd(base, b.shl(level, Math.log2(RECORD_BYTES)))

@@ -13,13 +13,13 @@ import { storeOf, type Texture } from './texture.ts'
 import { bytesOf, elementOf, inOrder, placeBox, takeBand, type RowOrder } from './transfer.ts'
 import type { Format } from './types.ts'
 
-interface PixelArrays {
+export interface PixelArrays {
   bytes: Uint8ClampedArray<ArrayBuffer>
   floats: Float32Array<ArrayBuffer>
   integers: Int32Array<ArrayBuffer> | Uint32Array<ArrayBuffer>
 }
 
-type PixelArray = Uint8Array | Uint8ClampedArray | Float32Array | Int32Array | Uint32Array
+export type PixelArray = Uint8Array | Uint8ClampedArray | Float32Array | Int32Array | Uint32Array
 
 export interface ReadOptions {
   level?: number
@@ -50,7 +50,14 @@ export function readPixels<Type extends keyof PixelArrays = 'bytes'>(
   texture: Texture,
   options?: ReadOptions & { type?: Type },
 ): Pixels<PixelArrays[Type]>
-export function readPixels(texture: Texture, options: ReadOptions = {}): Pixels<PixelArray> {
+export function readPixels(texture: Texture, options?: ReadOptions): Pixels<PixelArray> {
+  const pixels = recordRead(texture, options)
+  finish(texture.context)
+  return pixels
+}
+
+/** Queues the work. The pixels are there once the queue has run. */
+export function recordRead(texture: Texture, options: ReadOptions = {}): Pixels<PixelArray> {
   const store = storeOf(texture)
   const { context, format, samples } = store
   checkOptions('readPixels', options, 'level layer region rows type into')
@@ -80,30 +87,41 @@ export function readPixels(texture: Texture, options: ReadOptions = {}): Pixels<
   const bytes = isSrgb ? 'srgb8-alpha8' : 'rgba8'
   const wanted = formatOf(type === 'bytes' ? bytes : type === 'floats' ? 'rgba32f' : 'rgba32ui')
   if (level) store.refresh()
-  finish(context)
 
   const { stride, sampleStride } = surface
   const source = inOrder(
     { address: surface.address + y * stride + x * format.words * 4, stride, width, height },
     rows,
   )
-  const convert =
-    format === wanted && samples === 1 && type !== 'floats'
-      ? undefined
-      : copier(context, format, samples, wanted)
-  const band = convert ? takeBand(context, source, texelBytes) : source
   const output = bytesOf(data)
   const rowBytes = width * texelBytes
+  const copyRow = (address: number, row: number): void =>
+    output.set(context.heap.bytes.subarray(address, address + rowBytes), row * rowBytes)
+
+  if (format === wanted && samples === 1 && type !== 'floats') {
+    // Rows that are being drawn are copied as soon as they are final: from the cache, and while other threads draw on.
+    let copied = 0
+    const copyBelow = (limit: number): void => {
+      for (; copied < Math.min(limit - y, height); copied++) {
+        const row = source.stride < 0 ? height - 1 - copied : copied
+        copyRow(source.address + row * source.stride, row)
+      }
+    }
+    context.pass?.end(copyBelow)
+    enqueue(context, () => copyBelow(Infinity))
+    return { width, height, data }
+  }
+
+  const convert = copier(context, format, samples, wanted)
+  const band = takeBand(context, source, texelBytes)
   for (let top = 0; top < height; top += band.height) {
     const count = Math.min(band.height, height - top)
     const args = [source.address + top * source.stride, source.stride, sampleStride]
-    if (convert) enqueue(context, () => convert({ ...band, height: count }, args))
+    enqueueAfterDraws(context, () => convert({ ...band, height: count }, args))
     enqueue(context, () => {
-      for (let row = 0, at = band.address; row < count; row++, at += band.stride)
-        output.set(context.heap.bytes.subarray(at, at + rowBytes), (top + row) * rowBytes)
+      for (let row = 0; row < count; row++) copyRow(band.address + row * band.stride, top + row)
     })
   }
-  finish(context)
   return { width, height, data }
 }
 

@@ -1,21 +1,19 @@
-import type { Inst } from '../../ir/ir.ts'
+import { floatToBits, type Inst } from '../../ir/ir.ts'
 import { polynomial } from '../../ir/math.ts'
-import type { KernelBuilder, KernelDraft } from '../kernels.ts'
+import { placeWords, type KernelBuilder, type KernelDraft } from '../kernels.ts'
 
 const tables = /* @__PURE__ */ new WeakMap<KernelDraft, number>()
+
+const toLinear = (x: number): number => (x <= 0.04045 ? x / 12.92 : ((x + 0.055) / 1.055) ** 2.4)
 
 /** Looks up the byte at `shift`: a table is both exact and cheaper than a polynomial. */
 export function decodeSrgb(b: KernelBuilder, word: Inst, shift: number): Inst {
   const { kernel } = b
-  let table = tables.get(kernel)
-  if (!table) {
-    const { heap } = kernel.context
-    tables.set(kernel, (table = heap.allocate(1024)))
-    kernel.owned.push(table)
-    for (let i = 0; i < 256; i++)
-      heap.floats[table / 4 + i] = i < 11 ? i / 255 / 12.92 : ((i / 255 + 0.055) / 1.055) ** 2.4
+  if (!tables.has(kernel)) {
+    const entries = Array.from({ length: 256 }, (_, byte) => floatToBits(toLinear(byte / 255)))
+    tables.set(kernel, placeWords(kernel, entries))
   }
-  return b.load(b.and(shift ? b.ushr(word, shift - 2) : b.shl(word, 2), 1020), table)
+  return b.load(b.and(shift ? b.ushr(word, shift - 2) : b.shl(word, 2), 1020), tables.get(kernel))
 }
 
 /** The curve is nearly a polynomial in the fourth root. This one is within 0.013 of a level. */

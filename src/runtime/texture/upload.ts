@@ -1,6 +1,5 @@
 // Copies a user's array into a texture, converting it where it is not stored so already.
 import type { Inst } from '../../ir/ir.ts'
-import * as Op from '../../ir/opcodes.ts'
 import { roundUp } from '../heap.ts'
 import type { KernelBuilder } from '../kernels.ts'
 import { enqueue, finish } from '../queue.ts'
@@ -8,6 +7,7 @@ import { decodeField, decodeSharedExponent, isInteger, type Kind } from './field
 import { shiftsOf, sum, withoutSrgb, type TextureFormat } from './formats.ts'
 import { addressOf } from './levels.ts'
 import { createPainter, type Painter } from './paint.ts'
+import { gather } from './quads.ts'
 import type { Store } from './store.ts'
 import { bytesOf, elementOf, inOrder, takeBand, type RowOrder, type TexelArray } from './transfer.ts'
 
@@ -57,11 +57,11 @@ export function encodingOf(format: TextureFormat, size: number[], data: TexelArr
   }
 }
 
-function decode(b: KernelBuilder, { kind, bits, shifts }: Encoding, address: Inst): Inst[] {
-  const word = (shift: number): Inst => b.emit(Op.Reload, (shift >> 5) * 4, address)
+function decode(b: KernelBuilder, { kind, bits, shifts, bytes }: Encoding, address: Inst): Inst[] {
+  const words = gather(b, bytes > 8 ? 4 : Math.ceil(bytes / 4), address)
   return bits[0] === 9
-    ? decodeSharedExponent(b, word(0))
-    : shifts.map((shift, i) => decodeField(b, kind, word(shift), shift & 31, bits[i]))
+    ? decodeSharedExponent(b, words[0])
+    : shifts.map((shift, i) => decodeField(b, kind, words[shift >> 5], shift & 31, bits[i]))
 }
 
 /** Gives nothing if the array's bytes are the texture's. */
