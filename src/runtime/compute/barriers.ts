@@ -46,18 +46,16 @@ function holds(inst: Inst, op: number): boolean {
   return found
 }
 
-/** The group's branches can bring a batch without active lanes to a loop that only a lane can end. */
-function skipWhenIdle(list: Inst[]): void {
+/** The group's branches can bring quads without an active lane to a loop that only a lane can leave. */
+function skipWhenIdle(list: Inst[] = [], isMasked = false): void {
   list.forEach((inst, i) => {
-    if (!inst.body) return
-    skipWhenIdle(inst.body)
-    skipWhenIdle(inst.orElse ?? [])
-    if (inst.op === Op.If || !inst.shape || !holds(inst, Op.Loop) || holds(inst, Op.Barrier)) return
+    for (const arm of [inst.body, inst.orElse]) skipWhenIdle(arm, isMasked || inst.shape > 0)
+    if (!isMasked || !inst.shape || inst.op === Op.If || !holds(inst, Op.Loop) || holds(inst, Op.Barrier))
+      return
     const active = createInst(Op.Active, [])
     const any = createInst(Op.Any, [active])
-    const check = createInst(Op.If, [any], 0, [])
-    list[i] = createInst(Op.Block, [], 0, [active, any, check, inst])
-    check.orElse = [createInst(Op.Break, [list[i]])]
+    list[i] = createInst(Op.Block, [], 0, [])
+    list[i].body!.push(active, any, createInst(Op.Focus, [list[i], any]), inst)
   })
 }
 

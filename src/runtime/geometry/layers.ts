@@ -54,7 +54,7 @@ export class LayerBins {
 
   /** Gives the tiles of all layers, and starts anew. */
   takeTiles(): Job {
-    const tiles = [...this.binners.values()].flatMap(({ pass }) => [...pass.firsts.filter(Boolean)])
+    const tiles = [...this.binners.values()].flatMap(({ pass }) => [...pass.firsts].filter(Boolean))
     this.binners.clear()
     return tiles
   }

@@ -133,6 +133,17 @@ describe.each(ENGINES)('dispatch on %s', (engine) => {
     expect(values).toEqual(range(size * 3, (g) => first[g % size] ?? 0))
   })
 
+  it('ends a long way out of a loop, though some quads of the last batch are idle', () => {
+    const values = runGroups(
+      300,
+      'shared uint s[N];',
+      `s[i] = 1u; barrier(); uint v = 0u;
+      for (uint x = 0u; ; x++) if (x > i % 5u) { ${'v = v * 2u + s[(i + v) % N];'.repeat(8)} v += x; break; }
+      o[g] = v;`,
+    )
+    expect(values).toEqual(range(900, (g) => 256 + (g % 5)))
+  })
+
   it.each([4, 512])('keeps private arrays over barriers and real calls, in groups of %i', (size) => {
     const churn = range(150, (k) => `x = (x ^ (x >> 7)) * ${2 * k + 3}u + own[x & 63u] + s[x % N];`).join(
       '\n',
@@ -291,7 +302,7 @@ describe.each(ENGINES)('dispatch on %s', (engine) => {
 })
 
 describe('dispatch', () => {
-  const shader = shaderOf('compute', `${local(1)}${OUT} void main() { o[0]++; }`)
+  const shader = shaderOf('compute', `${local(1)}${OUT} buffer Head { uint count; }; void main() { o[0]++; }`)
 
   it('does nothing for no groups', () => {
     const Out = createBuffer(4)
@@ -307,6 +318,7 @@ describe('dispatch', () => {
     [{ groups: 1 }, 'Block `Out` of test.comp needs a buffer'],
     [{ groups: 1, uniforms: { Out: new Uint32Array(1) } }, 'needs a buffer'],
     [{ groups: 1, uniforms: { Out: createBuffer(0) } }, 'expects 4 bytes, but its buffer has 0'],
+    [{ groups: 1, uniforms: { Head: createBuffer(4), count: 1 } }, 'Block `Head` is given twice'],
     [{ group: 1 }, 'Unknown dispatch option `group`'],
   ])('refuses bad options (%#)', (options, message) => {
     expect(() => dispatch(shader, options)).toThrow(message)
