@@ -30,6 +30,9 @@ async function* scenesIn(places, isWanted) {
   }
 }
 
+const needsEs32 = ({ passes }) =>
+  passes.some(({ draws }) => draws.some((draw) => draw.compute ?? draw.geometry))
+
 /** Every player, a browser too, gets the same cores. */
 function pinTo(cores) {
   if (process.platform === 'linux') execFileSync('taskset', ['-acp', `0-${cores - 1}`, String(process.pid)])
@@ -58,8 +61,7 @@ function addCommand(name, description, measure, { folders = TIMED, timed = true,
       else process.env.LP_PERF = 'no_rast_linear'
 
       const onWebgl = [options.subject, ...peers].some((player) => PLAYERS[player].webgl)
-      const isWanted = (scene) =>
-        options.only.test(scene.name) && !(onWebgl && scene.name.startsWith('compute/'))
+      const isWanted = (scene) => options.only.test(scene.name) && !(onWebgl && needsEs32(scene))
       const players = []
       try {
         for (const name of [options.subject, ...peers])

@@ -1,7 +1,7 @@
 // Times each part of the API at several sizes. Time should grow in line with the work, and memory with the buffers.
 import { compile, compileFunctions } from 'unplugin-softshade/compiler'
 import * as gl from 'unplugin-softshade/runtime'
-import { NOISE, noise } from './noise.mjs'
+import { NOISES } from './noise.mjs'
 import { ES3, plane } from './kit.mjs'
 import { lowerQuartile, millisecondsOf, printRow, warmUp } from './measure.mjs'
 
@@ -39,7 +39,8 @@ const onTexture = (act, sampling) => (context, pixels) => {
   return () => act(texture, data)
 }
 
-const [, glslNoise] = compileFunctions(NOISE).functions
+const noiseOf = (hash) => compileFunctions(NOISES[hash].glsl).functions[1]
+const integerNoise = noiseOf('integer')
 
 /** `fill(points, heights, context)` is timed on that many points. */
 const onPoints = (fill) => (context, count) => {
@@ -96,26 +97,22 @@ const JOBS = [
         Array.from({ length: draws }, (_, i) => [Math.sin(i), Math.cos(i * 0.37), 0.01]),
       ),
   },
-  {
-    name: 'noise by callEach',
-    unit: 'calls',
-    amounts: [1000, 1_000_000],
-    prepare: onPoints((points, into, context) => gl.callEach(glslNoise, [points], { into, context })),
-  },
-  {
-    name: 'noise in JavaScript',
-    unit: 'calls',
-    amounts: [1_000_000],
-    prepare: onPoints((points, heights) => {
-      for (let i = 0; i < heights.length; i++) heights[i] = noise(points[2 * i], points[2 * i + 1])
-    }),
-  },
+  ...Object.entries(NOISES).flatMap(([hash, { fill }]) => {
+    const noise = noiseOf(hash)
+    const each = (points, into, context) => gl.callEach(noise, [points], { into, context })
+    return Object.entries({ callEach: each, JavaScript: fill }).map(([way, work]) => ({
+      name: `${hash} noise, ${way}`,
+      unit: 'calls',
+      amounts: [1_000_000],
+      prepare: onPoints(work),
+    }))
+  }),
   ...[undefined, { seed: 1 }].map((uniforms) => ({
     name: `noise singly${uniforms ? ', uniforms' : ''}`,
     unit: 'calls',
     amounts: [10_000],
     prepare: onPoints((points, heights, context) => {
-      const bound = gl.bindFunction(glslNoise, { uniforms, context })
+      const bound = gl.bindFunction(integerNoise, { uniforms, context })
       for (let i = 0; i < heights.length; i++) heights[i] = bound([points[2 * i], points[2 * i + 1]])
     }),
   })),
