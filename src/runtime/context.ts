@@ -10,6 +10,9 @@ export interface ContextOptions {
   engine?: EngineName
 }
 
+/** Is told, as a pass's tiles run, how many rows from the bottom are final. */
+export type OnRows = (rows: number) => void
+
 /** Owns one memory, and with it textures, buffers and kernels. Its fields are not for users. */
 export interface Context {
   engine: EngineName
@@ -31,7 +34,7 @@ export interface Context {
   deferred: boolean
   queue: Task[]
   /** The render pass that is collecting draws. `end` queues their tiles. */
-  pass: { end: () => void } | undefined
+  pass: { end: (onRows?: OnRows) => void } | undefined
   /** Says why, while the context must be left alone. */
   busy: string
 }

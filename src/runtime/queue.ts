@@ -3,13 +3,19 @@ import type { Context } from './context.ts'
 import type { Run } from './engines/engine.ts'
 import type { Kernel } from './kernels.ts'
 
-/** Runs on the context's own thread. The job that it may give is done before the next task starts. */
-export type Task = (() => Job | void) & { undo?: () => void }
+/**
+ * Runs on the context's own thread. The job that it may give is done before the next task starts, unless it `lingers`.
+ * `isIdle` says that there are workers, and that they have nothing to do.
+ */
+export type Task = ((isIdle?: boolean) => Job | void) & { undo?: () => void }
 
 /** The addresses of first calls. Each starts a list that runs in order, and the lists run in any order. */
 export interface Job extends ArrayLike<number> {
   /** Uses the results of the first `done` lists, on the context's own thread, while others may run the rest. */
   follow?: (done: number) => void
+  /** Workers may run it during later tasks. The next job, even an empty one, waits for it unless that `overtakes`. */
+  lingers?: boolean
+  overtakes?: boolean
 }
 
 // A call's words: the next call or 0, a kernel, a second kernel or 0, a spare, and the arguments.

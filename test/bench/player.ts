@@ -12,7 +12,6 @@ import {
   draw,
   geometryStage,
   readPixels,
-  resolve,
 } from 'unplugin-softshade/runtime'
 import { createPool } from 'unplugin-softshade/threads'
 
@@ -69,8 +68,6 @@ function load(scene, context) {
     ? createTexture({ width, height, samples, format: 'depth24-stencil8', context })
     : undefined
   const picture = createTarget({ color, depth })
-  // `readPixels` would average the samples on one thread.
-  const shown = samples > 1 && context.threads > 1 ? createTexture({ width, height, context }) : color
   clear(picture, { depth: 1 })
 
   function prepare(given, previous) {
@@ -173,14 +170,10 @@ function load(scene, context) {
           else draw(pass.target, pipeline, options)
         }
       }
-      if (shown !== color) resolve(color, shown)
     },
-    read() {
-      readPixels(shown, { rows: 'bottom-first', into })
-      return into
-    },
+    read: (reader) => reader(color, { rows: 'bottom-first', into }),
     dispose: () =>
-      dispose(...Object.values(textures), ...bufferOf.made.values(), color, shown, ...(depth ? [depth] : [])),
+      dispose(...Object.values(textures), ...bufferOf.made.values(), color, ...(depth ? [depth] : [])),
   }
 }
 
@@ -204,7 +197,7 @@ export async function open({ engine, threads }) {
       return {
         frame(index) {
           loaded.record(index)
-          return pool ? pool.finish().then(loaded.read) : loaded.read()
+          return pool ? loaded.read(pool.readPixels).then(({ data }) => data) : loaded.read(readPixels).data
         },
         dispose: loaded.dispose,
       }

@@ -2,11 +2,14 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { compile } from 'unplugin-softshade/compiler'
 import {
   clear,
+  createBuffer,
   createContext,
   createPipeline,
   createTarget,
   createTexture,
+  dispatch,
   draw,
+  readBuffer,
   readPixels,
   render,
 } from 'unplugin-softshade/runtime'
@@ -42,35 +45,40 @@ const expectSame = (actual, expected) =>
   expect(Buffer.from(actual.data).compare(Buffer.from(expected.data))).toBe(0)
 const expectUsable = async (pool) => expectSame(await pool.render(waves, SMALL), render(waves, SMALL))
 
-/** Blends random triangles into a texture, then shows that through its mipmaps. */
-function recordScene(context) {
-  let seed = 1
-  const random = () => (seed = (seed * 16807) % 2147483647) / 2 ** 30 - 1
-  const corners = new Float32Array(90_000)
-  for (let i = 0; i < corners.length; i++) corners[i] = i % 9 < 3 ? random() : corners[i - 3] + random() / 9
-  const vertex = build(
-    '#version 300 es\nin vec3 p; out vec3 v; void main() { gl_Position = vec4(v = p, 1); }',
-    'vertex',
-  )
+let seed = 1
+const random = () => (seed = (seed * 16807) % 2147483647) / 2 ** 30 - 1
+const corners = new Float32Array(90_000)
+for (let i = 0; i < corners.length; i++) corners[i] = i % 9 < 3 ? random() : corners[i - 3] + random() / 9
+const attributes = { p: { data: corners, size: 3 } }
+const vertex = build(
+  '#version 300 es\nin vec3 p; out vec3 v; void main() { gl_Position = vec4(v = p + float(gl_InstanceID) / 50., 1); }',
+  'vertex',
+)
+const blend = { src: 'src-alpha', dst: 'one-minus-src-alpha' }
+const [tinted, sampled] = [
+  frag('in vec3 v;', 'vec4(v * .5 + .5, .6)'),
+  frag('in vec3 v; uniform sampler2D layer;', 'texture(layer, v.xy * 2.)'),
+].map((source) => createPipeline({ vertex, fragment: build(source), blend, depthTest: 'less' }))
+
+/** Blends random triangles: one large draw, an instanced one, and many small ones. */
+function recordLayer(context) {
   const size = { width: 333, height: 257, context }
   const layer = createTexture({ ...size, minFilter: 'linear-mipmap-linear' })
-  const first = createTarget({ color: layer, depth: createTexture({ ...size, format: 'depth24-stencil8' }) })
+  const target = createTarget({ color: layer, depth: createTexture({ ...size, format: 'depth24-stencil8' }) })
+  const shared = { p: { data: createBuffer(corners, { context }), size: 3 } }
+  clear(target, { color: [0, 0, 0.2, 1], depth: 1 })
+  draw(target, tinted, { attributes, count: 30_000 })
+  draw(target, tinted, { attributes, count: 5001, instances: 4 })
+  for (let first = 0; first < 9000; first += 30)
+    draw(target, tinted, { attributes: shared, first, count: 30 })
+  return { layer, size }
+}
+
+/** Shows that layer through its mipmaps, multisampled. */
+function recordScene(context) {
+  const { layer, size } = recordLayer(context)
   const color = createTexture({ ...size, samples: 4 })
-  const second = createTarget({ color })
-  const attributes = { p: { data: corners, size: 3 } }
-  const blend = { src: 'src-alpha', dst: 'one-minus-src-alpha' }
-  const tinted = build(frag('in vec3 v;', 'vec4(v * .5 + .5, .6)'))
-  const sampled = build(frag('in vec3 v; uniform sampler2D layer;', 'texture(layer, v.xy * 2.)'))
-  clear(first, { color: [0, 0, 0.2, 1], depth: 1 })
-  draw(first, createPipeline({ vertex, fragment: tinted, blend, depthTest: 'less' }), {
-    attributes,
-    count: 30_000,
-  })
-  draw(second, createPipeline({ vertex, fragment: sampled, blend }), {
-    attributes,
-    count: 9000,
-    uniforms: { layer },
-  })
+  draw(createTarget({ color }), sampled, { attributes, count: 3000, uniforms: { layer } })
   return color
 }
 
@@ -89,9 +97,32 @@ describe.each([1, 2, 5])('on %i threads', (threads) => {
     const pool = await open({ threads })
     for (let round = 0; round < 3; round++) {
       const color = recordScene(pool.context)
-      await pool.finish()
-      expectSame(readPixels(color), expected)
+      if (round) await pool.finish()
+      expectSame(round ? readPixels(color) : await pool.readPixels(color), expected)
     }
+  })
+
+  test('rows that are read while their pass runs are final', async () => {
+    const pool = await open({ threads })
+    const region = { x: 7, y: 70, width: 300, height: 150 }
+    for (const options of [{}, { region }, { region, rows: 'bottom-first' }]) {
+      const early = await pool.readPixels(recordLayer(pool.context).layer, options)
+      const { layer } = recordLayer(pool.context)
+      await pool.finish()
+      expectSame(early, readPixels(layer, options))
+    }
+  })
+
+  test('a dispatch counts with atomics from every thread', async () => {
+    const { context, finish } = await open({ threads })
+    const source = `#version 310 es
+layout(local_size_x = 64) in;
+buffer Tally { uint counts[4]; };
+void main() { atomicAdd(counts[gl_GlobalInvocationID.x & 3u], 1u); }`
+    const Tally = createBuffer(16, { context })
+    dispatch(build(source, 'compute'), { groups: 50_000, uniforms: { Tally }, context })
+    await finish()
+    expect([...readBuffer(Tally, new Uint32Array(4))]).toEqual(Array(4).fill(800_000))
   })
 
   test('long work reports progress, leaves the event loop running, and can be aborted', async () => {
@@ -147,12 +178,22 @@ test('mipmaps that an abort left unmade are made for the next draw', async () =>
     context: pool.context,
   })
   const options = { width: 1, height: 1, uniforms: { image } }
-  await delay(20)
+  const { layer } = recordLayer(pool.context)
+  draw(createTarget({ color: layer }), tinted, { attributes, count: 30_000, instances: 1000 })
   const controller = new AbortController()
   const work = pool.render(shader, { ...options, signal: controller.signal })
   controller.abort()
   await expect(work).rejects.toThrow('aborted')
   expect([...(await pool.render(shader, options)).data]).toEqual([200, 200, 200, 200])
+})
+
+test('a loop of short frames lets timers fire', async () => {
+  const pool = await open({ threads: 2 })
+  const signal = AbortSignal.timeout(20)
+  const loop = async () => {
+    for (;;) await pool.render(waves, { width: 8, height: 8, signal })
+  }
+  await expect(loop()).rejects.toThrow('timeout')
 })
 
 test('workers follow the kernel cache as it turns over', async () => {

@@ -7,8 +7,6 @@ import {
   createTexture,
   dispatch,
   draw,
-  readPixels,
-  resolve,
 } from 'unplugin-softshade/runtime'
 import { createPool, type PoolOptions } from 'unplugin-softshade/threads'
 import {
@@ -39,7 +37,6 @@ export async function openSoftware(files: ShaderFiles, size: Size, options: Pool
       cull,
     }),
   )
-  const resolved: Image = { texture: size }
   const color: Image = { texture: { ...size, samples: 4 } }
   const pictureDepth: Image = { texture: { ...size, samples: 4, format: 'depth24' } }
   const targetOf = once((depth: Image) =>
@@ -86,9 +83,7 @@ export async function openSoftware(files: ShaderFiles, size: Size, options: Pool
           return (await pool.render(files[step.render].shader, { ...size, uniforms, into })).data
         }
       }
-      resolve(textureOf(color), textureOf(resolved))
-      await pool.finish()
-      return readPixels(textureOf(resolved), { into }).data
+      return (await pool.readPixels(textureOf(color), { into })).data
     },
     dispose: pool.dispose,
   }

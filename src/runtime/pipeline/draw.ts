@@ -45,6 +45,8 @@ const DRAW_OPTIONS =
 /** Instances are shaded together up to this many vertices, and a thread takes this many at a time. */
 const BATCH_VERTICES = 2 ** 16
 const CALL_VERTICES = 2048
+/** With a pool, a task bins this many corners: a whole number of any primitive. */
+const SLICE_CORNERS = 6 * 2048
 
 /** With a `null` target nothing is rasterized, which is for capturing. */
 export function draw<Uniforms>(
@@ -154,6 +156,7 @@ export function draw<Uniforms>(
     capture,
     counter: options.emitted && counterOf(options.emitted).internal.addressIn(context),
   })
+  const slice = context.deferred && !varyings.primitiveId ? SLICE_CORNERS : Infinity
   for (let first = 0; first < instances; first += together) {
     const batch = Math.min(together, instances - first)
     let vertices: number
@@ -165,19 +168,28 @@ export function draw<Uniforms>(
       runGeometry(batch)
       continue
     }
-    enqueue(context, () => {
-      for (let i = 0; i < batch; i++, vertices += instanceBytes) {
-        capture?.(corners, vertices)
-        if (binner)
-          (varyings.primitiveId ? binNumbered : binPrimitives)(
-            binner,
-            PRIMITIVE_MODES[mode][0],
-            corners,
-            vertices,
-          )
+    const total = batch * corners.length
+    for (let start = 0; start < total; start += slice) {
+      const bin = (): void => {
+        for (let at = start, end = Math.min(start + slice, total); at < end;) {
+          const from = at % corners.length
+          const address = vertices + ((at - from) / corners.length) * instanceBytes
+          const part = from || end - at < corners.length ? corners.subarray(from, from + end - at) : corners
+          capture?.(part, address)
+          if (binner)
+            (varyings.primitiveId ? binNumbered : binPrimitives)(
+              binner,
+              PRIMITIVE_MODES[mode][0],
+              part,
+              address,
+            )
+          at += part.length
+        }
       }
-      if (!pass) context.work.reset()
-    })
+      if (pass) pass.enqueueBinning(bin)
+      else enqueue(context, bin)
+    }
+    if (!pass) enqueue(context, () => context.work.reset())
     pass?.flush(true)
   }
   if (writesMemory) context.pass?.end()
@@ -195,7 +207,8 @@ function vertexCalls(
   const places = roundUp(count, 4)
   const source = listed ? work.take(listed.byteLength) : first
   if (listed) heap.ints.set(listed, source >> 2)
-  const calls = []
+  const calls: number[] & Job = []
+  calls.overtakes = true
   for (let start = 0; start < places * instances; start += CALL_VERTICES) {
     const args = [
       record,

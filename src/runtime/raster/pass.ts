@@ -1,6 +1,6 @@
 // A pass collects, for each tile of a target, the calls that clear it and draw into it. When the pass ends,
 // the tiles run one by one, each in the cache from its clear to its last triangle, and on any thread.
-import type { Context } from '../context.ts'
+import type { Context, OnRows } from '../context.ts'
 import type { Arena } from '../heap.ts'
 import type { Kernel } from '../kernels.ts'
 import { PLANE_BYTES } from '../pipeline/record.ts'
@@ -14,6 +14,8 @@ const RECORD_LIMIT = 2 ** 23
 const POOL_RECORD_LIMIT = 2 ** 28
 /** Past this many bytes of vertices and bins, the tiles run early. */
 const BINNED_LIMIT = 2 ** 24
+/** Idle workers start on the tiles once there are this many bytes of bins. */
+const WORTH_STARTING = 2 ** 16
 
 export class Pass {
   readonly context: Context
@@ -30,6 +32,9 @@ export class Pass {
   rooms: Int32Array
   /** The tiles that have calls. */
   private readonly touched: number[] = []
+  /** How many bytes of bins the tiles hold, and how many tasks are still to add to them. */
+  private waiting = 0
+  private binners = 0
 
   constructor(target: Target) {
     const { context } = target
@@ -60,6 +65,7 @@ export class Pass {
   append(tile: number, args: number[], first: Kernel, second?: Kernel, spare = 0): number {
     const call = this.arena.take(ARGUMENTS + args.length * 4 + spare)
     const { ints } = this.context.heap
+    this.waiting += spare
     if (this.lasts[tile]) ints[this.lasts[tile] >> 2] = call
     else {
       this.firsts[tile] = call
@@ -70,22 +76,40 @@ export class Pass {
     return writeCall(ints, call, args, first, second)
   }
 
+  /** Queues a task that bins. Only one thread can, so while there is more of that to do, others get on with the tiles. */
+  enqueueBinning(bin: () => void): void {
+    this.binners++
+    enqueue(this.context, (isIdle) => {
+      bin()
+      if (--this.binners && isIdle && this.waiting >= WORTH_STARTING)
+        return Object.assign(this.takeTiles(), { lingers: true })
+    })
+  }
+
   /** Queues the tiles; when `early`, only if the pass has grown large by then. */
-  flush(early: boolean): void {
+  flush(early: boolean, onRows?: OnRows): void {
     let skip = false
-    enqueue(this.context, (): Job => {
+    enqueue(this.context, () => {
       skip = early && this.arena.used < BINNED_LIMIT
-      if (skip) return []
-      const tiles = Int32Array.from(this.touched.splice(0)).sort()
-      for (const tile of tiles) this.lasts[tile] = this.owners[tile] = 0
-      return tiles.map((tile) => this.firsts[tile])
+      if (!skip) return this.takeTiles(onRows)
     })
     enqueue(this.context, () => void (skip || this.arena.reset()))
   }
 
-  end(): void {
+  end(onRows?: OnRows): void {
     this.context.pass = undefined
-    this.flush(false)
+    this.flush(false, onRows)
+  }
+
+  private takeTiles(onRows?: OnRows): Job {
+    const tiles = Int32Array.from(this.touched.splice(0)).sort()
+    for (const tile of tiles) this.lasts[tile] = this.owners[tile] = 0
+    this.waiting = 0
+    const job: Job = tiles.map((tile) => this.firsts[tile])
+    if (onRows)
+      job.follow = (done) =>
+        onRows(done < tiles.length ? (tiles[done] / this.columns) << TILE_BITS : Infinity)
+    return job
   }
 }
 

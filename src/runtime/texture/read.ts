@@ -8,6 +8,7 @@ import { enqueue, enqueueAfterDraws, finish } from '../queue.ts'
 import type { Region } from '../render.ts'
 import { isInteger } from './fields.ts'
 import { formatOf } from './formats.ts'
+import { alternateBytes, ushr16 } from './halves.ts'
 import { createPainter, loadRun, type Painter } from './paint.ts'
 import { storeOf, type Texture } from './texture.ts'
 import { bytesOf, elementOf, inOrder, placeBox, takeBand, type RowOrder } from './transfer.ts'
@@ -180,9 +181,10 @@ function copier(context: Context, from: Format, samples: number, to: Format): Pa
 /** Sums the even bytes and the odd ones, each in a half of the word. */
 function averageBytes(b: KernelBuilder, words: Inst[]): Inst {
   const [even, odd] = [0, 1].map((isOdd) =>
-    b.ushr16(
+    ushr16(
+      b,
       words.reduce(
-        (sum, word) => b.iadd(sum, isOdd ? b.ushr16(word, 8) : b.and(word, 0xff00ff)),
+        (sum, word) => b.iadd(sum, alternateBytes(b, word, isOdd)),
         b.int((words.length / 2) * 0x10001),
       ),
       Math.log2(words.length),

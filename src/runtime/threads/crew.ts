@@ -7,7 +7,7 @@ import type { Update } from './serve.ts'
 import { countCores, spawn, type Thread } from './spawn.ts'
 
 /** Waking a thread takes as long as a small frame's share of work, so it first waits this many milliseconds awake. */
-const SPIN = 0.5
+const SPIN = 0.25
 
 /** A block of the heap that is replaced when it is too small. */
 class Block {
@@ -62,8 +62,8 @@ export class Crew {
     })
   }
 
-  /** Offers a job's lists, when no other is under way. Gives the word at which their table starts. */
-  post(context: Context, job: Job): number {
+  /** Offers a job's lists, when no other is under way. */
+  post(context: Context, job: Job): void {
     const { board } = this
     this.table.fit(context.heap, job.length * 4)
     this.update(context)
@@ -73,7 +73,10 @@ export class Crew {
     Atomics.store(board.unfinished, 0, job.length)
     Atomics.store(board.unclaimed, 0, job.length)
     this.ring()
-    return table
+  }
+
+  isIdle(): boolean {
+    return !Atomics.load(this.board.unfinished, 0)
   }
 
   /** Withdraws the lists that nobody has taken. */
@@ -89,7 +92,7 @@ export class Crew {
     for (const worker of this.workers.splice(0)) worker.terminate()
   }
 
-  private ring(): void {
+  ring(): void {
     Atomics.add(this.board.bell, 0, 1)
     Atomics.notify(this.board.bell, 0)
   }

@@ -4,6 +4,14 @@ import { mayCompile } from '../engines/wasm.ts'
 import { checkInteger, checkOptions } from '../errors.ts'
 import { abandon, release } from '../queue.ts'
 import { recordRender, type Picture, type RenderOptions } from '../render.ts'
+import {
+  recordRead,
+  type PixelArray,
+  type PixelArrays,
+  type Pixels,
+  type ReadOptions,
+} from '../texture/read.ts'
+import type { Texture } from '../texture/texture.ts'
 import { Crew } from './crew.ts'
 import { Scheduler } from './schedule.ts'
 import { countCores } from './spawn.ts'
@@ -40,6 +48,17 @@ export interface Pool {
   ) => Promise<Picture>
   /** Does all that was recorded with `context`. */
   finish: (options?: WorkOptions) => Promise<void>
+  /** `finish` and the runtime's `readPixels` in one, and faster: rows are copied out while others are drawn. */
+  readPixels: {
+    <Data extends PixelArray>(
+      texture: Texture,
+      options: ReadOptions & WorkOptions & { into: Data },
+    ): Promise<Pixels<Data>>
+    <Type extends keyof PixelArrays = 'bytes'>(
+      texture: Texture,
+      options?: ReadOptions & WorkOptions & { type?: Type },
+    ): Promise<Pixels<PixelArrays[Type]>>
+  }
   /** Ends the workers, and rejects work that is under way. */
   dispose: () => void
 }
@@ -99,7 +118,7 @@ function operate(
   context: Context,
   crew: Crew | undefined,
   mayBlock: boolean,
-): Pick<Pool, 'render' | 'finish' | 'dispose'> {
+): Omit<Pool, 'context' | 'threads' | 'fallback'> {
   const scheduler = new Scheduler(context, crew, mayBlock)
   const inTurn = createTurns()
   let disposed: Error | undefined
@@ -144,6 +163,13 @@ function operate(
     async finish(options = {}) {
       checkOptions('finish', options, 'signal onProgress')
       return inTurn(options.signal, () => work(options, () => {}))
+    },
+    async readPixels(texture: Texture, { signal, onProgress, ...rest }: ReadOptions & WorkOptions = {}) {
+      if (texture?.context !== context)
+        throw new TypeError("Expected a texture made with the pool's `context`.")
+      return inTurn(signal, () =>
+        work({ signal, onProgress }, () => recordRead(texture, rest) as Pixels<never>),
+      )
     },
     dispose() {
       disposed ??= new Error('The pool is disposed.')

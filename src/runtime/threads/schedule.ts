@@ -17,8 +17,10 @@ export class Scheduler {
   private readonly crew: Crew | undefined
   /** False on a page's main thread, which neither waits nor, given workers, shades. */
   private readonly mayBlock: boolean
-  /** It runs on from one queue to the next, or a loop of short frames would starve the event loop. */
   private sliceEnd = 0
+  /** What the last queue left of its slice. With a fresh one each, a loop of short frames would starve the event loop. */
+  private sliceLeft = SLICE
+  private task = 0
 
   constructor(context: Context, crew: Crew | undefined, mayBlock: boolean) {
     this.context = context
@@ -29,13 +31,28 @@ export class Scheduler {
   *run(): Steps {
     const { context, crew } = this
     const { queue } = context
-    for (let i = 0; i < queue.length; i++) {
-      const job = queue[i]()
-      const report = (share: number): void => void (this.progress = (i + share) / queue.length)
-      if (!job?.length) continue
-      if (crew && (job.length > 1 || !this.mayBlock)) yield* this.share(crew, job, report)
-      else yield* this.runAlone(job, report)
+    this.progress = 0
+    this.sliceEnd = performance.now() + this.sliceLeft
+    let lingering: Job | undefined
+    // They wake while the first tasks run.
+    crew?.ring()
+    for (this.task = 0; this.task < queue.length; this.task++) {
+      if (this.task % 8 === 7 && performance.now() > this.sliceEnd) yield* this.pause(0)
+      const job = queue[this.task](crew?.isIdle())
+      if (!job) continue
+      const isAlone = !crew || (job.length < 2 && this.mayBlock && !job.lingers)
+      if (lingering && !(isAlone && job.overtakes)) {
+        yield* this.share(crew!, lingering)
+        lingering = undefined
+      }
+      if (isAlone) yield* this.runAlone(job)
+      else {
+        crew.post(context, job)
+        if (job.lingers) lingering = job
+        else yield* this.share(crew, job)
+      }
     }
+    this.sliceLeft = this.sliceEnd - performance.now()
   }
 
   /** After a failure, waits for the lists that workers are in the middle of. */
@@ -49,18 +66,19 @@ export class Scheduler {
     Atomics.store(failures, 0, (crew.errors.length = 0))
   }
 
-  private *runAlone(job: Job, report: (share: number) => void): Steps {
+  private *runAlone(job: Job): Steps {
     for (let i = 0; i < job.length; i++) {
-      if (performance.now() > this.sliceEnd) yield* this.pause(report, i / job.length)
+      if (performance.now() > this.sliceEnd) yield* this.pause(i / job.length)
       this.runList(job[i])
       job.follow?.(i + 1)
     }
   }
 
-  private *share(crew: Crew, job: Job, report: (share: number) => void): Steps {
+  /** Sees the job that the crew has to its end. */
+  private *share(crew: Crew, job: Job): Steps {
     const { heap } = this.context
     const { board } = crew
-    const table = crew.post(this.context, job)
+    const table = board.tableEnd[0] - job.length
     let followed = 0
     let idleSince = 0
     for (;;) {
@@ -72,7 +90,7 @@ export class Scheduler {
       }
       if (!left) break
       const now = performance.now()
-      if (now > this.sliceEnd) yield* this.pause(report, 1 - left / job.length)
+      if (now > this.sliceEnd) yield* this.pause(1 - left / job.length)
 
       const entry = this.mayBlock && claim(board)
       if (entry) {
@@ -84,7 +102,7 @@ export class Scheduler {
         }
       } else if (now - (idleSince ||= now) >= crew.spin) {
         if (this.mayBlock) Atomics.wait(board.unfinished, 0, left, this.sliceEnd - now)
-        else yield* this.pause(report, 1 - left / job.length, waitAsync(board.unfinished, left))
+        else yield* this.pause(1 - left / job.length, waitAsync(board.unfinished, left))
       }
     }
     if (!Atomics.load(board.failures, 0)) return
@@ -97,15 +115,16 @@ export class Scheduler {
     runCalls(heap.ints, kernelsById, scratch, call)
   }
 
-  private *pause(report: (share: number) => void, share: number, until = nextTurn()): Steps {
-    report(share)
+  private *pause(share: number, until = nextTurn()): Steps {
+    this.progress = Math.max((this.task + share) / this.context.queue.length, this.progress)
     yield until
     this.sliceEnd = performance.now() + SLICE
   }
 }
 
-/** Unlike a timer, a message is never held back for milliseconds. */
+/** A timer would be held back for milliseconds. */
 function nextTurn(): Promise<unknown> {
+  if (typeof setImmediate === 'function') return new Promise((resolve) => setImmediate(resolve))
   const { port1, port2 } = new MessageChannel()
   return new Promise((resolve) => {
     port1.onmessage = () => resolve(port1.close())
