@@ -154,8 +154,6 @@ export const Trap = 145
 export const Exchange = 146
 /** `(count)`: until the next one, only that many quads run, from 1 up to a whole batch. */
 export const Narrow = 152
-/** `(a, b)`: lane i of each quad takes 16-bit half i of a's first two lanes, and above it that of b's. */
-export const Interleave16 = 153
 /**
  * `(region, any)`, straight after that `Any`: the quads in which it found nothing no longer matter until the region
  * ends, so an engine may skip them. If none is left, it breaks. Such a region has a shape.
@@ -163,9 +161,8 @@ export const Interleave16 = 153
 export const Focus = 170
 /** A region of the wasm engine's own. */
 export const Sweep = 171
-// Primitives on the two 16-bit halves of a word.
-export const Add16 = 147
-export const Sub16 = 148
+// Primitives on the two 16-bit halves of a word, which the runtime's textures define.
+export const Interleave16 = 148
 export const Mul16 = 149
 export const UShr16 = 150
 export const Dot16 = 151

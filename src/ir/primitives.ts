@@ -17,6 +17,8 @@ export interface Primitive {
   scalar: number
   run: Run
   commutative: boolean
+  /** The bytes that follow its wasm opcode. */
+  immediates?: number[]
 }
 
 const define = (
@@ -83,14 +85,6 @@ export const PRIMITIVES = {
   ishr: define(Op.IShr, 'iii', 0xac, 0x75, (i, n, d, a, b) => { for (; i < n; i++) d[i] = a[i] >> b[i] }),
   ushr: define(Op.UShr, 'iii', 0xad, 0x76, (i, n, d, a, b) => { for (; i < n; i++) d[i] = a[i] >>> b[i] }),
   select: define(Op.Select, 'imii', 0x52, 0x1b, (i, n, d, a, b, c) => { for (; i < n; i++) d[i] = (a[i] & b[i]) | (~a[i] & c[i]) }),
-
-  add16: define(Op.Add16, 'iii', 0x8e, 0, (i, n, d, a, b) => { for (; i < n; i++) d[i] = ((a[i] + b[i]) & 0xffff) | ((a[i] & -65536) + (b[i] & -65536)) }, COMMUTATIVE),
-  sub16: define(Op.Sub16, 'iii', 0x91, 0, (i, n, d, a, b) => { for (; i < n; i++) d[i] = ((a[i] - b[i]) & 0xffff) | ((a[i] & -65536) - (b[i] & -65536)) }),
-  mul16: define(Op.Mul16, 'iii', 0x95, 0, (i, n, d, a, b) => { for (; i < n; i++) d[i] = (imul(a[i], b[i]) & 0xffff) | imul(a[i] & -65536, b[i] >> 16) }, COMMUTATIVE),
-  /** The count is a constant below 16. */
-  ushr16: define(Op.UShr16, 'iii', 0x8d, 0, (i, n, d, a, b) => { for (; i < n; i++) d[i] = (a[i] >>> b[i]) & imul(0xffff >> b[i], 0x10001) }),
-  /** The sum of the two signed products. */
-  dot16: define(Op.Dot16, 'iii', 0xba, 0, (i, n, d, a, b) => { for (; i < n; i++) d[i] = imul(a[i] << 16 >> 16, b[i] << 16 >> 16) + imul(a[i] >> 16, b[i] >> 16) }, COMMUTATIVE),
 }
 
 /** The same table by opcode. */

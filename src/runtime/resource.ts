@@ -12,7 +12,7 @@ export class Resource {
   readonly context: Context
   /** 0 once it is disposed. */
   address: number
-  private readonly noun: string
+  readonly #noun: string
 
   constructor(context: Context, noun: string, bytes: number) {
     const { heap } = context
@@ -21,7 +21,7 @@ export class Resource {
     if (lost.length) finish(context)
     for (const address of lost.splice(0)) heap.free(address)
     this.context = context
-    this.noun = noun
+    this.#noun = noun
     this.address = heap.allocate(bytes)
     heap.bytes.fill(0, this.address, this.address + bytes)
     registry.register(this, [lost, this.address], this)
@@ -31,7 +31,7 @@ export class Resource {
   check(context = this.context, name?: string): void {
     if (this.address && context === this.context) return
     throw new Error(
-      `The ${this.noun}${name ? ` for \`${name}\`` : ''} ${this.address ? 'belongs to another context' : 'is disposed'}.`,
+      `The ${this.#noun}${name ? ` for \`${name}\`` : ''} ${this.address ? 'belongs to another context' : 'is disposed'}.`,
     )
   }
 

@@ -58,14 +58,6 @@ export function interpret({ functions, quads }: KernelCode, memory: Memory): Run
             for (let quad = i; quad < n; quad += 4) d[quad + lane] = source[quad + (pick & 3)]
           }
         }
-      case Op.Interleave16:
-        return (i, n, d, a, b) => {
-          for (; i < n; i += 2) {
-            const from = i - ((i >> 1) & 1)
-            d[i] = (a[from] & 0xffff) | (b[from] << 16)
-            d[i + 1] = (a[from] >>> 16) | (b[from] & -65536)
-          }
-        }
       case Op.Extract:
         return (i, n, d, a) => {
           for (; i < n; i += 4) d[i] = d[i + 1] = d[i + 2] = d[i + 3] = a[i + imm]

@@ -46,19 +46,16 @@ export function emitOp(values: Values, inst: Inst): void {
       code.shuffle(0x1357)
     } else {
       for (let i = 0; i < ordered.length; i++) (i && isShift(inst) ? scalar : vector)(ordered[i])
-      code.simd(primitive.simd)
+      code.simd(primitive.simd, ...(primitive.immediates ?? []))
     }
     return
   }
 
   switch (op) {
     case Op.Shuffle:
-    case Op.Interleave16:
       vector(a)
       vector(b)
-      return op === Op.Shuffle
-        ? code.shuffle(imm)
-        : code.simd(W.SHUFFLE, 0, 1, 16, 17, 2, 3, 18, 19, 4, 5, 20, 21, 6, 7, 22, 23)
+      return code.shuffle(imm)
     case Op.Extract:
       return scalar(a, imm)
     case Op.LaneBits:

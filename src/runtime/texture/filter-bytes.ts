@@ -4,6 +4,7 @@ import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { KernelBuilder } from '../kernels.ts'
 import type { Lookup } from './filter.ts'
+import { alternateBytes, dot16, interleave16, mul16, ushr16 } from './halves.ts'
 import { BIASED_ORIGIN, field, FIXED_BIAS, FIXED_POINT, STEPS, texelAddress } from './levels.ts'
 import { mix } from './mix.ts'
 import { rowsOfLanes, transpose } from './quads.ts'
@@ -65,7 +66,7 @@ const lineWeights = (b: Builder, weight: Inst): Inst => b.iadd(b.imul(weight, 0x
 /** Those of the left column of texels, and of the right. */
 function squareWeights(b: Builder, across: Inst, up: Inst): Inst[] {
   const vertical = lineWeights(b, up)
-  const right = b.ushr16(b.mul16(vertical, b.imul(across, 0x10001)), 2)
+  const right = ushr16(b, mul16(b, vertical, b.imul(across, 0x10001)), 2)
   return [b.isub(b.shl(vertical, 6), right), right]
 }
 
@@ -74,18 +75,14 @@ function weigh(b: Builder, address: Inst, step: Inst, weights: Inst[]): Inst[] {
   // Each word gets two channels of a texel, and then the same two of the next in its column.
   const words = transpose(
     b,
-    rowsOfLanes(b, address, step).map((rows) =>
-      b.add(
-        Op.Interleave16,
-        rows.map((row) => b.emit(Op.LoadQuad, 0, row)),
-      ),
+    rowsOfLanes(b, address, step).map(([low, high]) =>
+      interleave16(b, b.emit(Op.LoadQuad, 0, low), b.emit(Op.LoadQuad, 0, high)),
     ),
   )
   return [0, 1, 2, 3].map((channel) => {
-    const columns = weights.map((weight, column) => {
-      const both = words[2 * column + (channel >> 1)]
-      return b.dot16(channel & 1 ? b.ushr16(both, 8) : b.and(both, 0xff00ff), weight)
-    })
+    const columns = weights.map((weight, column) =>
+      dot16(b, alternateBytes(b, words[2 * column + (channel >> 1)], channel & 1), weight),
+    )
     return b.itof(columns.reduce((left, right) => b.iadd(left, right)))
   })
 }

@@ -34,7 +34,7 @@ export class Store extends Resource implements Shape, TextureInternal {
   /** A bit for each level that has changed since the last refresh. */
   changed = 0
   /** The GLSL type that it last proved fit for. */
-  private matched = ''
+  #matched = ''
 
   constructor(context: Context, shape: Shape, size: number[], count: number, rows: RowOrder) {
     const [levels, bytes] = layOut(shape, size, count)
@@ -55,23 +55,23 @@ export class Store extends Resource implements Shape, TextureInternal {
     const { baseLevel, maxLevel, minLod, maxLod, anisotropy } = sampling
     const shared = [this.samples, maxLevel - baseLevel + 1, minLod, maxLod, anisotropy]
     for (const [i, level] of [...levels, levels.at(-1)!].entries())
-      writeRecord(this.context.heap, this.recordOf(i), level, shared)
+      writeRecord(this.context.heap, this.#recordOf(i), level, shared)
     if (`${sampling.wrap}` !== `${this.sampling?.wrap ?? sampling.wrap}`) this.changed = -1
     this.sampling = sampling
     this.sampler = createSampler(this, sampling)
-    this.matched = ''
+    this.#matched = ''
   }
 
   bind(context: Context, name: string, type: string): number {
     this.check(context, name)
-    if (type !== this.matched) this.match(name, type)
+    if (type !== this.#matched) this.#match(name, type)
     this.refresh()
     if (type.includes('image')) {
       // The draws of a pass run tile by tile, and an earlier one may read what this one writes.
       context.pass?.end()
       this.touch(this.sampling.baseLevel)
     }
-    return this.recordOf(this.sampling.baseLevel)
+    return this.#recordOf(this.sampling.baseLevel)
   }
 
   shows(level: number): boolean {
@@ -106,7 +106,7 @@ export class Store extends Resource implements Shape, TextureInternal {
     const isFiltered = this.samples === 1 && this.kind !== 'buffer'
     this.levels.forEach((level, i) => {
       if ((this.changed << 1) & ~this.written & (1 << i)) {
-        generateLevel(context, this, level, this.recordOf(i - 1))
+        generateLevel(context, this, level, this.#recordOf(i - 1))
         this.changed |= 1 << i
       }
       if (isFiltered && this.changed & (1 << i))
@@ -117,11 +117,11 @@ export class Store extends Resource implements Shape, TextureInternal {
     ifAbandoned(context, () => (this.changed |= changed))
   }
 
-  private recordOf(level: number): number {
+  #recordOf(level: number): number {
     return this.address + level * RECORD_BYTES
   }
 
-  private match(name: string, type: string): void {
+  #match(name: string, type: string): void {
     const { kind, format, samples } = this
     const isShadow = type.endsWith('Shadow')
     const prefix = isInteger(format.kind) ? format.kind[0] : ''
@@ -136,6 +136,6 @@ export class Store extends Resource implements Shape, TextureInternal {
       throw new TypeError(
         `Uniform \`${name}\` is a ${type}: give its texture a depth format and \`compare\`.`,
       )
-    this.matched = type
+    this.#matched = type
   }
 }
