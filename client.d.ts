@@ -1,8 +1,8 @@
 // Declares shader imports. For a file's own uniforms and functions, use the `dts` option.
 
 declare module '*.glsl' {
-  export const shader: import('unplugin-softshade').Shader
-  export const reflection: import('unplugin-softshade').Reflection
+  export const shader: import('./dist/index.js').Shader
+  export const reflection: import('./dist/index.js').Reflection
   export const source: string
   export default shader
 }

@@ -1,8 +1,8 @@
 // As client.d.ts, for `defaultExport: 'source'`.
 
 declare module '*.glsl' {
-  export const shader: import('unplugin-softshade').Shader
-  export const reflection: import('unplugin-softshade').Reflection
+  export const shader: import('./dist/index.js').Shader
+  export const reflection: import('./dist/index.js').Reflection
   export const source: string
   export default source
 }

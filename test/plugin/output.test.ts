@@ -141,6 +141,8 @@ render(a, { ...size, uniforms: { time: 1, at: [1, 2], lit: true, turn: new Float
 render(a, { ...size, uniforms: { lamps: [{ tint: [1, 2, 3] }, { on: [0, 1] }], path: [1, 2, 3, 4] } })
 render(a, { ...size, uniforms: { scene: { sun: [1, 2] }, Scene: new Float32Array(4), fog: 1 } })
 render(other, { ...size, uniforms: { anything: source.length + reflection.uniforms.length } })
+// @ts-expect-error
+other.nothing
 render(glsl\`\`, size)
 export const sum: number = call(source_, { at: [1, 2] }).n + call(source_, { at: [1, 2] }).result
 // @ts-expect-error
