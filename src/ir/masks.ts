@@ -136,7 +136,8 @@ function losesLanes(list: Inst[] = [], isNested = false): boolean {
 function costOf(list: Inst[] = []): number {
   let cost = 0
   for (const { op, shape, body, orElse } of list) {
-    if (op === Op.Loop || op === Op.Call || op === Op.Trap || cost > CHEAP) return Infinity
+    // An exit has to ask which quads are left in any case.
+    if (op === Op.Loop || op === Op.Break || op === Op.Call || op === Op.Trap || cost > CHEAP) return Infinity
     cost += body ? costOf(body) + costOf(orElse) + 1 : (shape & PER_QUAD) === PER_QUAD ? 1 : 0
   }
   return cost

@@ -52,7 +52,7 @@ export const Const = 18
  * every way to its reads needs no argument.
  */
 export const Var = 19
-/** `(var, value)` */
+/** `(var, value)`. With an `imm` of 1 it may reach all lanes, because a later `Set` reaches the others. */
 export const Set = 20
 /** `(var)` */
 export const Get = 21

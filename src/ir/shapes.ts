@@ -27,7 +27,7 @@ export function findShapes(body: Inst[]): void {
     walk(body, (inst) => {
       const [first, second] = inst.args
       if (inst.op === Op.Set) {
-        inst.shape = first.imm ? 0 : partingSinceDeclaration(inst, first)
+        inst.shape = first.imm || inst.imm ? 0 : partingSinceDeclaration(inst, first)
         widen(first, inst.shape | shapeOf(second))
       } else if (inst.op === Op.Break) {
         for (let region = inst.link!; region !== first; region = region.link!) inst.shape |= region.shape

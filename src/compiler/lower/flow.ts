@@ -34,12 +34,14 @@ export interface Target {
   /** The body that it stands in, and how long that was at the first jump. */
   scope: Scope
   start: number
+  /** Whether a jump passes out through it. */
+  isCrossed: boolean
 }
 
 export class Flow {
   private readonly b: Emitter
   private readonly frames: Frame[] = []
-  private readonly blocks: Target[] = []
+  private readonly targets: Target[] = []
 
   constructor(b: Emitter) {
     this.b = b
@@ -109,9 +111,8 @@ export class Flow {
     const { scope } = this.b
     const target = this.enter(createInst(Op.Block, [], 0, []))
     const { edges, region } = target
-    this.blocks.push(target)
     build(target)
-    this.blocks.pop()
+    this.targets.pop()
     if (edges.length && edges.at(-1)!.exit === scope.body.at(-1)) {
       scope.body.pop()
       scope.ended = false
@@ -126,7 +127,7 @@ export class Flow {
     }
     const inner: Scope = { body: region.body!, depth: scope.depth + 1, region, ended: false }
     this.adopt(scope.body.splice(target.start), inner)
-    for (const outer of this.blocks)
+    for (const outer of this.targets)
       if (outer.scope === scope) outer.start = Math.min(outer.start, target.start)
     edges.at(-1)!.body = inner.body
     region.position = inner.body[0].position
@@ -142,14 +143,24 @@ export class Flow {
     const starts = phis.map((variables) => variables.map((variable) => b.get(variable)))
     carried.forEach((cell, i) => this.assign(cell, starts[i]))
     build(target)
+    this.targets.pop()
     const unchanged = new Map<Inst, Inst>()
-    carried.forEach((cell, i) =>
+    // Reading a carried phi after the loop saves a phi for the exits, but makes its `Set` a select once lanes part.
+    const mayShare = b.optimize && (target.edges.length > 1 || !target.isCrossed)
+    carried.forEach((cell, i) => {
+      const exits = target.edges.map(({ changes }) =>
+        changes.set(cell, changes.get(cell)!.slice()).get(cell)!,
+      )
       phis[i].forEach((variable, j) => {
         const [start, next, initial] = [starts[i][j], cell.values[j], variable.args[0]]
         if (b.unreachable || next === start || next === initial) unchanged.set(start, initial)
-        else b.set(variable, next)
-      }),
-    )
+        else {
+          b.set(variable, next)
+          if (mayShare && exits.every((values) => values[j] === start))
+            for (const values of exits) values[j] = variable
+        }
+      })
+    })
     b.close()
     this.undo()
     if (unchanged.size) substitute(target, unchanged)
@@ -158,12 +169,22 @@ export class Flow {
   }
 
   jump(target: Target): void {
+    for (let i = this.targets.length - 1; this.targets[i] !== target; i--) this.targets[i].isCrossed = true
     if (!target.edges.length) target.start = target.scope.body.length
     target.edges.push(this.edge(target.depth, this.b.add(Op.Break, [target.region])))
   }
 
   private enter(region: Inst): Target {
-    return { region, depth: this.frames.push([]) - 1, edges: [], scope: this.b.scope, start: 0 }
+    const target = {
+      region,
+      depth: this.frames.push([]) - 1,
+      edges: [],
+      scope: this.b.scope,
+      start: 0,
+      isCrossed: false,
+    }
+    this.targets.push(target)
+    return target
   }
 
   /** Ends the innermost frame, and gives the cells their earlier values back. */
@@ -256,7 +277,8 @@ export class Flow {
       if (inputs[i] === initial) return
       b.charge(1)
       const list = exit ? exit.scope!.body : body!
-      const set = createInst(Op.Set, [variable, inputs[i]])
+      const isOverwritten = i === 0 && !exit && inputs[1] !== initial
+      const set = createInst(Op.Set, [variable, inputs[i]], +isOverwritten)
       set.position = (exit ?? inputs[i]).position
       list.splice(list.length - (exit ? 1 : 0), 0, set)
     })

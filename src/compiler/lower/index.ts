@@ -5,7 +5,6 @@ import type { Inst, Program as Ir } from '../../ir/ir.ts'
 import type { Func, Program } from '../check/tree.ts'
 import { makeBranches } from '../optimize/branch.ts'
 import { memoize } from '../optimize/memoize.ts'
-import { schedule } from '../optimize/schedule.ts'
 import { sink } from '../optimize/sink.ts'
 import type { Layout, Usage } from '../reflect/layout.ts'
 import { lowerRealFunction } from './calls.ts'
@@ -32,7 +31,7 @@ export interface Lowered {
 }
 
 /** The rest of the optimizer works while the code is built. */
-const PASSES = [removeDeadCode, makeBranches, sink, schedule]
+const PASSES = [removeDeadCode, makeBranches, sink]
 
 export function lower(program: Program, layout: Layout, options: LowerOptions = {}): Lowered {
   const { optimize = true, afterPass } = options

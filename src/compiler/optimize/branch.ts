@@ -89,6 +89,7 @@ function tryBranch({ mask, selects }: Group, zero: Inst, into: Inst[]): boolean 
     const phi = make(Op.Var, [sides[i][isCostly.indexOf(false)] ?? zero])
     into.push(phi)
     for (const side of [0, 1]) if (isCostly[side]) arms[side].push(make(Op.Set, [phi, sides[i][side]]))
+    if (!isCostly.includes(false)) arms[0].at(-1)!.imm = 1
     Object.assign(inst, { op: Op.Get, args: [phi] })
   })
   into.push(region)

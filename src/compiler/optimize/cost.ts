@@ -29,10 +29,10 @@ export function costOf({ op, args, imm, shape }: Inst): number {
     case Op.IShr:
     case Op.UShr:
       return isConstant(args[1]) ? 1 : 8
-    // Where there is a branch, its phis cost selects too.
+    // Where there is a branch, its phis cost as much as selects.
     case Op.Select:
     case Op.Result:
-      return 0.5
+      return 0
     default:
       return 1
   }

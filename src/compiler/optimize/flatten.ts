@@ -4,7 +4,7 @@ import * as Op from '../../ir/opcodes.ts'
 import { costOf } from './cost.ts'
 
 /** A divergent branch tests and updates masks and may be mispredicted. A uniform one is nearly free. */
-const DIVERGENT_BRANCH_COST = 18
+const DIVERGENT_BRANCH_COST = 40
 const UNIFORM_BRANCH_COST = 1
 
 export function isWorthFlattening({ args: [condition], body, orElse }: Inst): boolean {

@@ -14,6 +14,9 @@ const WINDOW = 42
 const OP = 0.27
 const ACCESS = 0.2
 const ROUND = 1.5
+/** These keep a unit of their own busy, while other ops go on. */
+const SQRT = 4.5
+const DIVIDE = 2.5
 
 /** Constants beyond these do not fit the registers. */
 const FREE_CONSTANTS = 8
@@ -64,6 +67,8 @@ export function formSweeps(body: Inst[]): Inst[] {
         runs[domain].push(inst)
         if (inst.op === Op.Any && !inst.imm) flush()
       } else {
+        // A memo's keys are compared in the sweep that makes them.
+        if (inst.body?.[0]?.op === Op.Memo) add(inst.body.shift()!)
         // What is uniform and has no effect cannot depend on the ops that are waiting, so it goes ahead of them.
         if (touchesMemory(inst)) flush()
         inst.body &&= convert(inst.body)
@@ -81,7 +86,8 @@ export function formSweeps(body: Inst[]): Inst[] {
 function latencyOf(inst: Inst): number {
   const { op } = inst
   if (op >= Op.Var && op <= Op.Get) return 0
-  if (op === Op.FDiv || op === Op.FSqrt || op === Op.FToI) return 12
+  if (op === Op.FSqrt || op === Op.FDiv || op === Op.FToI)
+    return op === Op.FSqrt ? 14 : op === Op.FDiv ? 13 : 12
   if (op >= Op.Extract && op <= Op.ReloadPairs) return isScalar(inst) && op === Op.Load ? 0 : 6
   return isScalar(inst) ? 1 : op === Op.Select ? 4 : 3
 }
@@ -115,6 +121,7 @@ function cut(run: Inst[], lastUses: Map<Inst, Inst>, joined: Set<Inst>): Inst[][
     let accesses = 0
     let constants = 0
     let waiting = 0
+    let dividing = 0
     for (let at = start; at < count; at++) {
       let issue = 0
       for (let i = at * 3, source; i < at * 3 + 3 && (source = sources[i]) >= 0; i++) {
@@ -132,8 +139,9 @@ function cut(run: Inst[], lastUses: Map<Inst, Inst>, joined: Set<Inst>): Inst[][
         work++
         waiting += issue + 2
       }
+      if (latencies[at] > 12) dividing += latencies[at] > 13 ? SQRT : DIVIDE
       if (!mayEnd[at]) continue
-      const cost = costs[start] + ROUND + accesses * ACCESS + Math.max(work * OP, waiting / WINDOW)
+      const cost = costs[start] + ROUND + accesses * ACCESS + Math.max(work * OP, waiting / WINDOW, dividing)
       if (cost < costs[at + 1]) {
         costs[at + 1] = cost
         starts[at + 1] = start

@@ -78,6 +78,7 @@ describe('values', () => {
       'return uint(dFdx(float(x * x)) + 100.0 * dFdy(float(3 * y)));',
       [301, 301, 305, 305],
     ],
+    ['fwidth adds their sizes', 'return uint(fwidth(float(-x * x - 10 * y * (x + 1))));', [11, 21, 35, 45]],
   ])('%s', (_, body, expected) => expectWords(body, expected))
 
   test('desktop GLSL converts an out argument and swizzles a scalar', () => {

@@ -48,12 +48,6 @@ describe('values', () => {
   ])('%s', (_, body, expected) => {
     expect(counts(body, 'uniform float table[8]; float twice(float x) { return x + x; }')).toEqual(expected)
   })
-
-  test('a chain is finished for one component before the next starts', () => {
-    const [body] = lowered('o.xy = sqrt(abs(v.xy - u));').functions
-    const chain = body.map(({ op }) => nameOf(op)).filter((name) => name[0] === 'F')
-    expect(chain).toEqual(['FSub', 'FAbs', 'FSqrt', 'FSub', 'FAbs', 'FSqrt'])
-  })
 })
 
 describe('branches', () => {

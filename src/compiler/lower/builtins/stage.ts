@@ -10,19 +10,23 @@ import { hold } from '../references.ts'
 import { rootOf } from '../syntax.ts'
 import type { Componentwise, Special } from './kinds.ts'
 
-/** The lanes that are subtracted, as patterns of `Shuffle`. */
-const FINE = { x: [0x1133, 0x0022], y: [0x2323, 0x0101] }
+/** The lanes that are subtracted, and then each lane's partner if it has one, as patterns of `Shuffle`. */
+const FINE = { x: [0x1133, 0x0022, 0x1032], y: [0x2323, 0x0101, 0x2301] }
 const COARSE = { x: [0x1111, 0x0000], y: [0x2222, 0x0000] }
 
 const difference = (b: Emitter, x: Inst, [to, from]: number[]): Inst =>
   b.fsub(b.shuffle(to, x), b.shuffle(from, x))
 
+/** Within a pair of lanes the order does not matter here, so each can subtract itself from the other. */
+function distance(b: Emitter, x: Inst, [to, from, other]: number[]): Inst {
+  return b.fabs(other ? b.fsub(b.shuffle(other, x), x) : difference(b, x, [to, from]))
+}
+
 function derivatives(suffix: string, lanes: typeof FINE): Record<string, Componentwise> {
   return {
     [`dFdx${suffix}`]: (b, [x]) => difference(b, x, lanes.x),
     [`dFdy${suffix}`]: (b, [x]) => difference(b, x, lanes.y),
-    [`fwidth${suffix}`]: (b, [x]) =>
-      b.fadd(b.fabs(difference(b, x, lanes.x)), b.fabs(difference(b, x, lanes.y))),
+    [`fwidth${suffix}`]: (b, [x]) => b.fadd(distance(b, x, lanes.x), distance(b, x, lanes.y)),
   }
 }
 
