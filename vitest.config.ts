@@ -5,7 +5,7 @@ export default defineConfig({
   resolve: {
     alias: [
       { find: /^unplugin-softshade\/(compiler|runtime)$/, replacement: '/src/$1/index.ts' },
-      { find: 'unplugin-softshade/threads', replacement: '/src/runtime/threads/index.ts' },
+      { find: /^unplugin-softshade\/(functions|compute|threads)$/, replacement: '/src/runtime/$1/index.ts' },
     ],
   },
   test: {

@@ -1,4 +1,4 @@
-export type { Reflection, Shader, ShaderFunction } from '../ir/module.ts'
+export type { Reflection, Shader } from '../ir/module.ts'
 export { createContext, type Context, type ContextOptions, type EngineName } from './context.ts'
 export { render, type Picture, type Region, type RenderOptions } from './render.ts'
 export { createBuffer, readBuffer, updateBuffer, type Buffer } from './buffer.ts'
@@ -7,12 +7,7 @@ export { clear, type ClearOptions } from './output/clear.ts'
 export type { Attribute, Attributes, AttributeType } from './pipeline/attributes.ts'
 export type { Capture } from './pipeline/capture.ts'
 export { draw, type DrawOptions } from './pipeline/draw.ts'
-export {
-  createPipeline,
-  type GeometryStage,
-  type Pipeline,
-  type PipelineOptions,
-} from './pipeline/pipeline.ts'
+export { createPipeline, type Pipeline, type PipelineOptions } from './pipeline/pipeline.ts'
 export type { Blend, Compare, Primitive, Stencil } from './pipeline/state.ts'
 export { createQuery, readQuery, type Query } from './query.ts'
 export type { Rectangle } from './raster/window.ts'
@@ -32,8 +27,3 @@ export {
   type TextureUpdate,
 } from './texture/texture.ts'
 export type { RowOrder, TexelArray } from './texture/transfer.ts'
-export { dispatch, type DispatchOptions } from './compute/dispatch.ts'
-export { bindFunction, call, type CallOptions } from './functions/call.ts'
-export { callEach, type EachOptions } from './functions/each.ts'
-export { createLayeredTarget } from './geometry/layers.ts'
-export { geometryStage } from './geometry/stage.ts'

@@ -1,5 +1,6 @@
 // Plays benchmark scenes on the built package. It only translates a scene into calls of the public API.
 import { compile, formatDiagnostic } from 'unplugin-softshade/compiler'
+import { dispatch, geometryStage } from 'unplugin-softshade/compute'
 import {
   clear,
   createBuffer,
@@ -7,10 +8,8 @@ import {
   createPipeline,
   createTarget,
   createTexture,
-  dispatch,
   dispose,
   draw,
-  geometryStage,
   readPixels,
 } from 'unplugin-softshade/runtime'
 import { createPool } from 'unplugin-softshade/threads'

@@ -3,14 +3,20 @@ import { build } from 'esbuild'
 import { gzipSync } from 'node:zlib'
 
 const BUDGETS = [
-  { name: 'An app that calls `render`', exports: '{ render }', goal: 12, limit: 18 },
-  { name: 'Every export of /runtime', exports: '*', goal: 35, limit: 50 },
+  { name: 'An app that calls `render`', exports: '{ render }', entries: ['runtime'], goal: 12, limit: 18 },
+  { name: 'Every export of /runtime', entries: ['runtime'], goal: 35, limit: 50 },
+  { name: 'Every export of /functions', entries: ['functions'] },
+  { name: 'Every export of /compute', entries: ['compute'] },
+  {
+    name: 'All of /runtime, /functions, /compute and /threads',
+    entries: ['runtime', 'functions', 'compute', 'threads'],
+  },
 ]
 
-for (const { name, exports, goal, limit } of BUDGETS) {
+for (const { name, exports = '*', entries, goal, limit } of BUDGETS) {
   const { outputFiles } = await build({
     stdin: {
-      contents: `export ${exports} from 'unplugin-softshade/runtime'`,
+      contents: entries.map((entry) => `export ${exports} from 'unplugin-softshade/${entry}'`).join('\n'),
       resolveDir: import.meta.dirname,
     },
     tsconfigRaw: {},
@@ -20,8 +26,7 @@ for (const { name, exports, goal, limit } of BUDGETS) {
     write: false,
   })
   const size = gzipSync(outputFiles[0].contents, { level: 9 }).length / 1000
-  console.log(
-    `${name}: ${size.toFixed(1)} kB (goal ${goal}, limit ${limit})${size > limit ? ': OVER THE LIMIT' : ''}`,
-  )
+  const budget = limit ? ` (goal ${goal}, limit ${limit})` : ''
+  console.log(`${name}: ${size.toFixed(1)} kB${budget}${size > limit ? ': OVER THE LIMIT' : ''}`)
   if (size > limit) process.exitCode = 1
 }

@@ -1,5 +1,6 @@
 // Times each part of the API at several sizes. Time should grow in line with the work, and memory with the buffers.
 import { compile, compileFunctions } from 'unplugin-softshade/compiler'
+import { bindFunction, callEach } from 'unplugin-softshade/functions'
 import * as gl from 'unplugin-softshade/runtime'
 import { NOISES } from './noise.mjs'
 import { ES3, plane } from './kit.mjs'
@@ -99,7 +100,7 @@ const JOBS = [
   },
   ...Object.entries(NOISES).flatMap(([hash, { fill }]) => {
     const noise = noiseOf(hash)
-    const each = (points, into, context) => gl.callEach(noise, [points], { into, context })
+    const each = (points, into, context) => callEach(noise, [points], { into, context })
     return Object.entries({ callEach: each, JavaScript: fill }).map(([way, work]) => ({
       name: `${hash} noise, ${way}`,
       unit: 'calls',
@@ -112,7 +113,7 @@ const JOBS = [
     unit: 'calls',
     amounts: [10_000],
     prepare: onPoints((points, heights, context) => {
-      const bound = gl.bindFunction(integerNoise, { uniforms, context })
+      const bound = bindFunction(integerNoise, { uniforms, context })
       for (let i = 0; i < heights.length; i++) heights[i] = bound([points[2 * i], points[2 * i + 1]])
     }),
   })),

@@ -7,7 +7,7 @@ import { transformScript } from '../../src/plugin/inline.ts'
 import { toSettings } from '../../src/plugin/options.ts'
 import { literal } from '../../src/plugin/output/module.ts'
 import { transformShader } from '../../src/plugin/transform.ts'
-import { call } from '../../src/runtime/index.ts'
+import { call } from '../../src/runtime/functions/index.ts'
 import { bundlers } from './bundle.ts'
 import { createProject, frag, places } from './project.ts'
 
@@ -129,7 +129,8 @@ uniform Lamp lamps[2]; uniform float time; uniform vec2 at; uniform bool lit; un
     'src/f.glsl':
       'struct P { vec2 at; };\nfloat source(P p, out int n) { n = 1; return p.at.x; }\nfloat needy() { return g(); }',
   }
-  const USE = `import { call, createTexture, render } from 'unplugin-softshade/runtime'
+  const USE = `import { call } from 'unplugin-softshade/functions'
+import { createTexture, render } from 'unplugin-softshade/runtime'
 import { glsl } from 'unplugin-softshade'
 import a, { source, reflection } from './a.frag'
 import none from './none.frag.glsl'

@@ -1,5 +1,6 @@
 import { compileFunctions } from 'unplugin-softshade/compiler'
-import { bindFunction, call, callEach, createContext, createTexture } from 'unplugin-softshade/runtime'
+import { bindFunction, call, callEach } from 'unplugin-softshade/functions'
+import { createContext, createTexture } from 'unplugin-softshade/runtime'
 import { describe, expect, it } from 'vitest'
 import { ENGINES, range } from './stages/shaders.ts'
 

@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { compile } from 'unplugin-softshade/compiler'
+import { dispatch } from 'unplugin-softshade/compute'
 import {
   clear,
   createBuffer,
@@ -7,7 +8,6 @@ import {
   createPipeline,
   createTarget,
   createTexture,
-  dispatch,
   draw,
   readBuffer,
   readPixels,

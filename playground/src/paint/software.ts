@@ -1,11 +1,11 @@
 // Draws a demo's steps with the package's runtime.
+import { dispatch } from 'unplugin-softshade/compute'
 import {
   clear,
   createBuffer,
   createPipeline,
   createTarget,
   createTexture,
-  dispatch,
   draw,
 } from 'unplugin-softshade/runtime'
 import { createPool, type PoolOptions } from 'unplugin-softshade/threads'

@@ -1,7 +1,8 @@
-// Queues a draw's geometry shader between its vertex shader and its binner.
+// Queues a draw that has a geometry shader between its vertex shader and its binner.
 import { kernelFor } from '../kernels.ts'
-import type { GeometryDraw } from '../pipeline/pipeline.ts'
+import { sizeOfBatch, vertexCalls, type RecordedDraw } from '../pipeline/batches.ts'
 import { DRAW } from '../pipeline/record.ts'
+import { counterOf } from '../query.ts'
 import { ARGUMENTS, enqueue, writeCall, type Job } from '../queue.ts'
 import { binPrimitives } from '../raster/primitives.ts'
 import type { GeometryInputs } from './inputs.ts'
@@ -12,9 +13,10 @@ import { LayerBins } from './layers.ts'
 const BATCH_BYTES = 2 ** 20
 const CALL_INVOCATIONS = 512
 
-/** Gives a function that queues the work for that many instances, whose vertices will have been shaded by then. */
-export function prepareGeometry(inputs: GeometryInputs, draw: GeometryDraw): (instances: number) => void {
-  const { context, bindings, varyings, record, corners, binner, capture, counter } = draw
+export function queueGeometry(inputs: GeometryInputs, draw: RecordedDraw): void {
+  const { context, varyings, record, instances, binner, capture } = draw
+  const [{ corners }, bindings] = [draw.assembly, draw.bindings[1]]
+  const counter = draw.emitted && counterOf(draw.emitted).internal.addressIn(context)
   const { heap, work } = context
   const { shader } = bindings.layout
   const { maxVertices, invocations, output } = shader.reflection.geometry!
@@ -31,6 +33,10 @@ export function prepareGeometry(inputs: GeometryInputs, draw: GeometryDraw): (in
   const size = { points: 1, line_strip: 2, triangle_strip: 3 }[output]
   const perInstance = corners.length / inputs.size
   const together = Math.ceil(BATCH_BYTES / (invocations * (maxVertices + 1) * varyings.stride))
+  const batch = sizeOfBatch(draw)
+  const instanceBytes = batch.places * inputs.stride
+  // These are read over several flushes, each of which empties `work`.
+  const shaded = context.records.take(batch.together * instanceBytes)
   let tags: number
   let emitted: number
 
@@ -42,7 +48,7 @@ export function prepareGeometry(inputs: GeometryInputs, draw: GeometryDraw): (in
     const { ints } = heap
     for (let i = first, at = primitives >> 2; i < first + count; i++) {
       const number = (ints[at++] = i % perInstance)
-      const vertices = draw.vertices + ((i - number) / perInstance) * draw.instanceBytes
+      const vertices = shaded + ((i - number) / perInstance) * instanceBytes
       for (let corner = 0; corner < inputs.size; corner++)
         ints[at++] = vertices + corners[number * inputs.size + corner] * inputs.stride
     }
@@ -69,9 +75,11 @@ export function prepareGeometry(inputs: GeometryInputs, draw: GeometryDraw): (in
     return layers.takeTiles()
   }
 
-  return (instances) => {
-    for (let first = 0; first < instances * perInstance; first += together) {
-      const count = Math.min(together, instances * perInstance - first)
+  for (let instance = 0; instance < instances; instance += batch.together) {
+    const length = Math.min(batch.together, instances - instance)
+    enqueue(context, () => vertexCalls(draw, shaded, instance, length))
+    for (let first = 0; first < length * perInstance; first += together) {
+      const count = Math.min(together, length * perInstance - first)
       enqueue(context, () => shade(first, count))
       enqueue(context, () => bin(count))
       if (binner && !layers) binner.pass.flush(true)

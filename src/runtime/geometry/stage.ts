@@ -5,7 +5,7 @@ import type { Primitive } from '../pipeline/state.ts'
 import { PRIMITIVE_MODES } from '../raster/assemble.ts'
 import { layoutOf } from '../shader/layout.ts'
 import { surveyOf } from '../shader/survey.ts'
-import { prepareGeometry } from './draw.ts'
+import { queueGeometry } from './draw.ts'
 import { layOutInputs } from './inputs.ts'
 
 /** Makes a geometry shader fit for `createPipeline`. It brings the stage's code, which other apps then do not ship. */
@@ -24,7 +24,7 @@ export function geometryStage<Uniforms>(shader: Shader<Uniforms>): GeometryStage
       checkMode: (mode = plain) => checkChoice(`primitive for ${shader.name}`, mode, modes),
       link(producer) {
         const inputs = layOutInputs(producer, shader.reflection, surveyOf(shader).read, size)
-        return { inputs, prepare: (draw) => prepareGeometry(inputs, draw) }
+        return { inputs, queue: (draw) => queueGeometry(inputs, draw) }
       },
     },
   }

@@ -1,4 +1,4 @@
-// Decides what a draw's tile kernels are specialised for, and fetches them when the binner asks.
+// Decides what a draw's kernels are specialised for. Those for tiles are fetched when the binner asks.
 import type { Context } from '../context.ts'
 import { kernelFor, type Kernel, type KernelBuilder } from '../kernels.ts'
 import type { TileKernels } from '../raster/bin.ts'
@@ -8,18 +8,54 @@ import { shapeOfType } from '../shader/layout.ts'
 import type { Bindings } from '../shader/uniforms.ts'
 import type { Target } from '../target.ts'
 import { buildQueueKernel, buildTileKernel } from './fragment.ts'
-import type { PipelineInternal } from './pipeline.ts'
+import type { PipelineInternal, Plan } from './pipeline.ts'
 import type { PixelState } from './record.ts'
+import { buildVertexKernel, type VertexState } from './vertex.ts'
 
 /** Most draws are like an earlier one, and kernel keys are long. `key` tells apart the variants that `owner` has. */
-export function remember<T>({ recent }: Context, owner: object, key: string, make: () => T): T {
+function remember<T>({ recent }: Context, owner: object, key: string, make: () => T): T {
   const variants = recent.get(owner) ?? new Map<string, unknown>()
   let made = variants.get(key) as T | undefined
   if (!made) recent.set(owner, variants.set(key, (made = make())))
   return made
 }
 
-export function tileKernels(
+export function vertexKernelFor(context: Context, { vertexKey }: Plan, state: VertexState): Kernel {
+  const { bindings, formats, varyings, listed, instanced } = state
+  let key = `${bindings.key} ${+listed + 2 * +instanced}`
+  for (const format of formats) key += ` ${format?.code ?? 0}`
+  return remember(context, varyings, key, () =>
+    kernelFor(context, `vertex ${vertexKey} ${key}`, {
+      name: bindings.layout.shader.name,
+      build: (b) => buildVertexKernel(b, state),
+    }),
+  )
+}
+
+/** `counts` says whether the draw has a query. */
+export function tileKernelsFor(
+  pipeline: PipelineInternal,
+  target: Target,
+  bindings: Bindings | undefined,
+  bounds: number[],
+  counts: boolean,
+): TileKernels {
+  const { context, width, height } = target
+  const { state } = pipeline
+  const hasEffects = counts || pipeline.plan().writesMemory
+  // An odd side at the target's edge only lets quads into its padding, which is harmless unless they have effects.
+  const isOdd = (side: number, end: number): boolean => side % 2 > 0 && (side < end || hasEffects)
+  const ragged =
+    state.primitive === 'points' ||
+    (bounds[0] | bounds[1]) % 2 > 0 ||
+    isOdd(bounds[2], width) ||
+    isOdd(bounds[3], height)
+  return remember(context, state, `${target.internal.key} ${+ragged + 2 * +counts} ${bindings?.key}`, () =>
+    tileKernels(context, pipeline, target, bindings, ragged, counts),
+  )
+}
+
+function tileKernels(
   context: Context,
   pipeline: PipelineInternal,
   target: Target,

@@ -1,11 +1,9 @@
 import type { Reflection, Shader } from '../../ir/module.ts'
-import type { Context } from '../context.ts'
 import { checkChoice, checkOptions } from '../errors.ts'
 import { checkLink } from '../link/index.ts'
-import type { Binner } from '../raster/bin.ts'
 import { layoutOf, type Layout } from '../shader/layout.ts'
 import { surveyOf, type Survey } from '../shader/survey.ts'
-import type { Bindings } from '../shader/uniforms.ts'
+import type { RecordedDraw } from './batches.ts'
 import { keyOfState, STATE_OPTIONS, stateOf, type Primitive, type State, type StateOptions } from './state.ts'
 import { layOutVaryings, scalarsOf, type StoredVertex, type Varyings } from './varyings.ts'
 
@@ -38,23 +36,7 @@ export interface GeometryStage<Uniforms = Record<string, unknown>> {
 
 interface LinkedGeometry {
   inputs: StoredVertex
-  prepare: (draw: GeometryDraw) => (instances: number) => void
-}
-
-export interface GeometryDraw {
-  context: Context
-  bindings: Bindings
-  record: number
-  /** The address of the shaded vertices, how many bytes an instance has of them, and its primitives' corners. */
-  vertices: number
-  instanceBytes: number
-  corners: Int32Array
-  /** Those of what the shader emits. */
-  varyings: Varyings
-  binner: Binner | null
-  capture: ((corners: Int32Array, vertices: number) => void) | undefined
-  /** The address of a count of emitted primitives. */
-  counter: number | undefined
+  queue: (draw: RecordedDraw) => void
 }
 
 export interface PipelineInternal {

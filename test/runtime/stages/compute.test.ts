@@ -1,8 +1,8 @@
+import { dispatch } from 'unplugin-softshade/compute'
 import {
   createBuffer,
   createContext,
   createTexture,
-  dispatch,
   readBuffer,
   readPixels,
   render,

@@ -1,14 +1,13 @@
+import { createLayeredTarget, geometryStage } from 'unplugin-softshade/compute'
 import {
   clear,
   createBuffer,
   createContext,
-  createLayeredTarget,
   createPipeline,
   createQuery,
   createTarget,
   createTexture,
   draw,
-  geometryStage,
   readBuffer,
   readPixels,
   readQuery,

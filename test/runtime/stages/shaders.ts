@@ -1,4 +1,5 @@
-import { createBuffer, createContext, dispatch, readBuffer, readPixels } from 'unplugin-softshade/runtime'
+import { dispatch } from 'unplugin-softshade/compute'
+import { createBuffer, createContext, readBuffer, readPixels } from 'unplugin-softshade/runtime'
 import { channel, shaderOf as compiled } from '../harness.ts'
 
 export const ENGINES = ['wasm', 'interpreter']

@@ -1,14 +1,12 @@
 // Storage buffers, images and atomics in draws, and on several threads.
+import { createLayeredTarget, dispatch, geometryStage } from 'unplugin-softshade/compute'
 import {
   createBuffer,
   createContext,
-  createLayeredTarget,
   createPipeline,
   createTarget,
   createTexture,
-  dispatch,
   draw,
-  geometryStage,
   readBuffer,
   readPixels,
 } from 'unplugin-softshade/runtime'
