@@ -53,7 +53,11 @@ const CASES = {
   'signed indices': [withOptions({ indices: Int32Array.of(0, 1, 2) }), /`Int32Array`.*`Uint32Array`/],
   'vertices in a plain array': [withPosition([0, 0, 0, 1]), /`position` needs a buffer or a typed array/],
   'a number as an attribute': [withPosition(1), /`position` needs a buffer or a typed array/],
-  doubles: [withPosition(new Float64Array(12)), /`position`.*`float64`.*`float32`/],
+  doubles: [withPosition(new Float64Array(12)), /`position` is a Float64Array.*Float32Array/],
+  'bytes without a type': [
+    withOptions(({ context }) => ({ attributes: { position: createBuffer(48, { context }) } })),
+    /`position` is plain bytes: give its `type`/,
+  ],
   'five components': [withPosition({ data: floats(15), size: 5 }), /`position.size`/],
   'floats for an integer input': [
     withOptions(

@@ -104,7 +104,12 @@ export function bindAttributes(
 
     const shape = shapeOfType(input.type)
     const columns = shape.columns * input.size
-    const type = attribute.type ?? ARRAY_TYPES[buffer?.source ?? arrayKindOf(data)]
+    const source = buffer?.source ?? arrayKindOf(data)
+    const type = attribute.type ?? ARRAY_TYPES[source]
+    if (!type)
+      throw new TypeError(
+        `Attribute \`${input.name}\` is ${source ? `a ${source}` : 'plain bytes'}: give its \`type\`, or use a Float32Array or an array of integers.`,
+      )
     if (!Object.hasOwn(TYPES, type)) checkChoice(`type of attribute \`${input.name}\`:`, type, TYPE_NAMES)
     const isPacked = TYPES[type] === 10
     const size = attribute.size ?? columns * (isPacked ? 4 : shape.rows)

@@ -100,7 +100,8 @@ export function buildScanKernel(b: KernelBuilder, state: PixelState): void {
     })
   })
   b.emit(Op.Store, 0, b.get(tail), end)
-  counter.report()
+  // Every quad of the batch holds the same count.
+  if (draw.counts) b.narrow(b.int(1), counter.report)
 }
 
 /** A triangle's bounds in its tile as left, bottom, right and top in the window. */
