@@ -1,6 +1,6 @@
 import { createInst, floatToBits, type Inst, type Scope } from './ir.ts'
 import * as Op from './opcodes.ts'
-import { createRegister, primitiveOf, PRIMITIVES, type Primitive } from './primitives.ts'
+import { primitiveOf, PRIMITIVES, registers, type Primitive } from './primitives.ts'
 
 /** A number stands for a constant: a float where the op reads a float, and integer bits anywhere else. */
 export type Value = Inst | number
@@ -11,7 +11,6 @@ export type Rewrite = (b: Builder, op: number, args: Inst[]) => Inst | undefined
 type PrimitiveMethods = Record<keyof typeof PRIMITIVES, (...args: Value[]) => Inst>
 
 const NO_ARGS: Inst[] = []
-const scratch = [0, 1, 2, 3].map(() => createRegister(1))
 
 // oxlint-disable-next-line no-unsafe-declaration-merging -- the static block below defines them
 export interface Builder extends PrimitiveMethods {}
@@ -205,10 +204,9 @@ export class Builder {
 
   private fold({ op, types, run, commutative }: Primitive, args: Inst[]): Inst | undefined {
     if (isConstant(args[0]) && args.every(isConstant)) {
-      args.forEach((arg, i) => (scratch[i + 1].i[0] = arg.imm))
-      const [d, a, b, c] = scratch.map((register, i) => register[types[i] ?? 'i'])
-      run(0, 1, d, a, b, c)
-      return this.int(Number.isNaN(d[0]) ? CANONICAL_NAN : scratch[0].i[0])
+      args.forEach((arg, i) => (registers.i[i + 1] = arg.imm))
+      run(0, 1, 0, 1, 2, 3, 0)
+      return this.int(types[0] === 'f' && Number.isNaN(registers.f[0]) ? CANONICAL_NAN : registers.i[0])
     }
     if (commutative && !isConstant(args[1]) && (isConstant(args[0]) || args[0].id > args[1].id))
       args.reverse()

@@ -1,3 +1,4 @@
+import { wantsWasm } from './engines/wasm.ts'
 import { checkChoice, checkOptions } from './errors.ts'
 import { Arena, Heap } from './heap.ts'
 import type { Kernel } from './kernels.ts'
@@ -49,7 +50,7 @@ export function createContext(options: ContextOptions = {}): Context {
 }
 
 export function contextFor(engine: EngineName, shared: boolean): Context {
-  const heap = new Heap(shared)
+  const heap = new Heap(shared, shared || wantsWasm(engine))
   return {
     engine,
     heap,

@@ -10,6 +10,7 @@ export const roundUp = (value: number, step: number): number => Math.ceil(value 
 /** A context's memory. Growing replaces the views, so never keep one across `allocate`. */
 export class Heap {
   readonly memory: Memory
+  readonly forWasm: boolean
   bytes!: Uint8Array
   ints!: Int32Array
   floats!: Float32Array
@@ -17,11 +18,12 @@ export class Heap {
   private readonly gaps = [[ALIGNMENT, Infinity]]
   private readonly sizes = new Map<number, number>()
 
-  constructor(shared: boolean) {
-    this.memory =
-      typeof WebAssembly === 'object'
-        ? new WebAssembly.Memory({ initial: 1, maximum: MAX_PAGES, shared })
-        : plainMemory()
+  /** Growing a wasm memory detaches its buffer, which slows every typed array in the process, so the interpreter has its own. */
+  constructor(shared: boolean, forWasm: boolean) {
+    this.forWasm = forWasm
+    this.memory = forWasm
+      ? new WebAssembly.Memory({ initial: 256, maximum: MAX_PAGES, shared })
+      : plainMemory()
     this.refresh()
   }
 
@@ -37,7 +39,7 @@ export class Heap {
       throw new RangeError(`Out of memory: ${bytes} more bytes do not fit a context's 2 GiB.`)
     if (needed > pages) {
       // Growing is slow, and pages cost nothing until they are touched.
-      this.memory.grow(Math.min(Math.max(needed, pages * 2, 256), MAX_PAGES) - pages)
+      this.memory.grow(Math.min(Math.max(needed, pages * 2), MAX_PAGES) - pages)
       this.refresh()
     }
     if ((gap[0] += size) === gap[1]) this.gaps.splice(at, 1)
@@ -65,7 +67,7 @@ export class Heap {
   }
 }
 
-/** For hosts without WebAssembly. */
+/** For the interpreter alone. */
 function plainMemory(): Memory {
   let bytes = new Uint8Array(PAGE)
   return {

@@ -1,13 +1,13 @@
 // A kernel is IR, specialised for some state and made ready for an engine. A context caches them by that state.
 import { Builder, type Value } from '../ir/builder.ts'
 import { removeDeadCode } from '../ir/dead-code.ts'
-import { PER_QUAD, type Inst } from '../ir/ir.ts'
+import { PER_QUAD, walk, type Inst } from '../ir/ir.ts'
 import { applyMasks } from '../ir/masks.ts'
 import * as Op from '../ir/opcodes.ts'
 import type { Context, EngineName } from './context.ts'
 import { BATCH_QUADS, type KernelCode, type Run } from './engines/engine.ts'
 import { interpret } from './engines/interpreter.ts'
-import { compileWasm, instantiate, mayCompile } from './engines/wasm.ts'
+import { compileWasm, instantiate, wantsWasm } from './engines/wasm.ts'
 import { roundUp } from './heap.ts'
 import { ARGUMENTS } from './queue.ts'
 
@@ -90,6 +90,9 @@ export function placeWords({ context: { heap }, owned }: KernelDraft, words: num
   return address
 }
 
+/** Past this, V8 would take minutes to optimize a function, and soon refuse it. */
+const MAX_WASM_INSTRUCTIONS = 60_000
+
 let lastId = 0
 
 /** `key` must tell apart all that `recipe` depends on. The kernel lasts at least until the next `finish`. */
@@ -106,9 +109,10 @@ export function kernelFor(
   return kernel
 }
 
-function createKernel(context: Context, { name, single, build }: KernelRecipe, engine: EngineName): Kernel {
-  const { memory } = context.heap
-  const useWasm = engine === 'wasm' || (engine === 'auto' && mayCompile())
+function createKernel(context: Context, recipe: KernelRecipe, engine: EngineName): Kernel {
+  const { name, single, build } = recipe
+  const { memory, forWasm } = context.heap
+  const useWasm = forWasm && wantsWasm(engine)
   const owned: number[] = []
   const draft: KernelDraft = {
     functions: [],
@@ -119,10 +123,16 @@ function createKernel(context: Context, { name, single, build }: KernelRecipe, e
     useWasm,
   }
   build(new KernelBuilder(draft))
+  let size = 0
   draft.functions = draft.functions.map((body) => {
     removeDeadCode(body)
+    walk(body, () => size++)
     return applyMasks(body)
   })
+  if (useWasm && size > MAX_WASM_INSTRUCTIONS) {
+    for (const block of owned) context.heap.free(block)
+    return createKernel(context, recipe, 'interpreter')
+  }
   const module = useWasm ? compileWasm(draft, memory, (words) => placeWords(draft, words)) : undefined
   const kernel = {
     id: ++lastId,

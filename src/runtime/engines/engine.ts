@@ -1,4 +1,5 @@
-import type { Inst } from '../../ir/ir.ts'
+import { PER_QUAD, type Inst } from '../../ir/ir.ts'
+import * as Op from '../../ir/opcodes.ts'
 
 /** Kernels run on a square batch of quads, numbered row by row: enough to hide the cost of a step, and few enough for the cache. */
 export const BATCH_SIDE = 8
@@ -20,3 +21,14 @@ export interface KernelCode {
 
 /** Takes the address of the thread's scratch memory, and that of the call's arguments. */
 export type Run = (scratch: number, call: number) => void
+
+/** What an op runs for: nothing if it is uniform, and else columns, rows or all quads. */
+export function domainOf(inst: Inst): number {
+  const { op, args } = inst
+  if (op === Op.Pass) return PER_QUAD
+  if (op === Op.Any) return args[0].shape & PER_QUAD && (inst.imm ? args[0].shape & PER_QUAD : PER_QUAD)
+  const domain = (op === Op.Set ? args[0] : inst).shape & PER_QUAD
+  return domain && touchesMemory(inst) ? PER_QUAD : domain
+}
+
+export const touchesMemory = ({ op }: Inst): boolean => !Op.isPure(op) && (op < Op.Var || op > Op.Get)

@@ -3,6 +3,7 @@
 // a short loop are independent. A sweep also skips idle quads, and runs once a column or a row where that is enough.
 import { createInst, PER_COLUMN, PER_QUAD, PER_ROW, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { domainOf, touchesMemory } from './engine.ts'
 import { isScalar } from './wasm-ops.ts'
 
 const MAX_OPS = 64
@@ -20,17 +21,6 @@ const DIVIDE = 2.5
 
 /** Constants beyond these do not fit the registers. */
 const FREE_CONSTANTS = 8
-
-/** What an op runs for: nothing if it is uniform, and else columns, rows or all quads. */
-function domainOf(inst: Inst): number {
-  const { op, args } = inst
-  if (op === Op.Pass) return PER_QUAD
-  if (op === Op.Any) return args[0].shape & PER_QUAD && (inst.imm ? args[0].shape & PER_QUAD : PER_QUAD)
-  const domain = (op === Op.Set ? args[0] : inst).shape & PER_QUAD
-  return domain && touchesMemory(inst) ? PER_QUAD : domain
-}
-
-const touchesMemory = ({ op }: Inst): boolean => !Op.isPure(op) && (op < Op.Var || op > Op.Get)
 
 /** Gives the body with `Sweep` regions, whose `imm` is their domain. Their values stay visible after them. */
 export function formSweeps(body: Inst[]): Inst[] {

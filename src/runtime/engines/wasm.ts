@@ -8,8 +8,10 @@ import * as W from './wasm-binary.ts'
 import { emitOp, isScalar, NEGATE } from './wasm-ops.ts'
 import { Values, type SharedMemory } from './wasm-values.ts'
 
+export const wantsWasm = (engine: string): boolean => engine === 'wasm' || (engine === 'auto' && mayCompile())
+
 /** Whether this host lets us compile SIMD code now. */
-export function mayCompile(): boolean {
+function mayCompile(): boolean {
   try {
     return !!new WebAssembly.Module(W.assemble([[1, 1, W.V128, W.END]], false))
   } catch {

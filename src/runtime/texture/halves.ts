@@ -2,28 +2,40 @@
 import type { Builder, Value } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { primitiveOf, type Run } from '../../ir/primitives.ts'
+import { primitiveOf, registers, type Registers, type Run } from '../../ir/primitives.ts'
 
 const define =
-  (op: number, simd: number, run: Run, immediates?: number[]) =>
+  (op: number, simd: number, runOn: (R: Registers) => Run, immediates?: number[]) =>
   (b: Builder, x: Inst, y: Value): Inst => {
-    primitiveOf[op] ??= { op, types: 'iii', simd, scalar: 0, run, commutative: false, immediates }
+    primitiveOf[op] ??= {
+      op,
+      types: 'iii',
+      simd,
+      scalar: 0,
+      run: runOn(registers),
+      commutative: false,
+      immediates,
+    }
     return b.emit(op, 0, x, y)
   }
 
-export const mul16 = /* @__PURE__ */ define(Op.Mul16, 0x95, (i, n, d, a, b) => {
-  for (; i < n; i++) d[i] = (Math.imul(a[i], b[i]) & 0xffff) | Math.imul(a[i] & -65536, b[i] >> 16)
+export const mul16 = /* @__PURE__ */ define(Op.Mul16, 0x95, (R) => (i, n, d, a, b) => {
+  for (; i < n; i++)
+    R.i[d | i] =
+      (Math.imul(R.i[a | i], R.i[b | i]) & 0xffff) | Math.imul(R.i[a | i] & -65536, R.i[b | i] >> 16)
 })
 
 /** The count is a constant below 16. */
-export const ushr16 = /* @__PURE__ */ define(Op.UShr16, 0x8d, (i, n, d, a, b) => {
-  for (; i < n; i++) d[i] = (a[i] >>> b[i]) & Math.imul(0xffff >> b[i], 0x10001)
+export const ushr16 = /* @__PURE__ */ define(Op.UShr16, 0x8d, (R) => (i, n, d, a, b) => {
+  for (; i < n; i++) R.i[d | i] = (R.i[a | i] >>> R.i[b | i]) & Math.imul(0xffff >> R.i[b | i], 0x10001)
 })
 
 /** The sum of the two signed products. */
-export const dot16 = /* @__PURE__ */ define(Op.Dot16, 0xba, (i, n, d, a, b) => {
+export const dot16 = /* @__PURE__ */ define(Op.Dot16, 0xba, (R) => (i, n, d, a, b) => {
   for (; i < n; i++)
-    d[i] = Math.imul((a[i] << 16) >> 16, (b[i] << 16) >> 16) + Math.imul(a[i] >> 16, b[i] >> 16)
+    R.i[d | i] =
+      Math.imul((R.i[a | i] << 16) >> 16, (R.i[b | i] << 16) >> 16) +
+      Math.imul(R.i[a | i] >> 16, R.i[b | i] >> 16)
 })
 
 /**
@@ -33,11 +45,11 @@ export const dot16 = /* @__PURE__ */ define(Op.Dot16, 0xba, (i, n, d, a, b) => {
 export const interleave16 = /* @__PURE__ */ define(
   Op.Interleave16,
   0x0d,
-  (i, n, d, a, b) => {
+  (R) => (i, n, d, a, b) => {
     for (; i < n; i += 2) {
       const from = i - ((i >> 1) & 1)
-      d[i] = (a[from] & 0xffff) | (b[from] << 16)
-      d[i + 1] = (a[from] >>> 16) | (b[from] & -65536)
+      R.i[d | i] = (R.i[a | from] & 0xffff) | (R.i[b | from] << 16)
+      R.i[d | (i + 1)] = (R.i[a | from] >>> 16) | (R.i[b | from] & -65536)
     }
   },
   [0, 1, 16, 17, 2, 3, 18, 19, 4, 5, 20, 21, 6, 7, 22, 23],

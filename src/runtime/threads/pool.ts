@@ -1,6 +1,6 @@
 import type { Shader } from '../../ir/module.ts'
 import { checkEngine, contextFor, useContext, type Context, type EngineName } from '../context.ts'
-import { mayCompile } from '../engines/wasm.ts'
+import { wantsWasm } from '../engines/wasm.ts'
 import { checkInteger, checkOptions } from '../errors.ts'
 import { abandon, release } from '../queue.ts'
 import { recordRender, type Picture, type RenderOptions } from '../render.ts'
@@ -101,7 +101,7 @@ export async function createPool(options: PoolOptions = {}): Promise<Pool> {
 
 function obstacleTo(engine: EngineName): string | undefined {
   if (engine === 'interpreter') return 'The interpreter runs on one thread.'
-  if (!mayCompile()) return 'This host does not allow compiling WebAssembly.'
+  if (!wantsWasm('auto')) return 'This host does not allow compiling WebAssembly.'
   if (typeof SharedArrayBuffer === 'undefined' || globalThis.crossOriginIsolated === false)
     return 'There is no shared memory: a page must be cross-origin isolated.'
 }
