@@ -42,12 +42,20 @@ const WORKLOADS = {
   'noise effects with an include': effect,
 }
 
-/** By the clock, and in processor time, which includes the threads that optimize JavaScript in the background. */
+const CLOCKS = {
+  elapsed: () => performance.now(),
+  // These two are processor time, which other load on the machine changes far less.
+  // About half of the total is V8 optimizing in the background, which a build only waits for on one core.
+  'all threads': () => (process.cpuUsage().user + process.cpuUsage().system) / 1000,
+  ...(process.platform === 'linux' && {
+    'main thread': () => parseInt(readFileSync('/proc/thread-self/schedstat', 'utf8')) / 1e6,
+  }),
+}
+
 async function millisecondsOf(work) {
-  const [started, before] = [performance.now(), process.cpuUsage()]
+  const starts = Object.entries(CLOCKS).map(([kind, now]) => [kind, now()])
   await work()
-  const { user, system } = process.cpuUsage(before)
-  return { clock: performance.now() - started, processor: (user + system) / 1000 }
+  return Object.fromEntries(starts.map(([kind, start]) => [kind, CLOCKS[kind]() - start]))
 }
 
 const median = (times, kind) => times.map((time) => time[kind]).sort((a, b) => a - b)[times.length >> 1]
@@ -99,7 +107,7 @@ function compare(name, textOf) {
     const rounds = Array.from({ length: ROUNDS }, () => PLUGINS.map((plugin) => time('build', plugin)))
     const edits = time('edit', PLUGINS[1])
     console.log(name)
-    for (const kind of ['clock', 'processor']) {
+    for (const kind of Object.keys(CLOCKS)) {
       const [theirs, ours] = PLUGINS.map((_, index) =>
         median(
           rounds.map((round) => round[index]),
@@ -108,7 +116,7 @@ function compare(name, textOf) {
       )
       const [more, edit] = [(ours - theirs) / SHADERS, median(edits, kind)].map((value) => value.toFixed(1))
       const builds = `${theirs.toFixed(0)} ms with vite-plugin-glsl, ${ours.toFixed(0)} ms with softshade`
-      console.log(`  ${kind.padEnd(9)}  ${builds}: ${more} ms more a shader; an edit takes ${edit} ms`)
+      console.log(`  ${kind.padEnd(11)}  ${builds}: ${more} ms more a shader; an edit takes ${edit} ms`)
     }
   } finally {
     rmSync(root, { recursive: true })
