@@ -19,6 +19,7 @@ export interface Builder extends PrimitiveMethods {}
  * Builds one function. It has a method for each primitive, such as `b.fadd(x, 1.5)`.
  * As it goes, it folds constants, shares equal values and hoists them out of loops.
  */
+// oxlint-disable-next-line typescript/no-unsafe-declaration-merging -- the methods are made from the table of primitives
 export class Builder {
   readonly body: Inst[] = []
   /** Stamped on what is built next. */
