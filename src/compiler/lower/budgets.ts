@@ -8,7 +8,7 @@ export const BUDGETS = {
   inlineDepth: 150,
   /** The size of an unrolled loop: any loop, one whose body reads its counter, one that indexes registers with it. */
   unrollAny: 100,
-  unrollCounted: 1500,
+  unrollCounted: 800,
   unrollIndexed: 2500,
   /** Once a module is this large, only loops that index registers are unrolled. */
   unrolling: 20_000,

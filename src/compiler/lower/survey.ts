@@ -32,7 +32,7 @@ interface OpenLoop extends LoopFacts {
 
 /** What a call costs beyond moving its values. */
 const CALL_COST = 8
-/** The share of its size that uniform work saves: a kernel emits it once, and not for each quad of a batch. */
+/** The share of its size that uniform work saves: a kernel does it once, ahead of the pixels. */
 const UNIFORM_SAVING = 0.75
 
 /** The facts of the functions that it calls are in the plan already. */

@@ -3,7 +3,7 @@ import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { costOf } from './cost.ts'
 
-/** A divergent branch tests and updates masks and may be mispredicted. A uniform one is nearly free. */
+/** A divergent branch tests masks, and passes its values through memory. A uniform one is nearly free. */
 const DIVERGENT_BRANCH_COST = 40
 const UNIFORM_BRANCH_COST = 1
 

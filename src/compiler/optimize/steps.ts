@@ -13,11 +13,13 @@ export const SMOOTH = 2
 const FINE_SLOPE = 0.25
 const FINE_SCALE = 200
 const REACH = 6
+/** Each round takes what is known once more round the loops. */
+const MAX_ROUNDS = 4
 
 /** Puts one of the three above in each instruction's `mark`. It is a guess, and no result rests on it. */
 export function findSteps(root: Inst[]): void {
   walk(root, (inst) => (inst.mark = STEADY))
-  for (let changed = true; changed;) {
+  for (let changed = true, round = 0; changed && round < MAX_ROUNDS; round++) {
     changed = false
     walk(root, (inst) => {
       const target = inst.op === Op.Set ? inst.args[0] : inst
