@@ -152,7 +152,10 @@ export class Values {
         code.access(W.V128_LOAD, op === Op.Const ? shared.constants.get(imm)! : shared.laneIndex)
       } else if (op === Op.Load && kind === INLINE) {
         this.scalar(args[0])
-        code.access(W.LOAD32_SPLAT, imm)
+        // V8 would keep a base register for each offset of a splat.
+        code.op(W.I32_CONST, imm)
+        code.raw(W.I32_ADD)
+        code.access(W.LOAD32_SPLAT, 0)
       } else if (isScalar(value)) {
         this.scalar(value)
         code.simd(W.SPLAT)

@@ -13,28 +13,30 @@ export function writeRecord(
   record: number,
   state: State,
   options: DrawOptions<unknown>,
-  [x, y, width, height]: Rectangle,
+  viewport: Rectangle,
   target: Target | null,
 ): void {
   const { ints, floats } = context.heap
-  const put = (words: Int32Array | Float32Array, offset: number, values: readonly number[] = []): void => {
-    for (let i = 0; i < values.length; i++) words[((record + offset) >> 2) + i] = values[i]
+  const range = options.depthRange && checkNumbers('depthRange', options.depthRange, 2)
+  const near = range ? Math.min(Math.max(range[0], 0), 1) : 0
+  const far = range ? Math.min(Math.max(range[1], 0), 1) : 1
+  const scale = (record + DRAW.scale) >> 2
+  const offset = (record + DRAW.offset) >> 2
+  for (let axis = 0; axis < 2; axis++) {
+    floats[scale + axis] = (viewport[axis + 2] / 2) * SUBPIXELS
+    floats[offset + axis] = (viewport[axis] + viewport[axis + 2] / 2) * SUBPIXELS
   }
-  const [near, far] = options.depthRange
-    ? checkNumbers('depthRange', options.depthRange, 2).map((end) => Math.min(Math.max(end, 0), 1))
-    : [0, 1]
-  put(floats, DRAW.scale, [(width / 2) * SUBPIXELS, (height / 2) * SUBPIXELS, (far - near) / 2])
-  put(floats, DRAW.offset, [(x + width / 2) * SUBPIXELS, (y + height / 2) * SUBPIXELS, (far + near) / 2])
-  put(floats, DRAW.depthRange, [near, far, far - near])
+  floats[scale + 2] = (far - near) / 2
+  floats[offset + 2] = (far + near) / 2
+  const depthRange = (record + DRAW.depthRange) >> 2
+  floats[depthRange] = near
+  floats[depthRange + 1] = far
+  floats[depthRange + 2] = far - near
   if (state.polygonOffset) {
     const unit = target?.internal.depth?.surface.format.name === 'depth16' ? 2 ** -16 : 2 ** -23
-    put(floats, DRAW.polygonOffset, [state.polygonOffset[0], state.polygonOffset[1] * unit])
+    floats.set([state.polygonOffset[0], state.polygonOffset[1] * unit], (record + DRAW.polygonOffset) >> 2)
   }
-  put(floats, DRAW.blendColor, state.blend?.color)
-  put(
-    ints,
-    DRAW.stencilRefs,
-    state.stencil?.map(({ ref }) => ref),
-  )
-  if (options.query) put(ints, DRAW.counter, [counterOf(options.query).internal.addressIn(context)])
+  if (state.blend) floats.set(state.blend.color, (record + DRAW.blendColor) >> 2)
+  state.stencil?.forEach(({ ref }, side) => (ints[((record + DRAW.stencilRefs) >> 2) + side] = ref))
+  if (options.query) ints[(record + DRAW.counter) >> 2] = counterOf(options.query).internal.addressIn(context)
 }

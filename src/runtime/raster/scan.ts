@@ -4,7 +4,7 @@ import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { KernelBuilder } from '../kernels.ts'
 import { sampleCounter, testDepthStencil } from '../output/depth-stencil.ts'
-import type { DrawKernel, PixelState } from '../pipeline/record.ts'
+import { rowsOf, type DrawKernel, type PixelState } from '../pipeline/record.ts'
 import { TRIANGLE_BYTES, TRIANGLES } from './bin.ts'
 import { withinRectangle, type Quads } from './blocks.ts'
 import { edgesAt, stretchOf } from './edges.ts'
@@ -36,7 +36,16 @@ const NARROW_WIDTH = 8
 /** Only sets up a chunk's first triangle, for one that covers its tile. */
 export function buildSetUpKernel(b: KernelBuilder, state: PixelState): void {
   const draw = { ...state, record: b.argument(0) }
-  storeTriangle(b, draw, loadTriangle(b, b.iadd(b.call, TRIANGLES)), reserveHandover(b, state).triangles)
+  const { triangles, end } = reserveHandover(b, state)
+  storeTriangle(b, draw, loadTriangle(b, b.iadd(b.call, TRIANGLES)), triangles)
+  // Wasm has no prefetch, but reading a word of each cache line at once does the same.
+  const [left, bottom, right, top] = sidesOf(b, b.load(b.call, TRIANGLES + 12))
+  state.formats.forEach((format, plane) => {
+    if (!format) return
+    const touch = (x: Inst, y: Inst): unknown =>
+      b.emit(Op.Store, 0, b.emit(Op.Reload, 0, rowsOf(b, draw, plane, { x, y }, 0)[0]), end)
+    b.repeat(bottom, top, 1, (y) => b.repeat(left, right, 16 / format.words, (x) => touch(x, y)))
+  })
 }
 
 export function buildScanKernel(b: KernelBuilder, state: PixelState): void {

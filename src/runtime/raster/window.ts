@@ -38,16 +38,16 @@ export type Rectangle = readonly [x: number, y: number, width: number, height: n
 /** The pixels of a target that lie within a viewport and a scissor: left, bottom, right, top. */
 export function boundsOf(width: number, height: number, viewport?: Rectangle, scissor?: Rectangle): number[] {
   const bounds = [0, 0, width, height]
-  for (const rectangle of [viewport, scissor]) {
-    for (let axis = 0; rectangle && axis < 2; axis++) {
-      const name = rectangle === viewport ? 'viewport' : 'scissor'
-      const start = checkInteger(`${name}[${axis}]`, rectangle[axis], -(2 ** 24), 2 ** 24)
-      bounds[axis] = Math.max(bounds[axis], start)
-      bounds[axis + 2] = Math.min(
-        bounds[axis + 2],
-        start + checkInteger(`${name}[${axis + 2}]`, rectangle[axis + 2], 0, 2 ** 24),
-      )
-    }
-  }
+  if (viewport) cutTo(bounds, 'viewport', viewport)
+  if (scissor) cutTo(bounds, 'scissor', scissor)
   return bounds
+}
+
+function cutTo(bounds: number[], name: string, rectangle: Rectangle): void {
+  for (let axis = 0; axis < 2; axis++) {
+    const start = checkInteger(`${name}[${axis}]`, rectangle[axis], -(2 ** 24), 2 ** 24)
+    const size = checkInteger(`${name}[${axis + 2}]`, rectangle[axis + 2], 0, 2 ** 24)
+    bounds[axis] = Math.max(bounds[axis], start)
+    bounds[axis + 2] = Math.min(bounds[axis + 2], start + size)
+  }
 }

@@ -185,7 +185,8 @@ function write(
     field.offset +
     first * arrayStride
   const words = base === 'f' ? context.heap.floats : context.heap.ints
-  const [columnStep, rowStep] = rowMajor ? [4, matrixStride] : [matrixStride, 4]
+  const columnStep = rowMajor ? 4 : matrixStride
+  const rowStep = rowMajor ? matrixStride : 4
   for (let i = 0; i < values.length; address += arrayStride) {
     for (let column = 0; column < columns; column++) {
       for (let row = 0; row < rows; row++) {
