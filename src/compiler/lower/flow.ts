@@ -207,7 +207,7 @@ export class Flow {
   private edge(depth: number, exit: Inst | undefined): Edge {
     const changes = new Map<Cell, Inst[]>()
     for (let i = depth; i < this.frames.length; i++) {
-      this.b.charge(this.frames[i].length >> 3)
+      this.b.charge(this.frames[i].length >> 1)
       for (const { cell } of this.frames[i]) if (cell.depth <= depth) changes.set(cell, cell.values)
     }
     return { changes, exit, body: this.b.scope.body }

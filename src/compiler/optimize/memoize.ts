@@ -18,16 +18,19 @@ interface Group {
   members: Inst[]
 }
 
-export function memoize(root: Inst[]): void {
-  findSteps(root)
-  let total = 0
-  walk(root, (inst) => (total += isMemoizable(inst) ? costOf(inst) : 0))
-  if (total * REUSE < MEMO_COST + KEY_COST) return
+/** Of each stepped value. */
+type Users = Map<Inst, Inst[]>
 
-  const users = new Map<Inst, Inst[]>()
-  walk(root, (inst) => {
-    for (const arg of inst.args) if (arg.shape && !users.get(arg)?.push(inst)) users.set(arg, [inst])
-  })
+export function memoize(root: Inst[]): void {
+  const all: Inst[] = []
+  walk(root, (inst) => all.push(inst))
+  findSteps(all)
+  let users: Users | undefined
+  const finish = (stretch: Inst[], into: Inst[]): void => {
+    const cost = stretch.reduce((sum, inst) => sum + (isMemoizable(inst) ? costOf(inst) : 0), 0)
+    if (cost * REUSE >= MEMO_COST + KEY_COST) memoizeStretch(stretch, (users ??= findUsers(all)), into)
+    else for (const inst of stretch) into.push(inst)
+  }
   const visit = (body: Inst[]): void => {
     const stretch: Inst[] = []
     for (const inst of body.splice(0)) {
@@ -35,36 +38,44 @@ export function memoize(root: Inst[]): void {
         stretch.push(inst)
         continue
       }
-      memoizeStretch(stretch.splice(0), users, body)
+      if (stretch.length) finish(stretch.splice(0), body)
       if (inst.body) visit(inst.body)
       if (inst.orElse) visit(inst.orElse)
       body.push(inst)
     }
-    memoizeStretch(stretch, users, body)
+    finish(stretch, body)
   }
   visit(root)
+}
+
+function findUsers(all: Inst[]): Users {
+  const users: Users = new Map()
+  for (const inst of all) {
+    for (const arg of inst.args)
+      if (arg.mark === STEPPED && !users.get(arg)?.push(inst)) users.set(arg, [inst])
+  }
+  return users
 }
 
 const isMemoizable = (inst: Inst): boolean =>
   inst.mark === STEPPED && Op.isPure(inst.op) && inst.args.every((arg) => kindIn(arg) <= STEPPED)
 
 /** Appends pure instructions to a body, with each worthwhile group as a block ahead of its first user. */
-function memoizeStretch(stretch: Inst[], users: Map<Inst, Inst[]>, into: Inst[]): void {
+function memoizeStretch(stretch: Inst[], users: Users, into: Inst[]): void {
   const groupOf = new Map<Inst, Inst[]>()
-  if (stretch.some(isMemoizable)) {
-    for (const members of findGroups(stretch, users)) {
-      if (isWorthwhile(members, users)) for (const member of members) groupOf.set(member, members)
-    }
+  for (const members of findGroups(stretch, users)) {
+    if (isWorthwhile(members, users)) for (const member of members) groupOf.set(member, members)
   }
-  const waiting = new Set(groupOf.size ? stretch : undefined)
+  const waiting = new Set(stretch)
   for (const first of stretch) {
-    if (!groupOf.size) into.push(first)
     for (let stack = [first], inst; (inst = stack.at(-1));) {
+      if (!waiting.has(inst)) {
+        stack.pop()
+        continue
+      }
       const members = groupOf.get(inst)
-      const needs = members && waiting.has(inst) ? inputsOf(members) : inst.args
-      const missing = needs.filter((need) => waiting.has(need))
-      if (!waiting.has(inst)) stack.pop()
-      else if (missing.length) for (const need of missing.reverse()) stack.push(need)
+      const missing = (members ? inputsOf(members) : inst.args).filter((need) => waiting.has(need))
+      if (missing.length) for (const need of missing.reverse()) stack.push(need)
       else {
         for (const placed of members ?? [inst]) waiting.delete(placed)
         if (members) buildMemo(members, users, into)
@@ -78,7 +89,7 @@ function memoizeStretch(stretch: Inst[], users: Map<Inst, Inst[]>, into: Inst[])
  * A value's level counts the steps on the longest way to it. Only work of one level is joined,
  * so no group needs a key that is made from its own results.
  */
-function findGroups(stretch: Inst[], users: Map<Inst, Inst[]>): Inst[][] {
+function findGroups(stretch: Inst[], users: Users): Inst[][] {
   const levels = new Map<Inst, number>()
   const groups = new Map<Inst, Group>()
   const find = (group: Group): Group => {
@@ -122,12 +133,12 @@ function inputsOf(members: Inst[]): Inst[] {
   return [...inputs]
 }
 
-function resultsOf(members: Inst[], users: Map<Inst, Inst[]>): Inst[] {
+function resultsOf(members: Inst[], users: Users): Inst[] {
   const inside = new Set(members)
   return members.filter((member) => users.get(member)!.some((user) => !inside.has(user)))
 }
 
-function isWorthwhile(members: Inst[], users: Map<Inst, Inst[]>): boolean {
+function isWorthwhile(members: Inst[], users: Users): boolean {
   const saving = REUSE * members.reduce((sum, member) => sum + costOf(member), 0)
   if (saving < MEMO_COST) return false
   const keys = inputsOf(members).filter((input) => kindIn(input) !== STEADY)
@@ -135,7 +146,7 @@ function isWorthwhile(members: Inst[], users: Map<Inst, Inst[]>): boolean {
 }
 
 /** The work is copied into the block, and each result becomes the `Get` of its copy. */
-function buildMemo(members: Inst[], users: Map<Inst, Inst[]>, into: Inst[]): void {
+function buildMemo(members: Inst[], users: Users, into: Inst[]): void {
   const make = (
     op: number,
     args: Inst[],

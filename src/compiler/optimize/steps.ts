@@ -1,6 +1,6 @@
 // Finds the values that change in steps across the picture, so that neighbouring pixels mostly share them.
 import { isConstant } from '../../ir/builder.ts'
-import { bitsToFloat, walk, type Inst } from '../../ir/ir.ts'
+import { bitsToFloat, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { primitiveOf } from '../../ir/primitives.ts'
 import { floatRange } from './ranges.ts'
@@ -16,12 +16,12 @@ const REACH = 6
 /** Each round takes what is known once more round the loops. */
 const MAX_ROUNDS = 4
 
-/** Puts one of the three above in each instruction's `mark`. It is a guess, and no result rests on it. */
-export function findSteps(root: Inst[]): void {
-  walk(root, (inst) => (inst.mark = STEADY))
+/** Puts one of the three above in the `mark` of each of a function's instructions. It is a guess, and no result rests on it. */
+export function findSteps(all: Inst[]): void {
+  for (const inst of all) inst.mark = STEADY
   for (let changed = true, round = 0; changed && round < MAX_ROUNDS; round++) {
     changed = false
-    walk(root, (inst) => {
+    all.forEach((inst) => {
       const target = inst.op === Op.Set ? inst.args[0] : inst
       const kind = inst.body || !target.shape ? STEADY : kindOf(inst)
       if (kind <= target.mark) return
