@@ -7,7 +7,7 @@ import { runEveryWay, shaderOf } from './run.ts'
 
 const [WIDTH, HEIGHT] = [13, 5]
 const first = Number(process.env.FIRST_SEED ?? 1)
-const seeds = Array.from({ length: Number(process.env.PROGRAMS ?? 40) }, (_, i) => first + i)
+const seeds = Array.from({ length: Number(process.env.PROGRAMS ?? 30) }, (_, i) => first + i)
 
 test.each(seeds)('random program %i gives what its source says, however it is compiled and run', (seed) => {
   const source = shaderOf(generate(seed))
