@@ -25,10 +25,10 @@ export class Builder {
   /** Stamped on what is built next. */
   position = 0
   protected readonly scopes: Scope[] = [{ body: this.body, depth: 0, region: undefined, ended: false }]
-  private readonly constants = new Map<number, Inst>()
+  readonly #constants = new Map<number, Inst>()
   /** Pure instructions by hash, chained through `link`. */
-  private readonly known = new Map<number, Inst>()
-  private readonly rewrite: Rewrite | undefined
+  readonly #known = new Map<number, Inst>()
+  readonly #rewrite: Rewrite | undefined
 
   static {
     for (const [name, { op, types }] of Object.entries(PRIMITIVES)) {
@@ -40,12 +40,12 @@ export class Builder {
   }
 
   constructor(rewrite?: Rewrite) {
-    this.rewrite = rewrite
+    this.#rewrite = rewrite
   }
 
   int(bits: number): Inst {
-    let constant = this.constants.get((bits |= 0))
-    if (!constant) this.constants.set(bits, (constant = createInst(Op.Const, NO_ARGS, bits)))
+    let constant = this.#constants.get((bits |= 0))
+    if (!constant) this.#constants.set(bits, (constant = createInst(Op.Const, NO_ARGS, bits)))
     return constant
   }
 
@@ -60,10 +60,10 @@ export class Builder {
   /** Adds any op but a region, and keeps `args`. */
   add(op: number, args: Inst[] = NO_ARGS, imm = 0): Inst {
     const primitive = primitiveOf[op]
-    const simpler = primitive && (this.fold(primitive, args) ?? this.rewrite?.(this, op, args))
+    const simpler = primitive && (this.#fold(primitive, args) ?? this.#rewrite?.(this, op, args))
     if (simpler) return simpler
-    if (Op.isPure(op)) return this.share(op, args, imm)
-    const inst = this.place(createInst(op, args, imm), this.scope)
+    if (Op.isPure(op)) return this.#share(op, args, imm)
+    const inst = this.#place(createInst(op, args, imm), this.scope)
     if (op === Op.Break) this.scope.ended = true
     return inst
   }
@@ -106,14 +106,14 @@ export class Builder {
   open(op: number, args: Inst[] = NO_ARGS, imm = 0): Inst {
     const region = createInst(op, args, imm, [])
     region.position = this.position
-    this.enter(region, region.body!)
+    this.#enter(region, region.body!)
     return region
   }
 
   /** Moves on to the other side of the open `If`. */
   otherwise(): void {
     const region = this.scopes.pop()!.region!
-    this.enter(region, (region.orElse = []))
+    this.#enter(region, (region.orElse = []))
   }
 
   close(): void {
@@ -167,18 +167,18 @@ export class Builder {
     return this.scopes[this.scopes.length - 1]
   }
 
-  private enter(region: Inst, body: Inst[]): void {
+  #enter(region: Inst, body: Inst[]): void {
     this.scopes.push({ body, depth: this.scopes.length, region, ended: this.scope.ended })
   }
 
-  private place(inst: Inst, scope: Scope): Inst {
+  #place(inst: Inst, scope: Scope): Inst {
     inst.position = this.position
     inst.scope = scope
     if (!scope.ended) scope.body.push(inst)
     return inst
   }
 
-  private share(op: number, args: Inst[], imm: number): Inst {
+  #share(op: number, args: Inst[], imm: number): Inst {
     const { scopes } = this
     let hash = op + Math.imul(imm, 0x9e3779b1)
     let depth = 0
@@ -187,7 +187,7 @@ export class Builder {
       hash = Math.imul(hash, 0x01000193) + arg.id
       if (arg.scope && arg.scope.depth > depth) depth = arg.scope.depth
     }
-    const first = this.known.get((hash &= 0x3fffffff))
+    const first = this.#known.get((hash &= 0x3fffffff))
     // Only the latest of equal instructions can still be visible.
     for (let old = first; old; old = old.link) {
       if (old.op !== op || old.imm !== imm || old.args.length !== args.length) continue
@@ -197,13 +197,13 @@ export class Builder {
     }
     const inst = createInst(op, args, imm)
     inst.link = first
-    this.known.set(hash, inst)
+    this.#known.set(hash, inst)
     if (Op.isLeaf(op)) return inst
     while (depth + 1 < scopes.length && scopes[depth + 1].region!.op !== Op.Loop) depth++
-    return this.place(inst, scopes[depth])
+    return this.#place(inst, scopes[depth])
   }
 
-  private fold({ op, types, run, commutative }: Primitive, args: Inst[]): Inst | undefined {
+  #fold({ op, types, run, commutative }: Primitive, args: Inst[]): Inst | undefined {
     if (isConstant(args[0]) && args.every(isConstant)) {
       args.forEach((arg, i) => (registers.i[i + 1] = arg.imm))
       run(0, 1, 0, 1, 2, 3, 0)

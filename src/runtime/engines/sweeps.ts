@@ -1,7 +1,7 @@
 // Cuts straight-line code into sweeps: short loops that each do a few ops for every quad that matters.
 // A processor only overlaps the work that it can see ahead, so a long chain of ops leaves it idle, while the rounds of
 // a short loop are independent. A sweep also skips idle quads, and runs once a column or a row where that is enough.
-import { createInst, PER_COLUMN, PER_QUAD, PER_ROW, type Inst } from '../../ir/ir.ts'
+import { createInst, PER_COLUMN, PER_QUAD, PER_ROW, walk, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { domainOf, touchesMemory } from './engine.ts'
 import { isScalar } from './wasm-ops.ts'
@@ -15,9 +15,6 @@ const WINDOW = 42
 const OP = 0.27
 const ACCESS = 0.2
 const ROUND = 1.5
-/** These keep a unit of their own busy, while other ops go on. */
-const SQRT = 4.5
-const DIVIDE = 2.5
 
 /** Constants beyond these do not fit the registers. */
 const FREE_CONSTANTS = 8
@@ -25,15 +22,10 @@ const FREE_CONSTANTS = 8
 /** Gives the body with `Sweep` regions, whose `imm` is their domain. Their values stay visible after them. */
 export function formSweeps(body: Inst[]): Inst[] {
   const lastUses = new Map<Inst, Inst>()
-  const findUses = (list: Inst[] = []): void => {
-    for (const inst of list) {
-      inst.mark = -1
-      for (const arg of inst.args) lastUses.set(arg, inst)
-      findUses(inst.body)
-      findUses(inst.orElse)
-    }
-  }
-  findUses(body)
+  walk(body, (inst) => {
+    inst.mark = -1
+    for (const arg of inst.args) lastUses.set(arg, inst)
+  })
 
   function convert(list: Inst[]): Inst[] {
     const out: Inst[] = []
@@ -76,8 +68,7 @@ export function formSweeps(body: Inst[]): Inst[] {
 function latencyOf(inst: Inst): number {
   const { op } = inst
   if (op >= Op.Var && op <= Op.Get) return 0
-  if (op === Op.FSqrt || op === Op.FDiv || op === Op.FToI)
-    return op === Op.FSqrt ? 14 : op === Op.FDiv ? 13 : 12
+  if (op === Op.FSqrt || op === Op.FDiv || op === Op.FToI) return 12
   if (op >= Op.Extract && op <= Op.ReloadPairs) return isScalar(inst) && op === Op.Load ? 0 : 6
   return isScalar(inst) ? 1 : op === Op.Select ? 4 : 3
 }
@@ -111,7 +102,6 @@ function cut(run: Inst[], lastUses: Map<Inst, Inst>, joined: Set<Inst>): Inst[][
     let accesses = 0
     let constants = 0
     let waiting = 0
-    let dividing = 0
     for (let at = start; at < count; at++) {
       let issue = 0
       for (let i = at * 3, source; i < at * 3 + 3 && (source = sources[i]) >= 0; i++) {
@@ -129,9 +119,8 @@ function cut(run: Inst[], lastUses: Map<Inst, Inst>, joined: Set<Inst>): Inst[][
         work++
         waiting += issue + 2
       }
-      if (latencies[at] > 12) dividing += latencies[at] > 13 ? SQRT : DIVIDE
       if (!mayEnd[at]) continue
-      const cost = costs[start] + ROUND + accesses * ACCESS + Math.max(work * OP, waiting / WINDOW, dividing)
+      const cost = costs[start] + ROUND + accesses * ACCESS + Math.max(work * OP, waiting / WINDOW)
       if (cost < costs[at + 1]) {
         costs[at + 1] = cost
         starts[at + 1] = start

@@ -55,6 +55,7 @@ export const SPLAT = 0x11
 export const V128_OR = 0x50
 export const EXTRACT_LANE = 0x1b
 export const REPLACE_LANE = 0x1c
+export const V128_XOR = 0x51
 export const ANY_TRUE = 0x53
 export const LOAD32_LANE = 0x56
 export const LOAD64_LANE = 0x57
@@ -102,16 +103,16 @@ export function assemble(functions: number[][], shared: boolean): Uint8Array<Arr
 /** Writes instructions. */
 export class Code {
   bytes: number[] = []
-  private readonly locals: number[][] = []
+  readonly #locals: number[][] = []
 
   /** Declares a local. The first two are the parameters. */
   local(type: number): number {
-    return this.locals.push([1, type]) + 1
+    return this.#locals.push([1, type]) + 1
   }
 
   /** Gives the function's encoding. */
   finish(): number[] {
-    return list(this.locals).concat(this.bytes, END)
+    return list(this.#locals).concat(this.bytes, END)
   }
 
   raw(...bytes: number[]): void {

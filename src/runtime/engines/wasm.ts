@@ -1,7 +1,6 @@
 // Emits a kernel as a WebAssembly module. A vector holds one quad.
 import { PER_QUAD, PER_ROW, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { PRIMITIVES } from '../../ir/primitives.ts'
 import { BATCH_QUADS, BATCH_SIDE, type KernelCode, type Memory, type Run } from './engine.ts'
 import { formSweeps } from './sweeps.ts'
 import * as W from './wasm-binary.ts'
@@ -53,6 +52,16 @@ function emitFunction(body: Inst[], index: number, shared: SharedMemory): number
   const depthOf = (target: Inst): number => regions.findLastIndex(({ region }) => region === target)
   const branch = (opcode: number, target: Inst): void => code.op(opcode, regions.length - 1 - depthOf(target))
   const get = (local: number): void => code.op(W.LOCAL_GET, local)
+  const pushZeros = (): void => code.raw(W.I32_CONST, 0, W.SIMD, W.SPLAT)
+  const setToFirst = (offset: number, quads: number): void => {
+    get(quads)
+    code.raw(W.I64_CTZ, W.I32_WRAP, W.I32_CONST, 4, W.I32_SHL, W.LOCAL_SET, offset)
+  }
+  /** Takes 0 or 1 from the stack, for the bit of `found` that stands for the quad at that offset. */
+  const find = (offset: number): void => {
+    code.raw(W.I64_EXTEND, W.LOCAL_GET, offset, W.I32_CONST, 4, W.I32_SHR, W.I64_EXTEND)
+    code.raw(W.I64_SHL, W.LOCAL_GET, found, W.I64_OR, W.LOCAL_SET, found)
+  }
 
   function emitSweep({ imm: domain, body }: Inst): void {
     if (body!.every((inst) => values.isInline(inst) || (inst.op === Op.Var && !inst.args.length))) return
@@ -60,8 +69,7 @@ function emitFunction(body: Inst[], index: number, shared: SharedMemory): number
     // An `Any` that need not tell quads apart only gathers their masks.
     const gathered = body!.filter(({ op }) => op === Op.Any)
     gathered.forEach((_, i) => {
-      code.raw(W.I32_CONST, 0)
-      code.simd(W.SPLAT)
+      pushZeros()
       code.op(W.LOCAL_SET, (unions[i] ??= code.local(W.V128)))
     })
     const { focus } = regions.at(-1)!
@@ -70,28 +78,14 @@ function emitFunction(body: Inst[], index: number, shared: SharedMemory): number
     const step = domain === PER_ROW ? BATCH_SIDE * 16 : 16
     const isMemo = body!.at(-1)?.op === Op.Memo
     if (any || isMemo) code.raw(W.I64_CONST, 0, W.LOCAL_SET, found)
-    if (isMemo) {
-      get(focus)
-      code.raw(W.I64_CTZ, W.I32_WRAP, W.I32_CONST, 4, W.I32_SHL, W.LOCAL_SET, leader)
-    }
+    if (isMemo) setToFirst(leader, focus)
     if (isSparse) get(focus)
     else code.raw(W.I32_CONST, 0)
     code.op(W.LOCAL_SET, isSparse ? left : values.offset)
 
     values.sweep(() => {
       code.raw(W.LOOP, W.VOID)
-      if (isSparse)
-        code.raw(
-          W.LOCAL_GET,
-          left,
-          W.I64_CTZ,
-          W.I32_WRAP,
-          W.I32_CONST,
-          4,
-          W.I32_SHL,
-          W.LOCAL_SET,
-          values.offset,
-        )
+      if (isSparse) setToFirst(values.offset, left)
       for (const inst of body!) {
         if (inst.op === Op.Any) {
           const union = unions[gathered.indexOf(inst)]
@@ -103,10 +97,8 @@ function emitFunction(body: Inst[], index: number, shared: SharedMemory): number
       }
       if (any) {
         values.vector(any.args[0])
-        code.simd(W.ANY_TRUE, W.I64_EXTEND)
-        if (isSparse) code.raw(W.LOCAL_GET, left, W.I64_CTZ)
-        else code.raw(W.LOCAL_GET, values.offset, W.I32_CONST, 4, W.I32_SHR, W.I64_EXTEND)
-        code.raw(W.I64_SHL, W.LOCAL_GET, found, W.I64_OR, W.LOCAL_SET, found)
+        code.simd(W.ANY_TRUE)
+        find(values.offset)
       }
       if (isSparse) {
         code.raw(
@@ -161,31 +153,17 @@ function emitFunction(body: Inst[], index: number, shared: SharedMemory): number
   function emitMemo(keys: Inst[]): void {
     get(values.offset)
     get(leader)
-    code.raw(W.I32_CONST, 0)
-    code.simd(W.SPLAT)
+    pushZeros()
     keys.forEach((key, i) => {
       if (!(key.shape & PER_QUAD)) return
       get((lastKeys[i] ??= code.local(W.V128)))
       values.vector(key)
       code.op(W.LOCAL_TEE, lastKeys[i])
-      code.simd(PRIMITIVES.xor.simd)
-      code.simd(PRIMITIVES.or.simd)
+      code.simd(W.V128_XOR)
+      code.simd(W.V128_OR)
     })
-    code.simd(
-      W.ANY_TRUE,
-      W.SELECT,
-      W.LOCAL_TEE,
-      leader,
-      W.I64_CONST,
-      1,
-      W.LOCAL_GET,
-      leader,
-      W.I32_CONST,
-      4,
-      W.I32_SHR,
-      W.I64_EXTEND,
-    )
-    code.raw(W.I64_SHL, W.LOCAL_GET, found, W.I64_OR, W.LOCAL_SET, found)
+    code.simd(W.ANY_TRUE, W.SELECT, W.LOCAL_TEE, leader, W.I32_CONST, 1)
+    find(leader)
   }
 
   function emitRegion(region: Inst): void {
