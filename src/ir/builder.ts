@@ -97,11 +97,6 @@ export class Builder {
     return a === b && a.op === Op.Const ? a : this.add(Op.Shuffle, [a, b], pattern)
   }
 
-  /** Whether a `Break` has ended the current body, so that what is added is dropped. */
-  get unreachable(): boolean {
-    return this.scope.ended
-  }
-
   /** Starts a region, which `close` ends. */
   open(op: number, args: Inst[] = NO_ARGS, imm = 0): Inst {
     const region = createInst(op, args, imm, [])
@@ -130,10 +125,6 @@ export class Builder {
 
   block(build: (block: Inst) => void): void {
     this.region(Op.Block, build)
-  }
-
-  loop(build: (loop: Inst) => void): void {
-    this.region(Op.Loop, build)
   }
 
   if(condition: Inst, then: () => void, otherwise?: () => void): void {

@@ -1,8 +1,8 @@
 import { walk, type Inst } from './ir.ts'
 import * as Op from './opcodes.ts'
 
-/** Removes, in place, whatever no effect depends on. Says whether it removed anything. */
-export function removeDeadCode(body: Inst[]): boolean {
+/** Removes, in place, whatever no effect depends on. */
+export function removeDeadCode(body: Inst[]): void {
   const pending: Inst[] = []
   /** The `Set`s of each phi and the `Break`s of each region, which matter only if it does. */
   const dependents = new Map<Inst, Inst[]>()
@@ -26,7 +26,6 @@ export function removeDeadCode(body: Inst[]): boolean {
     if (inst.op === Op.Var || inst.body) for (const other of dependents.get(inst) ?? []) pending.push(other)
   }
 
-  let removed = false
   const sweep = (list: Inst[]): void => {
     let kept = 0
     for (const inst of list) {
@@ -35,9 +34,7 @@ export function removeDeadCode(body: Inst[]): boolean {
       if (inst.body) sweep(inst.body)
       if (inst.orElse) sweep(inst.orElse)
     }
-    removed ||= kept < list.length
     list.length = kept
   }
   sweep(body)
-  return removed
 }

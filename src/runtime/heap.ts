@@ -97,7 +97,7 @@ export class Arena {
 
   /** The block is aligned for vectors, and not cleared. */
   take(bytes: number): number {
-    const size = bytes < 2 ** 30 ? (bytes + 15) & -16 : roundUp(bytes, 16)
+    const size = bytes + (-bytes & 15)
     this.used += size
     if (this.#next + size > this.#end) {
       const block = Math.max(size, 4 * PAGE)

@@ -64,22 +64,28 @@ export class KernelBuilder extends Builder {
     this.emit(Op.Narrow, 0, BATCH_QUADS)
   }
 
-  /** Runs over items from `start` up to `end`, of which a quad takes `step`, a power of two. Gives each quad its first. */
-  forEachQuad(start: Value, end: Inst, step: number, build: (first: Inst) => void): void {
-    const shift = Math.log2(step)
-    this.repeat(start, end, BATCH_QUADS * step, (batch) =>
-      this.narrow(this.ushr(this.isub(this.iadd(end, step - 1), batch), shift), () =>
-        build(this.iadd(batch, this.shl(this.quadIndex, shift))),
-      ),
-    )
-  }
-
   /** Sets scratch memory aside, and gives its offset. A call's second kernel finds there what its first left. */
   reserve(bytes: number): number {
     const offset = this.kernel.scratchBytes
     this.kernel.scratchBytes += roundUp(bytes, 64)
     return offset
   }
+}
+
+/** Runs over items from `start` up to `end`, of which a quad takes `step`, a power of two. Gives each quad its first. */
+export function forEachQuad(
+  b: KernelBuilder,
+  start: Value,
+  end: Inst,
+  step: number,
+  build: (first: Inst) => void,
+): void {
+  const shift = Math.log2(step)
+  b.repeat(start, end, BATCH_QUADS * step, (batch) =>
+    b.narrow(b.ushr(b.isub(b.iadd(end, step - 1), batch), shift), () =>
+      build(b.iadd(batch, b.shl(b.quadIndex, shift))),
+    ),
+  )
 }
 
 /** Puts words in memory for as long as the kernel lasts, and gives their address. */
@@ -112,7 +118,7 @@ export function kernelFor(
 function createKernel(context: Context, recipe: KernelRecipe, engine: EngineName): Kernel {
   const { name, single, build } = recipe
   const { memory, forWasm } = context.heap
-  const useWasm = forWasm && wantsWasm(engine)
+  const useWasm = (forWasm || engine === 'wasm') && wantsWasm(engine)
   const owned: number[] = []
   const draft: KernelDraft = {
     functions: [],
@@ -134,6 +140,7 @@ function createKernel(context: Context, recipe: KernelRecipe, engine: EngineName
     return createKernel(context, recipe, 'interpreter')
   }
   const module = useWasm ? compileWasm(draft, memory, (words) => placeWords(draft, words)) : undefined
+  if (module && !forWasm) throw new Error('This context is for the interpreter.')
   const kernel = {
     id: ++lastId,
     name,

@@ -35,6 +35,11 @@ export class Emitter extends Builder {
     return inst
   }
 
+  /** Whether a `Break` has ended the current body, so that what is added is dropped. */
+  get unreachable(): boolean {
+    return this.scope.ended
+  }
+
   /** Counts work, in instructions, toward the module's limit. */
   charge(work: number): void {
     if ((this.meter.work += work) <= BUDGETS.instructions) return

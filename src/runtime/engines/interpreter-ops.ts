@@ -1,5 +1,4 @@
 // The meaning of the ops that are no primitives: copies, those across a quad's lanes, and those on memory.
-import { ATOMICS } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { registers, type Registers, type Run } from '../../ir/primitives.ts'
 import { BATCH_QUADS, type Memory } from './engine.ts'
@@ -11,7 +10,7 @@ export const SPREAD = -1
 /** Gives each row of the next register its own quad of this one. */
 export const SPREAD_ROWS = -2
 
-let view: DataView
+export let view: DataView
 
 export function useMemory({ buffer }: Memory): void {
   if (view?.buffer !== buffer) view = new DataView(buffer)
@@ -47,12 +46,6 @@ export const laneOps = ((R: Registers): Record<number, Run> => {
     [Op.StorePairs]: storePairs,
     [Op.Store](i, n, _d, a, b, _c, offset) {
       for (const words = view; i < n; i++) words.setInt32(R.i[b | i] + offset, R.i[a | i], true)
-    },
-    [Op.Exchange](i, n, d, a, b, c, kind) {
-      const words = new Int32Array(view.buffer)
-      const name = ATOMICS[kind] as 'add' | 'compareExchange'
-      for (; i < n; i++)
-        R.i[d | i] = Atomics[name](words, R.i[a | i] >> 2, R.i[(kind > 4 ? c : b) | i], R.i[b | i])
     },
     [Op.Shuffle](i, n, d, a, b, _c, pattern) {
       for (let lane = 0; lane < 4; lane++) {

@@ -25,10 +25,20 @@ interface Step {
 /** The kernel whose constants are in the registers. */
 let resident: unknown
 
+/** The lanes that matter. */
+export const matter = { start: 0, end: 0 }
+
+/** For regions that only some apps ship: makes one step of those in the body. */
+export const regionOps: Record<number, (steps: Step[]) => RunLanes> = {}
+
+export function execute(steps: Step[]): void {
+  for (let at = 0; at < steps.length;) {
+    const { run, lanes, d, a, b, c, imm } = steps[at++]
+    at = run(lanes ? 0 : matter.start, lanes || matter.end, d, a, b, c, imm) ?? at
+  }
+}
+
 export function interpret({ functions, quads }: KernelCode, memory: Memory): Run {
-  /** The lanes that matter. */
-  let start = 0
-  let end = 0
   // The first register is the constant folder's, and the next two are the parameters.
   let taken = 3 * LANES
   const take = (count: number): number => (taken += count * LANES) - count * LANES
@@ -50,13 +60,6 @@ export function interpret({ functions, quads }: KernelCode, memory: Memory): Run
       })
     }
     return register
-  }
-
-  function execute(steps: Step[]): void {
-    for (let at = 0; at < steps.length;) {
-      const { run, lanes, d, a, b, c, imm } = steps[at++]
-      at = run(lanes ? 0 : start, lanes || end, d, a, b, c, imm) ?? at
-    }
   }
 
   function translate(body: Inst[]): Step[] {
@@ -99,9 +102,9 @@ export function interpret({ functions, quads }: KernelCode, memory: Memory): Run
       } else if (body) {
         body.forEach(add)
         if (op === Op.Loop) push(() => first)
-        if (op === Op.Ordered) push(inOrder(steps.splice(first)), 0, operands)
+        if (regionOps[op]) push(regionOps[op](steps.splice(first)), 0, operands)
       } else if (op === Op.Call) push(() => execute(programs[imm]))
-      else if (op === Op.Narrow) push(() => void (end = R.i[operands[0]] * 4))
+      else if (op === Op.Narrow) push(() => void (matter.end = R.i[operands[0]] * 4))
       else {
         const own = op === Op.Pass ? (transfers[imm] ??= take(1)) : givesValue(inst) ? registerOf(inst) : 0
         if (op === Op.Take) operands.push((transfers[imm] ??= take(1)))
@@ -120,18 +123,6 @@ export function interpret({ functions, quads }: KernelCode, memory: Memory): Run
     return steps
   }
 
-  /** Runs the steps on stretches of quads in which no address comes twice. */
-  function inOrder(steps: Step[]): RunLanes {
-    const seen = new Set<number>()
-    return (i, n, address) => {
-      for (end = i; end < n; execute(steps)) {
-        seen.clear()
-        for (start = end; end < n && !seen.has(R.i[address | end]); end += 4) seen.add(R.i[address | end])
-      }
-      start = i
-    }
-  }
-
   const programs = functions.map(translate)
   return (scratch, call) => {
     if (resident !== programs) {
@@ -140,8 +131,8 @@ export function interpret({ functions, quads }: KernelCode, memory: Memory): Run
       for (const fill of fillers) fill()
     }
     useMemory(memory)
-    start = 0
-    end = quads * 4
+    matter.start = 0
+    matter.end = quads * 4
     R.i.fill(scratch, LANES, 2 * LANES).fill(call, 2 * LANES, 3 * LANES)
     execute(programs[0])
   }

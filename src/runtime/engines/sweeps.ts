@@ -76,7 +76,7 @@ function latencyOf(inst: Inst): number {
 /** Finds the cheapest cuts. A sweep costs what its ops do or what their waiting does, and what passes through memory. */
 function cut(run: Inst[], lastUses: Map<Inst, Inst>, joined: Set<Inst>): Inst[][] {
   const count = run.length
-  if (count < 8) return count ? [run] : []
+  if (!count) return []
   // The search is quadratic, so it works on plain numbers. Every value gets one as its `mark`: the run's own first.
   const values = [...run]
   run.forEach((inst, i) => (inst.mark = i))

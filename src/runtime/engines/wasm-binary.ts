@@ -53,9 +53,9 @@ export const V128_STORE = 0x0b
 export const SHUFFLE = 0x0d
 export const SPLAT = 0x11
 export const V128_OR = 0x50
+export const V128_XOR = 0x51
 export const EXTRACT_LANE = 0x1b
 export const REPLACE_LANE = 0x1c
-export const V128_XOR = 0x51
 export const ANY_TRUE = 0x53
 export const LOAD32_LANE = 0x56
 export const LOAD64_LANE = 0x57
@@ -63,10 +63,6 @@ export const STORE64_LANE = 0x5b
 export const LOAD32_ZERO = 0x5c
 export const LOAD64_ZERO = 0x5d
 export const BITMASK = 0xa4
-
-export const ATOMIC = 0xfe
-/** `i32.atomic.rmw` in the order of `ATOMICS`. */
-export const ATOMIC_UPDATES = [0x1e, 0x2c, 0x33, 0x3a, 0x41, 0x48]
 
 /** Appends a number in signed LEB128, which for one that is not negative is valid unsigned LEB128 too. */
 export function pushNumber(bytes: number[], value: number): number[] {
@@ -115,8 +111,12 @@ export class Code {
     return list(this.#locals).concat(this.bytes, END)
   }
 
-  raw(...bytes: number[]): void {
-    for (const byte of bytes) this.bytes.push(byte)
+  raw(...parts: (number | number[])[]): void {
+    for (let i = 0; i < parts.length; i++) {
+      const part = parts[i]
+      if (typeof part === 'number') this.bytes.push(part)
+      else this.raw(...part)
+    }
   }
 
   op(opcode: number, operand: number): void {
@@ -125,9 +125,8 @@ export class Code {
   }
 
   simd(opcode: number, ...rest: number[]): void {
-    if (opcode < 128) this.bytes.push(SIMD, opcode)
-    else this.bytes.push(SIMD, opcode, 1)
-    for (const byte of rest) this.bytes.push(byte)
+    this.op(SIMD, opcode)
+    if (rest.length) this.raw(...rest)
   }
 
   /** Loads or stores an integer. */

@@ -14,6 +14,9 @@ const isShift = ({ op }: Inst): boolean => (op >= Op.Shl && op <= Op.UShr) || op
 /** Turns 1 into a mask. */
 export const NEGATE = [W.I32_CONST, 0x7f, W.I32_MUL]
 
+/** The code of ops that only some apps ship. */
+export const addedOps: Record<number, typeof emitOp> = {}
+
 /** Leaves the op's value on the stack, or performs its effect. */
 export function emitOp(values: Values, inst: Inst): void {
   const { code } = values
@@ -22,14 +25,6 @@ export function emitOp(values: Values, inst: Inst): void {
   const { op, args, imm } = inst
   const [a, b, c] = args
   const primitive = primitiveOf[op]
-  const byLane = (operands: Inst[], ...bytes: number[]): void => {
-    for (let lane = 0; lane < 4; lane++) {
-      for (const operand of operands) scalar(operand, lane)
-      code.raw(...bytes)
-      if (lane) code.simd(W.REPLACE_LANE, lane)
-      else code.simd(W.SPLAT)
-    }
-  }
 
   if (primitive) {
     const ordered = op === Op.Select ? [b, c, a] : args
@@ -37,7 +32,8 @@ export function emitOp(values: Values, inst: Inst): void {
       for (const arg of ordered) scalar(arg)
       code.raw(primitive.scalar)
       if (primitive.types[0] === 'm') code.raw(...NEGATE)
-    } else if (!primitive.simd || (isShift(inst) && b.shape & PER_LANE)) byLane(args, primitive.scalar)
+    } else if (!primitive.simd || (isShift(inst) && b.shape & PER_LANE))
+      emitByLane(values, args, primitive.scalar)
     else if (op === Op.UMulHigh) {
       for (const half of [0, 1]) {
         for (const arg of args) vector(arg)
@@ -99,8 +95,6 @@ export function emitOp(values: Values, inst: Inst): void {
         vector(a)
         code.access(W.STORE64_LANE, imm, half)
       })
-    case Op.Exchange:
-      return byLane(imm === 5 ? [a, c, b] : [a, b], W.ATOMIC, W.ATOMIC_UPDATES[imm], 2, 0)
     case Op.Pass:
     case Op.Take: {
       const offset = values.transfer(imm)
@@ -108,6 +102,15 @@ export function emitOp(values: Values, inst: Inst): void {
       return code.access(a ? W.V128_STORE : W.V128_LOAD, offset)
     }
     case Op.Trap:
-      code.raw(W.UNREACHABLE)
+      return code.raw(W.UNREACHABLE)
+  }
+  addedOps[op]?.(values, inst)
+}
+
+/** Does a scalar instruction once for each lane. */
+export function emitByLane(values: Values, operands: Inst[], instruction: number | number[]): void {
+  for (let lane = 0; lane < 4; lane++) {
+    for (const operand of operands) values.scalar(operand, lane)
+    values.code.raw(instruction, W.SIMD, lane ? [W.REPLACE_LANE, lane] : W.SPLAT)
   }
 }

@@ -29,6 +29,9 @@ const TRANSIENT = 4
 const SLOT_BYTES = BATCH_QUADS * 16 + 64
 const SHORT_SLOT_BYTES = BATCH_SIDE * 16
 
+/** Stand for the address of a sweep's column, row or quad, so that it too is worked out once. */
+const POINTERS = [0, 1, 2, 3].map((shape) => ({ shape }) as Inst)
+
 export class Values {
   readonly code: W.Code
   /** The local that holds 16 times the number of a sweep's quad. */
@@ -217,8 +220,10 @@ export class Values {
   }
 
   #addressOf(shape: number): void {
-    this.#offsetOf(shape)
-    this.code.raw(W.LOCAL_GET, 0, W.I32_ADD)
+    this.#fetch(POINTERS[shape & PER_QUAD], SCALAR, () => {
+      this.#offsetOf(shape)
+      this.code.raw(W.LOCAL_GET, 0, W.I32_ADD)
+    })
   }
 
   /** Pushes a value that has no local of its own. A sweep loads it only once. */

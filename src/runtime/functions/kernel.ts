@@ -2,7 +2,7 @@
 import { CANONICAL_NAN } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import { forEachQuad, type KernelBuilder } from '../kernels.ts'
 import { expandShader } from '../shader/expand.ts'
 import type { Bindings } from '../shader/uniforms.ts'
 import type { Callee } from './values.ts'
@@ -18,7 +18,7 @@ export function buildFunctionKernel(
   varies: boolean[],
 ): void {
   const count = b.argument(1)
-  b.forEachQuad(0, count, 4, (first) => {
+  forEachQuad(b, 0, count, 4, (first) => {
     const addressOf = (leaf: number, width: number): Inst =>
       b.iadd(b.argument(leaf + 2), b.imul(first, width * 4))
 

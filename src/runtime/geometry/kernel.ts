@@ -1,7 +1,7 @@
 // The kernel that runs a geometry shader, one invocation to a lane. Each has room of its own for all that it may emit.
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import { forEachQuad, type KernelBuilder } from '../kernels.ts'
 import { DRAW } from '../pipeline/record.ts'
 import type { Varyings } from '../pipeline/varyings.ts'
 import { vertexWords } from '../pipeline/vertex.ts'
@@ -31,7 +31,7 @@ export function buildGeometryKernel(
   const [record, start, end, primitives, allTags, allVertices] = [0, 1, 2, 3, 4, 5].map((i) => b.argument(i))
   const nowhere = b.iadd(b.scratch, b.reserve(varyings.stride))
 
-  b.forEachQuad(start, end, 4, (first) => {
+  forEachQuad(b, start, end, 4, (first) => {
     const wanted = b.iadd(first, b.laneIndex)
     b.if(b.ilt(wanted, end), () => {
       const own = b.imin(wanted, b.isub(end, 1))

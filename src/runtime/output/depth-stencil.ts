@@ -1,6 +1,7 @@
 import type { Builder, Value } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { exchange } from '../engines/exchange.ts'
 import type { KernelBuilder } from '../kernels.ts'
 import { DRAW, rowsOf, type DrawKernel } from '../pipeline/record.ts'
 import type { Compare, Stencil, StencilOperation } from '../pipeline/state.ts'
@@ -106,7 +107,7 @@ export function sampleCounter(
   return {
     count: (passed) => b.set(total, b.isub(b.get(total), passed)),
     report() {
-      if (counts) b.emit(Op.Exchange, 0, b.load(record, DRAW.counter), b.get(total), 0)
+      if (counts) exchange(b, 0, b.load(record, DRAW.counter), b.get(total))
     },
   }
 }

@@ -4,7 +4,8 @@ import type { Inst } from '../../ir/ir.ts'
 import { clamp } from '../../ir/math.ts'
 import type { Reflection } from '../../ir/module.ts'
 import * as Op from '../../ir/opcodes.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import { ordered } from '../engines/ordered.ts'
+import { forEachQuad, type KernelBuilder } from '../kernels.ts'
 import { prepareColorWrite } from '../output/blend.ts'
 import { sampleCounter, testDepthStencil } from '../output/depth-stencil.ts'
 import { TRIANGLES } from '../raster/bin.ts'
@@ -50,7 +51,7 @@ export function buildQueueKernel(b: KernelBuilder, state: PixelState, bindings: 
   const counter = sampleCounter(b, { ...draw, counts: draw.counts && !draw.early })
 
   b.if(b.ilt(handover.queue, end), () => {
-    b.forEachQuad(handover.queue, end, QUAD_BYTES, (entry) => {
+    forEachQuad(b, handover.queue, end, QUAD_BYTES, (entry) => {
       const quads = { x: b.load(entry, QUAD_X), y: b.load(entry, QUAD_Y) }
       const triangle = b.load(entry, QUAD_TRIANGLE)
       const coverage = b.emit(Op.LoadQuad, 0, entry)
@@ -64,7 +65,7 @@ export function buildQueueKernel(b: KernelBuilder, state: PixelState, bindings: 
       }
       const write = prepareWrites(b, draw, bindings, batch)
       // Two triangles of a batch may meet in a quad.
-      b.region(Op.Ordered, () => write(counter.count), [b.iadd(b.shl(quads.y, 16), quads.x)])
+      ordered(b, b.iadd(b.shl(quads.y, 16), quads.x), () => write(counter.count))
     })
   })
   counter.report()

@@ -3,7 +3,7 @@ import type { Inst } from '../../ir/ir.ts'
 import { nearestInt } from '../../ir/math.ts'
 import type { Reflection } from '../../ir/module.ts'
 import * as Op from '../../ir/opcodes.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import { forEachQuad, type KernelBuilder } from '../kernels.ts'
 import { GUARD_CENTRE, GUARD_REACH } from '../raster/window.ts'
 import { expandShader, slotTable } from '../shader/expand.ts'
 import type { Bindings } from '../shader/uniforms.ts'
@@ -36,7 +36,7 @@ export function buildVertexKernel(
     (i) => b.argument(i),
   )
 
-  b.forEachQuad(start, end, 4, (place) => {
+  forEachQuad(b, start, end, 4, (place) => {
     const round = instanced ? b.udiv(place, places) : b.int(0)
     const index = b.iadd(b.isub(place, b.imul(round, places)), b.laneIndex)
     // Lanes past the end shade the last vertex again, so they read nothing that they should not.

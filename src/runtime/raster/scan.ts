@@ -2,7 +2,7 @@
 // queues what is left, so that the fragment kernel gets full batches however small the triangles are.
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import { forEachQuad, type KernelBuilder } from '../kernels.ts'
 import { sampleCounter, testDepthStencil } from '../output/depth-stencil.ts'
 import { rowsOf, type DrawKernel, type PixelState } from '../pipeline/record.ts'
 import { TRIANGLE_BYTES, TRIANGLES } from './bin.ts'
@@ -54,7 +54,7 @@ export function buildScanKernel(b: KernelBuilder, state: PixelState): void {
   const count = b.argument(3)
 
   // Each quad of the batch sets up a triangle, so that their long chains of ops overlap.
-  b.forEachQuad(0, count, 1, (index) => {
+  forEachQuad(b, 0, count, 1, (index) => {
     const entry = b.iadd(b.iadd(b.call, TRIANGLES), b.imul(index, TRIANGLE_BYTES))
     const setUp = b.iadd(triangles, b.imul(index, triangleBytes))
     const triangle = loadTriangle(b, entry)

@@ -156,9 +156,7 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
         case Op.Shuffle:
           return b.add(op, args, imm)
       }
-      throw new Error(
-        `${layout.shader.name} needs more than this call gives a shader: draw it with a pipeline.`,
-      )
+      throw new Error(`${layout.shader.name} needs a pipeline.`)
     }
 
     const guardLoop: GuardLoop = (isFinite) => {

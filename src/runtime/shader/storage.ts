@@ -2,6 +2,7 @@
 // The compiler has clamped every index, so an address is safe in any lane.
 import { ATOMICS, BLOCKS, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { ordered } from '../engines/ordered.ts'
 import type { KernelBuilder } from '../kernels.ts'
 import { atomic, orNowhere } from './atomics.ts'
 import type { ExpandOp } from './expand.ts'
@@ -37,21 +38,21 @@ const updateInTurn: typeof atomic = (b, kind, address, mask, value, comparand) =
   const target = b.iadd(orNowhere(b, address, mask), b.ushr(b.quadIndex, 31))
   const name = ATOMICS[kind]
   const result = b.emit(Op.Var, 1, 0)
-  b.open(Op.Ordered, [b.int(0)])
-  let olds = b.int(0)
-  for (let lane = 0; lane < 4; lane++) {
-    const [at, operand, expected] = [target, value, comparand].map((each) => b.emit(Op.Extract, lane, each))
-    const old = b.emit(Op.Reload, 0, at)
-    const updated =
-      name === 'exchange'
-        ? operand
-        : name === 'compareExchange'
-          ? b.select(b.ieq(old, expected), operand, old)
-          : b[name === 'add' ? 'iadd' : name](old, operand)
-    b.emit(Op.Store, 0, updated, at)
-    olds = b.select(b.ieq(b.laneIndex, lane), old, olds)
-  }
-  b.set(result, olds)
-  b.close()
+  ordered(b, b.int(0), () => {
+    let olds = b.int(0)
+    for (let lane = 0; lane < 4; lane++) {
+      const [at, operand, expected] = [target, value, comparand].map((each) => b.emit(Op.Extract, lane, each))
+      const old = b.emit(Op.Reload, 0, at)
+      const updated =
+        name === 'exchange'
+          ? operand
+          : name === 'compareExchange'
+            ? b.select(b.ieq(old, expected), operand, old)
+            : b[name === 'add' ? 'iadd' : name](old, operand)
+      b.emit(Op.Store, 0, updated, at)
+      olds = b.select(b.ieq(b.laneIndex, lane), old, olds)
+    }
+    b.set(result, olds)
+  })
   return b.get(result)
 }

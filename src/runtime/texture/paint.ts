@@ -3,7 +3,7 @@ import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { Context } from '../context.ts'
 import { roundUp } from '../heap.ts'
-import { kernelFor, type KernelBuilder } from '../kernels.ts'
+import { forEachQuad, kernelFor, type KernelBuilder } from '../kernels.ts'
 import { createCall } from '../queue.ts'
 import { loadQuad, storeQuad } from './quads.ts'
 
@@ -27,7 +27,7 @@ export function createPainter(context: Context, key: string, paint: Paint): Pain
   const build = (b: KernelBuilder): void => {
     const [start, end, width, address, stride, ...args] = Array.from({ length: 9 }, (_, i) => b.argument(i))
     b.repeat(start, end, 1, (y) =>
-      b.forEachQuad(0, width, 4, (x) => {
+      forEachQuad(b, 0, width, 4, (x) => {
         const words = paint(b, x, y, args)
         const at = b.iadd(b.iadd(address, b.imul(y, stride)), b.imul(x, 4 * words.length))
         if (words.length > 1) storeQuad(b, words, at, b.iadd(at, 8 * words.length))
