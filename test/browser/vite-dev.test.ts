@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises'
 import { createServer } from 'vite'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { viteConfig } from '../plugin/bundle.ts'
@@ -44,7 +45,8 @@ async function serve(files) {
   return {
     page,
     overlay,
-    write: project.write,
+    // Vite's watcher drops a file's change that comes within 50 ms of its last.
+    write: (name, text) => setTimeout(200).then(() => project.write(name, text)),
     async shows(red) {
       await page.waitForFunction((red) => window.a === red, red)
       await overlay.waitFor({ state: 'detached' })
@@ -55,11 +57,11 @@ async function serve(files) {
 test('editing an include updates just its dependents, and a fault shows until it is mended', async () => {
   const { page, overlay, write, shows } = await serve({ ...APP, 'lib/k.glsl': constant('.2') })
   await shows(51)
-  write('lib/k.glsl', constant('.4'))
+  await write('lib/k.glsl', constant('.4'))
   await shows(102)
-  write('lib/k.glsl', constant('oops'))
+  await write('lib/k.glsl', constant('oops'))
   expect(await overlay.textContent()).toMatch(/lib\/k.glsl:1:17: error: .*oops/)
-  write('lib/k.glsl', constant('.6'))
+  await write('lib/k.glsl', constant('.6'))
   await shows(153)
   expect(await page.evaluate('runs')).toEqual(['a', 'b', 'a', 'a'])
 })
@@ -71,16 +73,16 @@ test.each([
 ])('recovers from %s at first load', async (_, files, message, name, mended) => {
   const { overlay, write, shows } = await serve({ ...APP, ...files })
   expect(await overlay.textContent()).toContain(message)
-  write(name, mended)
+  await write(name, mended)
   await shows(51)
 })
 
 test('an include that is added to a running page can be created afterwards', async () => {
   const { overlay, write, shows } = await serve({ ...APP, 'lib/k.glsl': constant('.2') })
   await shows(51)
-  write('lib/k.glsl', '#include "./later"')
+  await write('lib/k.glsl', '#include "./later"')
   expect(await overlay.textContent()).toContain('cannot find')
-  write('lib/later.glsl', constant('.4'))
+  await write('lib/later.glsl', constant('.4'))
   await shows(102)
 })
 
