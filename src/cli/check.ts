@@ -14,6 +14,8 @@ import {
   type BuildFlags,
 } from './project.ts'
 
+const DECLARATION = /\.d(?:\.\w+)?\.[cm]?ts$/
+
 export async function check(
   patterns: string[],
   flags: BuildFlags & { json?: true; strict?: true },
@@ -21,7 +23,7 @@ export async function check(
   const project = await openProject(flags)
   const isShader = shaderFilter(project.settings)
   const mayHaveInline = (path: string): boolean =>
-    SCRIPT_ID.test(path) && IMPORTS_PACKAGE.test(readFileSync(path, 'utf8'))
+    SCRIPT_ID.test(path) && !DECLARATION.test(path) && IMPORTS_PACKAGE.test(readFileSync(path, 'utf8'))
   const paths = await findFiles(patterns, (path) => isShader(path) || mayHaveInline(path))
 
   const found: Diagnostic[] = []

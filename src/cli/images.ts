@@ -4,6 +4,7 @@ import { constants } from 'node:zlib'
 import { imageMeta } from 'image-meta'
 import jpeg from 'jpeg-js'
 import { PNG } from 'pngjs'
+import { explainFailure } from '../plugin/text/files.ts'
 
 /** RGBA8, top row first. */
 export interface Picture {
@@ -30,8 +31,8 @@ function upright(stored: Picture, orientation = 1): Picture {
 }
 
 export function readPicture(path: string): Picture {
-  const bytes = readFileSync(path)
   try {
+    const bytes = readFileSync(path)
     const { type, orientation } = imageMeta(bytes)
     if (type !== 'png' && type !== 'jpg') throw new Error(`it is ${type}`)
     const { width, height, data } =
@@ -40,7 +41,7 @@ export function readPicture(path: string): Picture {
         : jpeg.decode(bytes, { useTArray: true, maxMemoryUsageInMB: 2048 })
     return upright({ width, height, data }, orientation)
   } catch (cause) {
-    throw new Error(`cannot read ${path} as a PNG or a JPEG: ${(cause as Error).message}`, { cause })
+    throw new Error(`cannot read ${path} as a PNG or a JPEG: ${explainFailure(cause)}`, { cause })
   }
 }
 

@@ -45,7 +45,10 @@ function command(usage: string, description: string): Command {
       '-c, --config <file>',
       "a module that exports the plugin's options (default: softshade.config.js)",
     )
-    .option('--host <name>', 'three, shadertoy, gl-transitions, pixi or none (default: detected)')
+    .option(
+      '--host <name>',
+      'three, three-gpgpu, shadertoy, gl-transitions, pixi or none (default: detected)',
+    )
     .option('-D, --define <name[=value]>', 'a macro', (text: string, pairs?: [string, string][]) =>
       pair(text.includes('=') ? text : `${text}=1`, pairs),
     )
@@ -70,9 +73,12 @@ command('render <shader>', 'draw a fragment shader to a PNG, a sequence of them,
   .option('--fps <rate>', 'frames a second', positive, 30)
   .option('-u, --uniform <name=value>', 'numbers with commas, true, false or JSON', pair)
   .option('--texture <name=file>', 'a PNG or a JPEG for a sampler', pair)
-  .option(
-    '--wrap <mode>',
-    'clamp-to-edge, repeat or mirrored-repeat (default: the first, but repeat for Shadertoy)',
+  .addOption(
+    new Option('--wrap <mode>', 'for textures; by default clamp-to-edge, but repeat for Shadertoy').choices([
+      'clamp-to-edge',
+      'repeat',
+      'mirrored-repeat',
+    ]),
   )
   .option('--loop-budget <rounds>', 'raises the bound that stops endless loops', count)
   .option('--threads <count>', 'default: every core', count)

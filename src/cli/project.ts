@@ -1,7 +1,7 @@
 // What the commands share: the project's options, its files, and the way that faults are shown.
-import { readFileSync, realpathSync } from 'node:fs'
+import { existsSync, readFileSync, realpathSync } from 'node:fs'
 import colors from 'picocolors'
-import { glob } from 'tinyglobby'
+import { glob as expand } from 'tinyglobby'
 import { formatFrame, type Diagnostic } from '../compiler/index.ts'
 import { buildShader, type Build } from '../plugin/build.ts'
 import { loadOptions } from '../plugin/config.ts'
@@ -35,9 +35,11 @@ export async function findFiles(patterns: string[], wanted: (path: string) => bo
   const paths = new Set<string>()
   for (const pattern of patterns.length ? patterns : ['.']) {
     const ignore = pattern.includes('node_modules') ? [] : ['**/node_modules/**']
+    // A folder's name may look like a glob, as a route's `[slug]` does.
+    const [glob, cwd] = existsSync(pattern) ? ['**', pattern] : [pattern, '.']
     const found = isFile(pattern)
       ? [pattern]
-      : (await glob(pattern, { ignore, absolute: true })).filter(wanted)
+      : (await expand(glob, { cwd, ignore, absolute: true })).filter(wanted)
     // In CI, a pattern that has gone stale must not pass for success.
     if (!found.length) throw new Error(`no shader matches ${pattern}`)
     for (const path of found) paths.add(realpathSync(path))

@@ -1,11 +1,13 @@
 import { once } from 'node:events'
+import { realpathSync } from 'node:fs'
 import { basename } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { SingleBar } from 'cli-progress'
+import colors from 'picocolors'
 import { createPool, type Pool } from 'unplugin-softshade/threads'
 import type { Shader } from '../compiler/index.ts'
 import { writeWhole } from '../plugin/output/write.ts'
-
+import { isFile } from '../plugin/text/files.ts'
 import { encodePng, type Picture } from './images.ts'
 import { compileOrReport, counted, type BuildFlags } from './project.ts'
 import { frameUniforms, type UniformFlags } from './uniforms.ts'
@@ -59,6 +61,22 @@ function numbered(target: string, frame: number): string {
   return target.replace(FRAME_NUMBER, (_, digits) => String(frame).padStart(Number(digits), '0'))
 }
 
+/** `blur.frag --texture image=blur.png` must not lose the photo to the default name. */
+function protectTextures(path: string, { output, texture = [] }: RenderFlags): void {
+  const isSame = (other: string): boolean =>
+    isFile(other) && realpathSync.native(other) === realpathSync.native(path)
+  if (!output && isFile(path) && texture.some(([, other]) => isSame(other))) {
+    throw new Error(`the picture would replace the texture ${path}; name another file with --output`)
+  }
+}
+
+function warnOfEmptySamplers({ reflection }: Shader, { texture = [] }: RenderFlags): void {
+  for (const { name, type, used, array } of reflection.uniforms) {
+    if (type !== 'sampler2D' || !used || array || texture.some(([given]) => given === name)) continue
+    console.error(`${colors.yellow('warning:')} \`${name}\` reads as black; give it --texture ${name}=FILE`)
+  }
+}
+
 async function drawFrames(shader: Shader, pool: Pool, target: string, flags: RenderFlags): Promise<void> {
   const { size, frames, start, loopBudget } = flags
   const uniformsAt = frameUniforms(shader, pool.context, flags)
@@ -101,8 +119,10 @@ async function drawFrames(shader: Shader, pool: Pool, target: string, flags: Ren
 
 export async function renderFile(file: string, flags: RenderFlags): Promise<void> {
   const target = targetOf(file, flags)
+  protectTextures(numbered(target, flags.start), flags)
   const build = await compileOrReport(file, flags)
   if (!build) return
+  warnOfEmptySamplers(build.shader, flags)
   const wrap = build.compiled.host.name === 'shadertoy' ? 'repeat' : undefined
   const pool = await createPool({ threads: flags.threads })
   try {

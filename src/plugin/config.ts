@@ -9,6 +9,7 @@ const NAMES = ['softshade.config.js', 'softshade.config.mjs']
 /** The default export of the given file, or of the one in the working directory if there is one. */
 export async function loadOptions(path = NAMES.find(isFile)): Promise<Options> {
   if (path === undefined) return {}
+  if (!isFile(path)) throw new Error(`there is no file ${path}`)
   const { default: options } = await import(pathToFileURL(resolve(path)).href)
   if (typeof options !== 'object')
     throw new TypeError(`${path} must export the plugin's options as its default`)

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
 import jpeg from 'jpeg-js'
 import { PNG } from 'pngjs'
 import { describe, expect, test, vi } from 'vitest'
@@ -43,6 +43,12 @@ describe('check', () => {
       1,
       [{ severity: 'warning', file: 'a.vert', line: 2 }],
     ])
+  })
+
+  test('takes a folder whose name looks like a glob, and passes over declarations', async () => {
+    const project = createProject({ 'app/[id]/(ui)/a.frag': CLOCK })
+    await cli(project, 'types')
+    expect((await cli(project, 'check app/[id]/(ui)')).stdout).toBe('0 errors and 0 warnings in 1 file\n')
   })
 
   test('a pattern that matches nothing is no success', async () => {
@@ -113,6 +119,10 @@ describe('render', () => {
     ['a.frag -u tnit=1,2', 2, 'tnit'],
     ['a.frag --texture t=a.frag', 2, 'cannot read a.frag as a PNG or a JPEG'],
     ['a.frag -s 0x4', 2, 'WIDTHxHEIGHT'],
+    ['a.frag --texture t=no.png', 2, 'cannot read no.png as a PNG or a JPEG: no such file'],
+    ['a.frag --wrap tile', 2, 'mirrored-repeat'],
+    ['a.frag -c no.js', 2, 'there is no file no.js'],
+    ['a.frag -o out.png/sub/a.png', 2, 'cannot write out.png/sub/a.png: not a directory'],
   ])('%s fails, and leaves the old picture', async (args, status, message) => {
     const project = createProject({ 'a.frag': CLOCK, 'out.png': 'old' }).withFixture('include')
     expect(await cli(project, `render -o out.png ${args}`)).toMatchObject({
@@ -121,6 +131,44 @@ describe('render', () => {
     })
     expect(project.read('out.png')).toBe('old')
   })
+
+  test('the default name does not replace a texture, and a sampler without one warns', async () => {
+    const photo = PNG.sync.write({ width: 1, height: 1, data: Buffer.from([1, 2, 3, 4]) })
+    const project = createProject({
+      'a.png': photo,
+      'a.frag': frag('uniform sampler2D t;', 'texture(t, vec2(0)).wzyx'),
+    })
+    expect(await cli(project, 'render a.frag --texture t=./a.png')).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('would replace the texture a.png'),
+    })
+    expect(pixels(project, 'a.png')).toEqual([1, 2, 3, 4])
+    expect((await cli(project, 'render a.frag -s 1 -o b.png')).stderr).toContain('`t` reads as black')
+  })
+
+  test('writes through a link', async () => {
+    const project = createProject({ 'a.frag': CLOCK, 'public/real.png': 'old' })
+    symlinkSync('public/real.png', project.path('a.png'))
+    await cli(project, 'render a.frag -s 1')
+    expect(pixels(project, 'public/real.png')).toEqual([0, 0, 0, 255])
+  })
+
+  test.runIf(process.platform === 'linux')(
+    'a folder that cannot be made, as in one that is deleted, is an error',
+    async () => {
+      const project = createProject({ 'a.frag': CLOCK })
+      project.write(
+        'gone.config.js',
+        "import fs from 'node:fs'\nexport default { onComplete() { fs.mkdirSync('x'); process.chdir('x'); fs.rmdirSync('../x') } }",
+      )
+      expect(
+        await cli(project, 'render a.frag -c gone.config.js --threads 1 -s 1 -o sub/deep/a.png'),
+      ).toMatchObject({
+        status: 2,
+        stderr: 'error: cannot write sub/deep/a.png: no such file or directory\n',
+      })
+    },
+  )
 
   test('an interrupted sequence leaves only whole files', async () => {
     const project = createProject({ 'a.frag': CLOCK })

@@ -1,6 +1,7 @@
 // Finding and reading the files that a shader asks for.
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs'
 import { dirname, extname, join, relative, resolve } from 'node:path'
+import { getSystemErrorMap } from 'node:util'
 import { slashed, type Settings } from '../options.ts'
 import type { File, Token } from './tokens.ts'
 
@@ -27,6 +28,12 @@ export function isFile(path: string): boolean {
     // A file in the place of a folder, or a name that no file can have.
     return false
   }
+}
+
+/** Why something failed. For a call of the system, that is without the code and the path that Node adds. */
+export function explainFailure(error: unknown): string {
+  const { errno = 0, syscall, message } = error as NodeJS.ErrnoException
+  return (syscall && getSystemErrorMap().get(errno)?.[1]) || message
 }
 
 export function nameOf(path: string, root: string): string {
