@@ -45,7 +45,7 @@ export function createProject(files = {}, packages = []) {
     read,
     write,
     withFixture(folder) {
-      cpSync(join(CHECKOUT, 'test/fixtures/plugin', folder), root, { recursive: true })
+      cpSync(join(CHECKOUT, 'test/fixtures/reports', folder), root, { recursive: true })
       return this
     },
     build: (name, options) => buildShader(read(name), path(name), { settings: toSettings(options), root }),
