@@ -2,7 +2,7 @@
 import type { Stage } from '../ir/module.ts'
 import type { Token } from './preprocess/lexer.ts'
 
-export function inferStage(tokens: Token[]): Stage {
+export function inferStage(tokens: { text: string }[]): Stage {
   let stage: Stage = 'fragment'
   for (const { text } of tokens) {
     // prettier-ignore

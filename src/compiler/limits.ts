@@ -5,7 +5,7 @@ export const LIMITS = {
   /** Characters in a name or a number, as GLSL ES 3.00 has it. */
   tokenLength: 1024,
   /** Tokens after preprocessing. */
-  tokens: 1_500_000,
+  tokens: 1_000_000,
   /** Tokens that macros make or take as arguments, those that are expanded again included. */
   macroTokens: 2_000_000,
   /** Levels of brackets, operators, statements or macro arguments inside one another. */

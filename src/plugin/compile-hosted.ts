@@ -1,15 +1,16 @@
 // Compiles an assembled text the way its host would.
-import { basename, dirname, join } from 'node:path'
+import { dirname, join } from 'node:path'
 import {
   compile,
   type CompileOptions,
   type CompileResult,
   type Diagnostic,
   type Piece,
-  type Stage,
 } from '../compiler/index.ts'
-import { chunkName, outlineOf, type Context, type Host, type Outline, type Setup } from './hosts/host.ts'
+import { withAdvice } from './hosts/advice.ts'
+import { outlineOf, type Context, type Host, type Setup } from './hosts/host.ts'
 import { detectHosts, knownHosts, none } from './hosts/index.ts'
+import { knownStage, likelyStage } from './stage.ts'
 import { inPackages, isFile, type Project } from './text/files.ts'
 import { directivesOf, isBlank, nestingOf, toPieces, type Token } from './text/tokens.ts'
 
@@ -26,28 +27,6 @@ export interface Hosted extends CompileResult {
   /** What the compiler was given. */
   input: Piece[]
   options: CompileOptions
-}
-
-const STAGES = new Map<string, Stage>([
-  ['vert', 'vertex'],
-  ['vs', 'vertex'],
-  ['frag', 'fragment'],
-  ['fs', 'fragment'],
-  ['geom', 'geometry'],
-  ['comp', 'compute'],
-])
-
-/** From `x.frag` or `x.frag.glsl`. */
-function stageByName(path: string): Stage | undefined {
-  return STAGES.get(/\.(\w+?)(?:\.glsl)?$/.exec(basename(path))?.[1] ?? '')
-}
-
-/** A host's prefix depends on the stage, so this cannot wait for the compiler to infer it. */
-function stageByContent({ needed, directives }: Outline): Stage {
-  if (needed.has('local_size_x')) return 'compute'
-  if (needed.has('EmitVertex')) return 'geometry'
-  const positions = needed.has('gl_Position') || directives.some((one) => chunkName(one)?.endsWith('_vertex'))
-  return positions ? 'vertex' : 'fragment'
 }
 
 /** `#version` goes first, past blank lines and comments. Declarations must wait for the last `#extension`. */
@@ -70,6 +49,8 @@ function inputOf({ tokens, prefix, suffix }: Setup, host: Host): Piece[] {
 }
 
 export const isError = ({ severity }: Diagnostic): boolean => severity === 'error'
+/** No other setup would help, and each would take as long. */
+const isPastLimit = ({ diagnostics }: Hosted): boolean => diagnostics.some(({ code }) => code === 'limit')
 const lacksPrecision = ({ code }: Diagnostic): boolean => code === 'missing-precision'
 
 /** Whether `candidate` has only some of the errors that `best` has. */
@@ -83,9 +64,9 @@ function improves(candidate: Hosted, best: Hosted): boolean {
 export async function compileHosted(tokens: Token[], subject: Subject, project: Project): Promise<Hosted> {
   const { settings } = project
   const outline = outlineOf(tokens)
-  const stage = stageByName(subject.path)
+  const stage = knownStage(subject.path, outline)
   const context: Context = {
-    stage: stage ?? stageByContent(outline),
+    stage: stage ?? likelyStage(outline),
     defines: settings.defines,
     findPackage: (name) =>
       [...inPackages(name, dirname(subject.path)), ...inPackages(name, project.root)].find((folder) =>
@@ -120,7 +101,7 @@ export async function compileHosted(tokens: Token[], subject: Subject, project: 
         if (bare.shader) result = bare
       }
       if (!best || improves(result, best)) best = result
-      if (best.shader) break
+      if (best.shader || isPastLimit(result)) break
     }
     return best!
   }
@@ -132,8 +113,8 @@ export async function compileHosted(tokens: Token[], subject: Subject, project: 
     const result = await bestOf(host)
     const errorsIn = ({ diagnostics }: Hosted): number => diagnostics.filter(isError).length
     if (!best || errorsIn(result) <= errorsIn(best)) best = result
-    if (best.shader && !best.diagnostics.some(lacksPrecision)) break
+    if (isPastLimit(result) || (best.shader && !best.diagnostics.some(lacksPrecision))) break
   }
   if (best!.shader) best!.host.annotate?.(best!.shader.reflection, outline)
-  return best!
+  return { ...best!, diagnostics: withAdvice(best!, outline, context.stage, !named) }
 }

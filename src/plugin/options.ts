@@ -86,6 +86,20 @@ const DEFAULTS = {
 
 export type Settings = Required<Options>
 
+const PATTERN = ['string', 'regexp', 'array']
+/** The options that take more kinds of value than their default's. */
+const KINDS: Record<string, string[] | undefined> = {
+  include: PATTERN,
+  exclude: PATTERN,
+  unchecked: PATTERN,
+  host: ['string', 'object'],
+  dts: ['boolean', 'string'],
+}
+
+function kindOf(value: unknown): string {
+  return Array.isArray(value) ? 'array' : value instanceof RegExp ? 'regexp' : typeof value
+}
+
 export function checkChoice(what: string, value: string, choices: readonly string[]): void {
   if (!choices.includes(value)) {
     throw new TypeError(`softshade: unknown ${what} \`${value}\`; expected one of ${choices.join(', ')}`)
@@ -94,8 +108,16 @@ export function checkChoice(what: string, value: string, choices: readonly strin
 
 /** Fills in the defaults, and refuses what would otherwise be ignored. */
 export function toSettings(options: Options = {}): Settings {
-  const given = Object.entries(options).filter(([, value]) => value !== undefined)
-  for (const [name] of given) checkChoice('option', name, Object.keys(DEFAULTS))
+  const given = Object.entries(options).filter(([, value]) => value !== undefined && value !== null)
+  for (const [name, value] of given) {
+    checkChoice('option', name, Object.keys(DEFAULTS))
+    const kinds = KINDS[name] ?? [kindOf(DEFAULTS[name as keyof Options])]
+    if (!kinds.includes(kindOf(value))) {
+      throw new TypeError(
+        `softshade: \`${name}\` must be of type ${kinds.join(' or ')}, not ${kindOf(value)}`,
+      )
+    }
+  }
   const settings: Settings = { ...DEFAULTS, ...Object.fromEntries(given) }
   checkChoice('`defaultExport`', settings.defaultExport, ['shader', 'source'])
   for (const [name, value] of Object.entries(settings.defines)) {
@@ -128,8 +150,11 @@ export function pathOf(id: string): string {
   return id.replace(/\?.*/s, '')
 }
 
-/** Tells which module ids are shaders. `?raw` and `?url` ask for the bundler's own handling. */
+/** Asks for the bundler's own handling. */
+export const ASSET_QUERY = /[?&](?:raw|url)(?:[&=]|$)/
+
+/** Tells which module ids are shaders. */
 export function shaderFilter({ include, exclude }: Settings): (id: string) => boolean {
   const [included, excluded] = [include, exclude].map((pattern) => matcher(pattern, process.cwd()))
-  return (id) => included(pathOf(id)) && !excluded(pathOf(id)) && !/[?&](?:raw|url)(?:[&=]|$)/.test(id)
+  return (id) => included(pathOf(id)) && !excluded(pathOf(id)) && !ASSET_QUERY.test(id)
 }

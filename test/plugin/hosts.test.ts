@@ -77,6 +77,46 @@ describe('three', () => {
     expect((await withThree(text, name)).diagnostics).toEqual([])
   })
 
+  test.each([
+    [
+      'a.vert',
+      'void main() { gl_Position = projectionMatrx * vec4(1); }',
+      'did you mean `projectionMatrix`?',
+    ],
+    ['a.glsl', 'void main() { gl_position = vec4(position, 1); }', 'did you mean `gl_Position`?'],
+    ['a.frag', 'void main() { gl_FragColor = modelMatrix[0]; }', 'add `uniform mat4 modelMatrix;`'],
+    ['a.frag', 'void main() { gl_FragColor = uv.xyxy; }', 'pass it on in a varying'],
+    ['a.frag', 'void main() { csm_Roughnes = 1.; }', 'did you mean `csm_Roughness`?'],
+    [
+      'a.vert',
+      'void main() { gl_FragColor = viewMatrix[0]; }',
+      '`gl_FragColor` is only for fragment shaders',
+    ],
+    ['a.vert', 'attribute vec2 uv; void main() { gl_Position = viewMatrix[0]; }', '`uv` is already declared'],
+    ['a.frag', 'void main() {\n#include <colorspace_fragmnet>\n}', 'did you mean `colorspace_fragment`?'],
+  ])('%s is told its slip: %j', async (name, text, advice) => {
+    expect((await withThree(text, name)).diagnostics).toMatchObject([
+      { message: expect.stringContaining(advice) },
+    ])
+  })
+
+  test.each([
+    ['a.glsl', 'void main() { csm_Position += normal; }', 'vertex'],
+    ['vertex.glsl', 'varying vec2 vUv; void main() { vUv = uv; }', 'vertex'],
+    ['a.glsl', 'void main() { csm_DiffuseColor.r = saturate(rand(gl_FragCoord.xy)); }', 'fragment'],
+  ])('%s of three-custom-shader-material builds: %j', async (name, text, stage) => {
+    expect(await withThree(text, name)).toMatchObject({ diagnostics: [], shader: { reflection: { stage } } })
+  })
+
+  test('a GPUComputationRenderer shader builds, and warns unless its host is named', async () => {
+    const text = 'void main() { gl_FragColor = texture2D(state, vec2(0)) * (gl_FragCoord.x / resolution.x); }'
+    const built = await withThree(text)
+    expect(built.diagnostics).toMatchObject([{ code: 'guessed-host', severity: 'warning', column: 76 }])
+    expect(pixel(built, { state: solid(20, 40, 60, 80) })).toEqual([10, 20, 30, 40])
+    expect((await withThree(text, 'a.frag', { host: 'three-gpgpu' })).diagnostics).toEqual([])
+    expect((await build({ 'a.frag': text })).failed).toBe(true)
+  })
+
   test('a name that only some define declares warns', async () => {
     const built = await withThree(
       '#ifdef USE_TINT\nuniform vec4 tint;\n#endif\nvoid main() { gl_FragColor = tint; }',
@@ -130,6 +170,19 @@ describe('Shadertoy', () => {
       0, 0, 0, 255,
     ])
   })
+})
+
+test('an effect for `postprocessing` is a chunk, though it has a `mainImage`', async () => {
+  const text = 'void mainImage(const in vec4 c, const in vec2 uv, out vec4 o) { o = c * sin(time); }'
+  expect(await build({ 'a.frag': text })).toMatchObject({ diagnostics: [], compiled: { chunk: true } })
+})
+
+test.each([
+  ['void mian() {}', ['misspelt-entry']],
+  ['void mainimage(out vec4 c, vec2 p) {}', ['misspelt-entry']],
+  ['void rain() {}', []],
+])('a chunk that may be a slip: %s', async (text, codes) => {
+  expect((await build({ 'a.frag': text })).diagnostics.map(({ code }) => code)).toEqual(codes)
 })
 
 describe('gl-transitions', () => {
@@ -191,6 +244,15 @@ describe('choosing a host', () => {
     expect(places(await build({ 'a.vert': `#pragma softshade host(tree)\n${text}` }))).toEqual([
       'a.vert:1:9 error',
     ])
+  })
+
+  test.each([
+    [{ hosts: { mine: { prefx: '' } } }, /`hosts.mine`: `prefx`; expected one of extends, prefix/],
+    [{ host: ['three'] }, /`host` must be of type string or object, not array/],
+    [{ alias: [{ find: '@' }] }, /`alias` must be of type object, not array/],
+    [{ importKeywords: '#import' }, /`importKeywords` must be of type array, not string/],
+  ])('ill-shaped options are refused: %j', async (options, message) => {
+    await expect(async () => build({ 'a.vert': text }, options)).rejects.toThrow(message)
   })
 
   test('users can describe their own', async () => {

@@ -59,6 +59,18 @@ describe('includes', () => {
     expect(built.dependencies.missing).toContain(project.path('absent.glsl'))
   })
 
+  test.each(['#include', '#include "k.glsl', '#include <common'])('%s is malformed', async (line) => {
+    expect((await build({ 'a.frag': frag(line) })).diagnostics).toMatchObject([
+      { code: 'include-syntax', line: 4 },
+    ])
+  })
+
+  test('empty lines count toward the limit, as each takes memory', async () => {
+    expect((await build({ 'a.frag': '\n'.repeat(2e6) })).diagnostics).toMatchObject([
+      { code: 'include-limit' },
+    ])
+  })
+
   test('a missing file in a skipped branch warns, and leaves the GPU an #error', async () => {
     const built = await build({ 'a.frag': frag('#ifdef FANCY\n#include "fancy"\n#endif') })
     expect(places(built)).toEqual(['a.frag:5:1 warning'])

@@ -23,6 +23,9 @@ const FOREIGN = new Map([
   ['float2', 'vec2'],
   ['float3', 'vec3'],
   ['float4', 'vec4'],
+  ['fmod', 'mod'],
+  ['tex2D', 'texture'],
+  ['saturate', 'clamp(x, 0.0, 1.0)'],
 ])
 
 function candidatesFor(c: Context, role: Role): string[] {

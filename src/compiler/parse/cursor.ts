@@ -8,7 +8,7 @@ import { featureOfWord } from './lexicon.ts'
 import type { Broken } from './syntax.ts'
 
 /** Thrown once a syntax error is reported, to leave the statement that has it. */
-export const ABANDON = /* @__PURE__ */ Symbol('abandon')
+const ABANDON = /* @__PURE__ */ Symbol('abandon')
 
 /** The code and message for a word that this dialect lacks but another has. */
 export function explainWord(word: string, dialect: Dialect): [code: string, message: string] | undefined {
@@ -112,8 +112,21 @@ export class Cursor {
       ]
       return this.abandon(code, message, at)
     }
-    if (kind !== 'end') return this.abandon('syntax', `expected ${wanted}, found \`${text}\``, at)
+    if (kind !== 'end')
+      return this.abandon('syntax', `expected ${wanted}, found \`${text}\`${this.likelySlip()}`, at)
     return this.failAtEnd(`expected ${wanted}, but the file ends`, this.tokens.at(-2)?.at ?? at)
+  }
+
+  /** The end of a syntax error's message, for habits from other languages. Tokens of macros have negative positions. */
+  private likelySlip(): string {
+    const [previous, { kind, at, spaced }] = [this.tokens[this.index - 1], this.token]
+    const joined = spaced ? '' : previous?.kind + kind
+    if (joined === '**') return '; write `pow(x, y)`'
+    if (joined === '===' || joined === '!==') return `; write \`${previous.kind}\``
+    if (at < 0 && kind === '=') return '; a `#define` has no `=`'
+    if ([previous, this.token].some((one) => one?.kind === ';' && one.at < 0))
+      return '; a `#define` needs no `;` at its end'
+    return ''
   }
 
   /** Everything that is still open would complain of the end of the file, so only the first does. */
@@ -151,13 +164,14 @@ export class Cursor {
     this.index = start
     this.token = this.tokens[start]
     while (!this.is('end') && !(this.is('}') && braces === 0 && this.index > start)) {
-      const { kind } = this.take()
+      const { kind, at } = this.take()
       if (kind === '{') [braces, brackets] = [braces + 1, 0]
       else if (kind === '}') braces--
       else if (kind === '(') brackets++
       else if (kind === ')') brackets--
       if (braces > 0 || this.index <= failed || this.is('else')) continue
-      if (kind === ';' && !(isFor && brackets > 0)) return
+      // In brackets, a `;` from a macro is a slip in its `#define`.
+      if (kind === ';' && !((isFor || at < 0) && brackets > 0)) return
       if (kind === '}' && !this.is(';') && !(this.is('name') && this.peek(1).kind === ';')) return
     }
     this.reachedEnd ||= this.is('end')

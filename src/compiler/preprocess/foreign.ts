@@ -9,6 +9,7 @@ const PASTED: [RegExp, string, string][] = [
   [/[\u2010-\u2015\u2212]/, 'a typographic dash', 'type `-`'],
   [/\ufffd/, 'a byte that is not UTF-8', 'save the file as UTF-8'],
   [/\\/, 'a backslash', 'to join lines it must be the last character of its line'],
+  [/\$/, 'a dollar sign', "a template must be filled in first, or be listed in the plugin's `unchecked`"],
   [/\p{L}/u, 'a letter outside ASCII', 'those can only be in comments'],
 ]
 

@@ -7,15 +7,39 @@ export interface RawToken {
   start: number
 }
 
-const KINDS = ['name', 'number', 'comment', 'newline', 'space', 'punctuation', 'other'] as const
-const TOKEN =
-  /([A-Za-z_]\w*)|(0[xX]\w*|\.?\d(?:[eE][-+]|[\w.])*)|(\/\/(?:\\\r\n?|\\\n|[^\r\n])*|\/\*[^]*?(?:\*\/|$))|(\r\n?|\n)|([ \t\v\f\ufeff]+|\\\r\n?|\\\n)|(<<=?|>>=?|\+\+|--|&&|\|\||\^\^|##|[-+*/%<>=!&|^]=?|[~?:;,.(){}[\]#])|([^])/guy
+/** The first that fits wins. */
+const PATTERNS: { kind: RawToken['kind']; pattern: RegExp }[] = [
+  { kind: 'name', pattern: /[A-Za-z_]\w*/y },
+  { kind: 'space', pattern: /[ \t\v\f\ufeff]+|\\\r\n?|\\\n/y },
+  {
+    kind: 'punctuation',
+    pattern: /<<=?|>>=?|\+\+|--|&&|\|\||\^\^|##|[-+*%<>=!&|^]=?|\/(?![/*])=?|\.(?!\d)|[~?:;,(){}[\]#]/y,
+  },
+  { kind: 'number', pattern: /0[xX]\w*|\.?\d(?:[eE][-+]|[\w.])*/y },
+  { kind: 'newline', pattern: /\r\n?|\n/y },
+  { kind: 'comment', pattern: /\/\/(?:\\\r\n?|\\\n|[^\r\n])*|\/\*[^]*?(?:\*\/|$)/y },
+  { kind: 'other', pattern: /[^]/uy },
+]
 
-/** Every character of the text is in exactly one token. Nothing is expanded, and nothing is a fault. */
-export function tokenize(text: string): RawToken[] {
-  const tokens: RawToken[] = []
-  for (const match of text.matchAll(TOKEN)) {
-    tokens.push({ kind: KINDS[match.indexOf(match[0], 1) - 1], text: match[0], start: match.index })
+/** As `tokenize`, for a caller that makes tokens of its own. */
+export function mapTokens<T>(
+  text: string,
+  make: (kind: RawToken['kind'], text: string, start: number) => T,
+): T[] {
+  const tokens: T[] = []
+  for (let start = 0, tried = 0; start < text.length;) {
+    const { kind, pattern } = PATTERNS[tried++]
+    pattern.lastIndex = start
+    if (!pattern.test(text)) continue
+    const end = pattern.lastIndex
+    tokens.push(make(kind, text.slice(start, end), start))
+    start = end
+    tried = 0
   }
   return tokens
+}
+
+/** Every character of the text is in exactly one token. Nothing is expanded, and nothing is a fault. */
+export function tokenize(source: string): RawToken[] {
+  return mapTokens(source, (kind, text, start) => ({ kind, text, start }))
 }

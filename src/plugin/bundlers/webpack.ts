@@ -1,6 +1,6 @@
 // What webpack, Rspack and Turbopack have in common: the loader's context.
 import { dirname } from 'node:path'
-import type { Settings } from '../options.ts'
+import { ASSET_QUERY, type Settings } from '../options.ts'
 import { errorsOf, toError, warningsOf, type Transform, type Transformed } from '../transform.ts'
 
 /** The part of webpack's `LoaderContext` that all three provide. */
@@ -49,7 +49,7 @@ export async function runInLoader(
 export function moduleTypeRule(isShader: (id: string) => boolean): object {
   return {
     test: isShader,
-    resourceQuery: { not: [/[?&](?:raw|url)(?:[&=]|$)/] },
+    resourceQuery: { not: [ASSET_QUERY] },
     dependency: { not: ['url'] },
     type: 'javascript/auto',
   }

@@ -1,5 +1,6 @@
 // Most real shaders are not valid alone: a host puts text around them.
 import type { Reflection, Stage } from '../../compiler/index.ts'
+import { didYouMean } from '../../compiler/spelling.ts'
 import type { Defines } from '../options.ts'
 import { namesWith, rolesOf } from '../text/names.ts'
 import { directivesOf, replaceDirectives, lex, textOf, type Directive, type Token } from '../text/tokens.ts'
@@ -37,11 +38,15 @@ export interface Context {
 export interface Host {
   name: string
   /** Whether the text shows that it is for this host. */
-  recognises(outline: Outline): boolean
+  recognises(outline: Outline, findPackage: Context['findPackage']): boolean
+  /** It is recognised by this undeclared name, which may as well be a slip. */
+  guessedFrom?: string
   /** Where this package is installed, a shader that is not valid alone may be for this host. */
   package?: string
   /** Settings that only the app's script knows make for several. The likeliest comes first. */
   setups(outline: Outline, context: Context): Iterable<Setup> | AsyncIterable<Setup>
+  /** The end of the message for a variable that nothing declares. */
+  advise?(name: string, stage: Stage): string
   /** Adds the host's conventions to what was compiled. */
   annotate?(reflection: Reflection, outline: Outline): void
 }
@@ -70,10 +75,15 @@ export function entersAt({ declared }: Outline, entry: string): boolean {
   return declared.has(entry) && !declared.has('main')
 }
 
+/** The variable that a declaration such as `uniform vec3 a[4]` is of. */
+export function variableOf(declaration: string): string {
+  return /(\w+)(?:\[\d+\])?$/.exec(declaration)![1]
+}
+
 /** Those of the declarations, each of one variable, whose name is wanted. */
 export function declare(declarations: string[], wanted: (name: string) => boolean): string {
   return declarations
-    .filter((declaration) => wanted(/(\w+)(?:\[\d+\])?$/.exec(declaration)![1]))
+    .filter((declaration) => wanted(variableOf(declaration)))
     .map((declaration) => `${declaration};\n`)
     .join('')
 }
@@ -120,7 +130,7 @@ export function expandChunks(tokens: Token[], chunks: Record<string, string>, ch
     if (name === undefined) return undefined
     const at = tokens[directive.from]
     if (!Object.hasOwn(chunks, name) || chain.includes(name)) {
-      const message = `the chunk <${name}> is not known at build time, so undeclared names are not reported`
+      const message = `the chunk <${name}> is not known at build time, so undeclared names are not reported${didYouMean(name, Object.keys(chunks))}`
       const length = textOf(tokens.slice(directive.from, directive.to)).trimEnd().length
       return [
         { ...at, kind: 'other', fault: { code: 'unknown-chunk', message, severity: 'warning', length } },

@@ -5,16 +5,28 @@ import { entersAt, expandChunks, type Host, type Outline } from './host.ts'
 import { pixi } from './pixi.ts'
 import { shadertoy } from './shadertoy.ts'
 import { three } from './three.ts'
+import { threeGpgpu } from './three-gpgpu.ts'
 import { transitions } from './transitions.ts'
 
 /** The text as it stands. */
 export const none: Host = { name: 'none', recognises: () => false, setups: ({ tokens }) => [{ tokens }] }
 
 /** In the order of detection: a transition may have been ported from Shadertoy, `mainImage` and all. */
-const BUILT_IN = [transitions, shadertoy, three, pixi, none]
+const BUILT_IN = [transitions, shadertoy, threeGpgpu, three, pixi, none]
+
+const FIELDS: (keyof HostDescription)[] = [
+  'extends',
+  'prefix',
+  'suffix',
+  'entry',
+  'version',
+  'defines',
+  'chunks',
+]
 
 function described(name: string, description: HostDescription): Host {
   const { entry, prefix = '', chunks } = description
+  for (const key of Object.keys(description)) checkChoice(`field in \`hosts.${name}\`:`, key, FIELDS)
   const names = BUILT_IN.map((host) => host.name)
   checkChoice('host', description.extends ?? 'none', names)
   const base = BUILT_IN.find((host) => host.name === description.extends) ?? none
@@ -34,6 +46,7 @@ function described(name: string, description: HostDescription): Host {
         }
       }
     },
+    advise: base.advise,
     annotate: base.annotate,
   }
 }
@@ -66,8 +79,10 @@ export function* detectHosts(
   known: Host[],
   findPackage: (name: string) => string | undefined,
 ): Generator<Host> {
-  const recognised = known.find((host) => host.recognises(outline))
+  const recognised = known.find((host) => host.recognises(outline, findPackage))
   yield recognised ?? none
   if (outline.hasVersion || (recognised && !recognised.package)) return
-  for (const host of known) if (host !== recognised && host.package && findPackage(host.package)) yield host
+  for (const host of known) {
+    if (host !== recognised && !host.guessedFrom && host.package && findPackage(host.package)) yield host
+  }
 }

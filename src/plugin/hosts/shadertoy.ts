@@ -1,4 +1,13 @@
-import { declare, entersAt, HIGH_PRECISION, markAutomatic, oldSpelling, type Host } from './host.ts'
+import { codeOf, textOf } from '../text/tokens.ts'
+import {
+  declare,
+  entersAt,
+  HIGH_PRECISION,
+  markAutomatic,
+  oldSpelling,
+  type Host,
+  type Outline,
+} from './host.ts'
 
 const UNIFORMS = [
   'vec3 iResolution',
@@ -29,9 +38,16 @@ function channelDeclarations([channel, ...others]: string[]): string[] {
   )
 }
 
+/** The `postprocessing` library has a `mainImage` too, with more parameters. Its effects are chunks. */
+function entersAtImage(outline: Outline): boolean {
+  if (!entersAt(outline, 'mainImage')) return false
+  const heads = [...textOf(codeOf(outline.tokens)).matchAll(/voidmainImage\([^()]*/g)]
+  return !heads.length || heads.some(([head]) => head.split(',').length <= 2)
+}
+
 export const shadertoy: Host = {
   name: 'shadertoy',
-  recognises: (outline) => entersAt(outline, 'mainImage'),
+  recognises: entersAtImage,
   *setups(outline) {
     const { tokens, needed, declared } = outline
     const uniforms = declare(UNIFORMS, (name) => !declared.has(name))

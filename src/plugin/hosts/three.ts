@@ -1,6 +1,8 @@
 // three.js: ShaderMaterial and RawShaderMaterial, with the chunks of the installed version.
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
+import type { Stage } from '../../compiler/index.ts'
+import { didYouMean } from '../../compiler/spelling.ts'
 import type { Defines } from '../options.ts'
 import { isFile } from '../text/files.ts'
 import { append, directivesOf, inserted, isBlank, textOf, type Token } from '../text/tokens.ts'
@@ -11,6 +13,7 @@ import {
   HIGH_PRECISION,
   oldSpelling,
   outlineOf,
+  variableOf,
   type Context,
   type Host,
   type Outline,
@@ -37,7 +40,15 @@ const OPTIONAL = [
   'in vec4 skinIndex',
   'in vec4 skinWeight',
 ]
-const TELLTALE_NAMES = /^(?:(?:model|modelView|projection|view|normal)Matrix|cameraPosition|pc_fragColor)$/
+/** What three-custom-shader-material lets a shader set, in one of three's own materials. */
+const CUSTOM_MATERIAL = Object.entries({
+  float:
+    'PointSize UnlitFac Roughness Metalness Iridescence Clearcoat ClearcoatRoughness Transmission Thickness AO DepthAlpha',
+  vec3: 'Position Normal Emissive ClearcoatNormal Bump FragNormal',
+  vec4: 'PositionRaw DiffuseColor FragColor',
+}).flatMap(([type, names]) => names.split(' ').map((name) => `${type} csm_${name}`))
+const TELLTALE_NAMES =
+  /^(?:(?:model|modelView|projection|view|normal)Matrix|cameraPosition|pc_fragColor|csm_\w+)$/
 
 /** three writes the scene's counts into the text. One light of each common kind has their uniforms declared. */
 const COUNTS: Defines = Object.fromEntries([
@@ -107,15 +118,19 @@ function fragmentFunctions({ needed, declared }: Outline, chunks: Record<string,
 /** The prefix's part that every material gets, then with the parts that depend on the app. */
 function* prefixes(outline: Outline, { stage }: Context, chunks: Record<string, string>): Generator<string> {
   const needed = (name: string): boolean => outline.needed.has(name)
+  // Declaring one of these again fails in three. Where it is not installed, the host may only be a look-alike.
+  const mentioned = (name: string): boolean => needed(name) || (!!chunks.common && outline.declared.has(name))
+  const custom = declare(CUSTOM_MATERIAL, needed)
+  const start = HIGH_PRECISION + (custom && `${chunks.common ?? ''}\n${custom}`)
   if (stage === 'vertex') {
-    const always = HIGH_PRECISION + declare([...CAMERA, ...OBJECT, ...ATTRIBUTES], needed)
+    const always = start + declare([...CAMERA, ...OBJECT, ...ATTRIBUTES], mentioned)
     yield always
     for (const type of ['vec3', 'vec4']) yield always + declare([...OPTIONAL, `in ${type} color`], needed)
     return
   }
   const output =
     needed('gl_FragColor') || needed('pc_fragColor') ? 'layout(location = 0) out vec4 pc_fragColor;\n' : ''
-  const always = HIGH_PRECISION + output + declare(CAMERA, needed) + fragmentFunctions(outline, chunks)
+  const always = start + output + declare(CAMERA, mentioned) + fragmentFunctions(outline, chunks)
   yield always
   yield `${always}${chunks.tonemapping_pars_fragment ?? ''}\nvec3 toneMapping(vec3 c) { return c; }\n`
 }
@@ -132,7 +147,7 @@ async function* setups(written: Outline, context: Context): AsyncGenerator<Setup
     const defines = { ...identity, ...counts }
     const spelling = {
       ...oldSpelling(context.stage, outline),
-      gl_FragColor: 'pc_fragColor',
+      gl_FragColor: context.stage === 'fragment' && 'pc_fragColor',
       HIGH_PRECISION: '',
     }
     for (const prefix of written.hasVersion ? [] : new Set(prefixes(outline, context, chunks))) {
@@ -144,6 +159,16 @@ async function* setups(written: Outline, context: Context): AsyncGenerator<Setup
   }
 }
 
+function advise(name: string, stage: Stage): string {
+  const shared = [...CAMERA, ...CUSTOM_MATERIAL]
+  const forVertices = [...OBJECT, ...ATTRIBUTES]
+  if (stage === 'vertex') return didYouMean(name, [...shared, ...forVertices, ...OPTIONAL].map(variableOf))
+  const declaration = forVertices.find((one) => variableOf(one) === name)
+  if (!declaration) return didYouMean(name, shared.map(variableOf))
+  const fix = OBJECT.includes(declaration) ? `add \`${declaration};\`` : 'pass it on in a varying'
+  return `; three declares it only in vertex shaders, so ${fix}`
+}
+
 export const three: Host = {
   name: 'three',
   package: 'three',
@@ -151,4 +176,5 @@ export const three: Host = {
     directives.some((one) => chunkName(one) || one.words[0]?.text === 'unroll_loop_start') ||
     (!hasVersion && declared.has('main') && [...needed].some((name) => TELLTALE_NAMES.test(name))),
   setups,
+  advise,
 }

@@ -99,7 +99,7 @@ function callType({ parameters, returns }: Signature): string {
   return `{ args: [${args.join(', ')}]; result: ${valueType(outputs.length ? { struct: '', members } : returns, false)} }`
 }
 
-export function emitDeclaration({ shader, functions = [] }: Build, { defaultExport }: Settings): string {
+function emitDeclaration({ shader, functions = [] }: Build, { defaultExport }: Settings): string {
   const lines = ['export declare const source: string']
   if (shader) {
     lines.unshift(

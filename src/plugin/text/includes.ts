@@ -12,6 +12,7 @@ import {
   isBlank,
   lex,
   nestingOf,
+  textOf,
   type Directive,
   type File,
   type Token,
@@ -30,7 +31,7 @@ const MOST = { files: 10_000, characters: LIMITS.sourceLength, tokens: LIMITS.to
 
 /** Near enough for a limit, and far quicker than making the tokens. */
 function countTokens(text: string): number {
-  const token = /[\w.]+|\S/g
+  const token = /[\w.]+|\r\n|[^ \t]/g
   let count = 0
   while (count <= MOST.tokens && token.test(text)) count++
   return count
@@ -90,6 +91,11 @@ function scan(tokens: Token[], pattern: RegExp): Scan {
 
 const isOnce = ({ name, words }: Directive): boolean => name === 'pragma' && words[0]?.text === 'once'
 
+/** For a directive that made no request. */
+function isMalformed({ name, words }: Directive, keywords: readonly string[]): boolean {
+  return name === 'include' && keywords.includes('#include') && !/^<.+>/.test(textOf(words))
+}
+
 function hasUnconditionalCode({ tokens, directives }: Scan): boolean {
   for (let at = 0, depth = 0; at < tokens.length; at++) {
     const directive = directives.get(tokens[at].start)
@@ -144,6 +150,11 @@ export async function expandIncludes(root: Token[], assembly: Assembly): Promise
         await include(request, token)
         while (tokens[at + 1]?.start < token.start + request.length) at++
       } else if (directive && isOnce(directive)) {
+        at = directive.to - 1
+      } else if (directive && isMalformed(directive, settings.importKeywords)) {
+        const message = 'expected a path after `#include`, such as "./noise.glsl"'
+        const length = textOf(tokens.slice(directive.from, directive.to)).trimEnd().length
+        append(result, faultAt(token, { code: 'include-syntax', message, length }))
         at = directive.to - 1
       } else {
         if (directive) follow(directive)

@@ -1,12 +1,7 @@
 // The plugin rewrites shaders as lists of tokens that remember where they were typed.
 import { Reporter } from '../../compiler/diagnostic.ts'
-import {
-  tokenize,
-  type Diagnostic,
-  type Piece,
-  type RawToken,
-  type SourceFile,
-} from '../../compiler/index.ts'
+import type { Diagnostic, Piece, RawToken, SourceFile } from '../../compiler/index.ts'
+import { mapTokens } from '../../compiler/preprocess/tokenize.ts'
 import { SourceMap } from '../../compiler/source.ts'
 
 export interface File extends SourceFile {
@@ -46,18 +41,14 @@ function blankNestedComments(text: string): string {
 }
 
 export function lex(file: File, start = 0, end = file.text.length): Token[] {
-  const text = file.text.slice(start, end)
-  return tokenize(file.name.endsWith('.wgsl') ? blankNestedComments(text) : text).map((token) => ({
-    kind: token.kind,
-    text: token.text,
-    start: token.start + start,
-    file,
-  }))
+  const part = file.text.slice(start, end)
+  const source = file.name.endsWith('.wgsl') ? blankNestedComments(part) : part
+  return mapTokens(source, (kind, text, offset) => ({ kind, text, start: start + offset, file }))
 }
 
 /** New text, which messages locate at `at`. */
-export function inserted(text: string, at: Token): Token[] {
-  return tokenize(text).map((token) => ({ ...token, start: at.start, file: at.file, edited: true }))
+export function inserted(source: string, { start, file }: Token): Token[] {
+  return mapTokens(source, (kind, text) => ({ kind, text, start, file, edited: true }))
 }
 
 /** A fault on a line of its own. Where `#if` skips it the build passes, and the GPU is left an `#error`. */

@@ -58,7 +58,7 @@ export const addressOf = ({ origin, steps }: Level, x: number, y: number, slice:
   origin + x * steps[0] + y * steps[1] + slice * steps[2]
 
 // Each level has a record of these words. A texture's descriptor is the record of its base level.
-export const ORIGIN = 0
+const ORIGIN = 0
 /** `Level.steps` from the row's on, so that an axis may be added to `STEPS`. */
 export const STEPS = 0
 export const SIZES = 4

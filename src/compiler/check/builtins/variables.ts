@@ -12,7 +12,7 @@ import { arrayOf, builtinType, FLOAT, INT, memberOf, structOf, vectorOf, type Ty
 export const TEXEL_OFFSET = 8
 export const GATHER_OFFSET = 32
 export const DRAW_BUFFERS = 8
-export const CLIP_DISTANCES = 8
+const CLIP_DISTANCES = 8
 export const WORK_GROUP_SIZE = [1024, 1024, 1024]
 export const WORK_GROUP_INVOCATIONS = 1024
 export const GEOMETRY_VERTICES = 256
