@@ -81,6 +81,7 @@ export async function buildOrReport(file: string, project: Project): Promise<Bui
 /** As `buildOrReport`, for a command that has no use for mere text. */
 export async function compileOrReport(file: string, flags: BuildFlags): Promise<Required<Build> | undefined> {
   const build = await buildOrReport(file, await openProject(flags))
-  if (build && !build.shader) throw new Error(`${file} stays text: it is not GLSL, or \`unchecked\` names it`)
+  if (build && !build.shader)
+    throw new Error(`${file} stays text: it is not GLSL, it needs a GPU, or \`unchecked\` names it`)
   return build as Required<Build> | undefined
 }

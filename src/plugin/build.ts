@@ -3,6 +3,7 @@ import { basename } from 'node:path'
 import { compileFunctions, type Diagnostic, type Shader, type ShaderFunction } from '../compiler/index.ts'
 import { LIMITS } from '../compiler/limits.ts'
 import { compileHosted, isError, type Hosted, type Subject } from './compile-hosted.ts'
+import { beyondCompiler } from './hosts/advice.ts'
 import { outlineOf } from './hosts/host.ts'
 import { hostInOptions, hostInPragma, isOwnPragma, knownHosts } from './hosts/index.ts'
 import { matcher } from './options.ts'
@@ -126,6 +127,9 @@ export async function buildShader(
 
   // Whatever else is wrong may follow from a file that could not be brought in.
   const causes = compiled.diagnostics.filter((one) => isError(one) && /^(?:include|glslify)-/.test(one.code))
+  const givesText = !stretch || settings.defaultExport === 'source'
+  const gpuOnly = !compiled.shader && !causes.length && givesText && beyondCompiler(compiled)
+  if (gpuOnly) return { source, diagnostics: [...diagnostics, gpuOnly], failed: false, dependencies }
   diagnostics.push(...(causes.length ? causes : compiled.diagnostics))
   if (!compiled.shader) return failure()
   diagnostics.push(...remainingFaults(tokens, compiled.diagnostics, 'warning'))

@@ -7,6 +7,7 @@ import {
   type Diagnostic,
   type Piece,
 } from '../compiler/index.ts'
+import { loosen } from '../compiler/reflect/linkage.ts'
 import { withAdvice } from './hosts/advice.ts'
 import { outlineOf, type Context, type Host, type Setup } from './hosts/host.ts'
 import { detectHosts, knownHosts, none } from './hosts/index.ts'
@@ -51,7 +52,11 @@ function inputOf({ tokens, prefix, suffix }: Setup, host: Host): Piece[] {
 export const isError = ({ severity }: Diagnostic): boolean => severity === 'error'
 /** No other setup would help, and each would take as long. */
 const isPastLimit = ({ diagnostics }: Hosted): boolean => diagnostics.some(({ code }) => code === 'limit')
-const lacksPrecision = ({ code }: Diagnostic): boolean => code === 'missing-precision'
+
+/** Whether the host may do away with one of the warnings. */
+function mayMend({ mends = [] }: Host, { diagnostics }: Hosted): boolean {
+  return diagnostics.some(({ code }) => mends.includes(code))
+}
 
 /** Whether `candidate` has only some of the errors that `best` has. */
 function improves(candidate: Hosted, best: Hosted): boolean {
@@ -110,11 +115,15 @@ export async function compileHosted(tokens: Token[], subject: Subject, project: 
   const named = known.find(({ name }) => name === subject.host)
   let best: Hosted | undefined
   for (const host of named ? [named] : detectHosts(outline, known, context.findPackage)) {
+    if (best?.shader && !mayMend(host, best)) continue
     const result = await bestOf(host)
     const errorsIn = ({ diagnostics }: Hosted): number => diagnostics.filter(isError).length
     if (!best || errorsIn(result) <= errorsIn(best)) best = result
-    if (isPastLimit(result) || (best.shader && !best.diagnostics.some(lacksPrecision))) break
+    if (isPastLimit(result) || (best.shader && !best.diagnostics.length)) break
   }
-  if (best!.shader) best!.host.annotate?.(best!.shader.reflection, outline)
+  const reflection = best!.shader?.reflection
+  if (reflection) best!.host.annotate?.(reflection, outline)
+  // The other stage may be valid alone, and so have been compiled without this host.
+  if (reflection?.linkage && best!.options.defaultVersion && !outline.hasVersion) loosen(reflection.linkage)
   return { ...best!, diagnostics: withAdvice(best!, outline, context.stage, !named) }
 }

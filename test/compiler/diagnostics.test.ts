@@ -71,6 +71,13 @@ describe('messages', () => {
     expect(diagnose(version, text).map(({ message }) => message)).toEqual([expect.stringContaining(advice)])
   })
 
+  test('an extension of WebGL 1 is said to be built into 3.00', () => {
+    const { diagnostics } = compile('#version 300 es\n#extension GL_EXT_frag_depth : enable\nvoid main() {}')
+    expect(diagnostics).toMatchObject([
+      { severity: 'warning', message: expect.stringContaining('is built in') },
+    ])
+  })
+
   test('a call lists its candidates, the nearest first', () => {
     const [{ notes }] = diagnose(300, 'step(vec2(1), 1.);')
     expect(notes.map(({ message }) => message)).toContain('candidate: vec2 step(vec2, vec2)')

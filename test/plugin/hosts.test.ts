@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { createTexture, render } from '../../src/runtime/index.ts'
+import { createPipeline, createTexture, render } from '../../src/runtime/index.ts'
 import { build, CHECKOUT, createProject, errors, frag, pixel, places } from './project.ts'
 
 const solid = (...color) => createTexture({ width: 1, height: 1, data: new Uint8ClampedArray(color) })
@@ -115,6 +115,42 @@ describe('three', () => {
     expect(pixel(built, { state: solid(20, 40, 60, 80) })).toEqual([10, 20, 30, 40])
     expect((await withThree(text, 'a.frag', { host: 'three-gpgpu' })).diagnostics).toEqual([])
     expect((await build({ 'a.frag': text })).failed).toBe(true)
+  })
+
+  test.each([
+    [
+      'uniform int n; varying vec2 v; void main() { v = uv; gl_Position = viewMatrix[n]; }',
+      'precision mediump float; uniform int n; varying vec2 v; void main() { gl_FragColor = vec4(v, n, 1); }',
+    ],
+    [
+      'attribute vec4 p; varying vec4 v; void main() { gl_Position = v = p; }',
+      'varying vec4 v; void main() { gl_FragColor = v; }',
+    ],
+  ])('stages link when only one of them needs the host: %s', async (...texts) => {
+    const vertex = (await withThree(texts[0], 'a.vert')).shader
+    const fragment = (await withThree(texts[1])).shader
+    expect(vertex.reflection.version).not.toBe(fragment.reflection.version)
+    expect(() => createPipeline({ vertex, fragment })).not.toThrow()
+  })
+
+  test("WebGL 1's rules for loops do not bind a shader that three may compile", async () => {
+    const text =
+      'precision highp float; uniform int n; void main() { for (int i = 0; i < n; i++) gl_FragColor++; }'
+    expect((await withThree(text)).diagnostics).toEqual([])
+    expect((await build({ 'a.frag': text })).diagnostics).toMatchObject([{ code: 'not-webgl' }])
+  })
+
+  test.each([
+    '#version 300 es\n#extension GL_ANGLE_multi_draw : require\nvoid main() { gl_Position = vec4(gl_DrawID); }',
+    'void main() { gl_Position = viewMatrix[0]; gl_ClipDistance[0] = 1.; }',
+  ])('what only a GPU has stays text, with a warning: %j', async (text) => {
+    const built = await withThree(text, 'a.vert')
+    expect(built).toMatchObject({
+      failed: false,
+      source: text,
+      diagnostics: [{ code: 'gpu-only', severity: 'warning' }],
+    })
+    expect(built.shader).toBeUndefined()
   })
 
   test('a name that only some define declares warns', async () => {

@@ -35,6 +35,6 @@ test.each([
 test('desktop versions mix, and ES versions do not', () => {
   expect(() => checkLink([compiled(330, '', 'vertex'), compiled(450, '')])).not.toThrow()
   expect(() => checkLink([compiled(100, '', 'vertex'), compiled(300, '')])).toThrow(
-    'vertex is GLSL 100, but fragment is GLSL 300 es',
+    '`#version` differs in `value`: 100 in vertex, but 300 es in fragment',
   )
 })

@@ -47,7 +47,11 @@ export function applyExtension(dialect: Dialect, line: Token[], at: Position, re
   if (isAll && (behavior.text === 'require' || behavior.text === 'enable')) {
     reporter.error('bad-directive', '`#extension all` takes only `warn` or `disable`', behavior.at)
   } else if (!isAll && !dialect.supported.has(name.text)) {
-    const message = `the extension \`${name.text}\` is not supported in GLSL ${dialect.name}${didYouMean(name.text, dialect.supported)}`
+    const isCore = dialectOf(100, true).supported.has(name.text) && !name.text.includes('EGL')
+    const advice = isCore
+      ? '; what it adds is built in, so remove the line'
+      : didYouMean(name.text, dialect.supported)
+    const message = `the extension \`${name.text}\` is not supported in GLSL ${dialect.name}${advice}`
     if (behavior.text === 'require') reporter.error('unknown-extension', message, name.at)
     else reporter.warn('unknown-extension', message, name.at)
   } else {

@@ -3,7 +3,11 @@
 import type { Declared, Linkage } from '../../ir/module.ts'
 import type { Program, Variable } from '../check/tree.ts'
 import { elementCount, innermost, type Member, type Type } from '../check/types.ts'
+import { versionName } from '../dialect.ts'
 import { perVertexType, publicName, type FullLayout } from './place.ts'
+
+/** The version is compared as if it were a uniform of this name. */
+const VERSION = '#version'
 
 /** What of a member, beside its name and type, is a part of its struct's identity. */
 type Prefix = (member: Member) => string
@@ -87,7 +91,9 @@ function declareBlock(variable: Variable): Declared[] {
 }
 
 export function linkageOf(program: Program, layout: FullLayout): Linkage {
-  const linkage: Linkage = { inputs: [], outputs: [], uniforms: [] }
+  // Desktop versions mix with one another, and ES versions with nothing.
+  const value = program.es ? versionName(program.version, true) : 'a desktop version'
+  const linkage: Linkage = { inputs: [], outputs: [], uniforms: [{ name: VERSION, type: '', value }] }
   for (const variable of program.globals) {
     const { storage, builtin, qualifiers, name } = variable
     if (builtin) {
@@ -109,4 +115,10 @@ export function linkageOf(program: Program, layout: FullLayout): Linkage {
       for (const declared of declareBlock(variable)) linkage.uniforms.push(declared)
   }
   return linkage
+}
+
+/** For a stage whose version and default precisions came from its host, which would give the other stages the same. */
+export function loosen(linkage: Linkage): void {
+  linkage.uniforms = linkage.uniforms.filter(({ name }) => name !== VERSION)
+  for (const uniform of linkage.uniforms) delete uniform.precision
 }

@@ -28,6 +28,26 @@ function guessedHost({ name, guessedFrom }: Host, outline: Outline): Diagnostic[
   return guessedFrom ? warningAt(outline, guessedFrom, 'guessed-host', message) : []
 }
 
+/** WebGL's extensions that the compiler lacks, and the names for which three enables one by itself. */
+const GPU_EXTENSION =
+  /^GL_(?:ANGLE_(?:multi_draw|base_vertex_base_instance\w*|shader_pixel_local_storage)|(?:ANGLE|EXT)_clip_cull_distance|OVR_multiview2?|EXT_(?:blend_func_extended|conservative_depth))$/
+const THREE_EXTENSION = /^gl_(?:ClipDistance|CullDistance|DrawID)$/
+
+/** The warning for a shader that failed here, but may well work on a GPU. */
+export function beyondCompiler({
+  diagnostics,
+  host,
+}: CompileResult & { host: Host }): Diagnostic | undefined {
+  for (const diagnostic of diagnostics) {
+    const { excerpt, column, length } = diagnostic
+    const word = excerpt.slice(column - 1, column - 1 + length)
+    if (!GPU_EXTENSION.test(word) && !(host.package === 'three' && THREE_EXTENSION.test(word))) continue
+    const message = `only a GPU has \`${word}\`, so the file stays text and is not checked; list it in \`unchecked\` to say so`
+    return { ...diagnostic, severity: 'warning', code: 'gpu-only', message, notes: [] }
+  }
+  return undefined
+}
+
 export function withAdvice(
   { diagnostics, chunk, host }: CompileResult & { host: Host },
   outline: Outline,

@@ -43,6 +43,8 @@ export interface Host {
   guessedFrom?: string
   /** Where this package is installed, a shader that is not valid alone may be for this host. */
   package?: string
+  /** So may one with a warning of these codes, as the host's precisions or version do away with them. */
+  mends?: string[]
   /** Settings that only the app's script knows make for several. The likeliest comes first. */
   setups(outline: Outline, context: Context): Iterable<Setup> | AsyncIterable<Setup>
   /** The end of the message for a variable that nothing declares. */

@@ -21,6 +21,7 @@ function withoutOutput(tokens: Token[]): Token[] {
 export const pixi: Host = {
   name: 'pixi',
   package: 'pixi.js',
+  mends: ['missing-precision'],
   recognises: ({ tokens, hasVersion, declared }) =>
     !hasVersion &&
     ['finalColor', 'vTextureCoord', 'aPosition'].some((name) => declared.has(name)) &&

@@ -172,6 +172,7 @@ function advise(name: string, stage: Stage): string {
 export const three: Host = {
   name: 'three',
   package: 'three',
+  mends: ['missing-precision', 'not-webgl'],
   recognises: ({ directives, needed, declared, hasVersion }) =>
     directives.some((one) => chunkName(one) || one.words[0]?.text === 'unroll_loop_start') ||
     (!hasVersion && declared.has('main') && [...needed].some((name) => TELLTALE_NAMES.test(name))),

@@ -21,13 +21,8 @@ export function checkLink(stages: Shader[]): void {
   const uniforms = new Map<string, [Declared, Shader]>()
   const owners: string[] = []
   stages.forEach((shader, i) => {
-    const { version, linkage } = shader.reflection
+    const { linkage } = shader.reflection
     const before = stages[i - 1]
-    const other = before?.reflection.version ?? version
-    // Desktop versions mix with one another, and ES versions with nothing.
-    if (other !== version && /100|es/.test(other + version)) {
-      fail(`${before.name} is GLSL ${other}, but ${shader.name} is GLSL ${version}`)
-    }
     const outputs = before?.reflection.linkage?.outputs
     for (const input of linkage?.inputs ?? []) {
       const output =
