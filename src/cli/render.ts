@@ -127,6 +127,8 @@ export async function renderFile(file: string, flags: RenderFlags): Promise<void
   const pool = await createPool({ threads: flags.threads })
   try {
     await drawFrames(build.shader, pool, target, { wrap, ...flags })
+  } catch (cause) {
+    throw new Error((cause as Error).message.replace('`loopBudget`', '--loop-budget'), { cause })
   } finally {
     pool.dispose()
   }

@@ -20,7 +20,8 @@ export interface Analysis {
 }
 
 /** The versions to try for a chunk that does not name one. */
-const CHUNK_VERSIONS = ['300 es', '100', '320 es', '460']
+const DESKTOP = '460'
+const CHUNK_VERSIONS = ['300 es', '100', '320 es', DESKTOP]
 
 /** Decides whether the faults that a macro would mend are errors. Returns why a chunk's functions are incomplete. */
 function settleDoubts(
@@ -96,9 +97,16 @@ export function analyze(input: string | Piece[], options: CompileOptions = {}): 
     ? [options.defaultVersion ?? '100']
     : [options.defaultVersion ?? [], CHUNK_VERSIONS].flat()
   for (const isSnippet of [false, true]) {
+    let nearest: Reporter | undefined
     for (const version of versions) {
       if (best.program) return best
       const other = analyzeAs(pieces, { ...options, chunk: true }, version, isSnippet)
+      // The commonest slip of all, `1` for `1.0`, is right on a desktop.
+      if (other.program && version === DESKTOP && nearest) {
+        other.reporter.adopt(nearest, 'not-webgl', 'only desktop GLSL takes this chunk: ')
+        return { ...other, diagnostics: other.reporter.sorted() }
+      }
+      if (other.reporter.errors < (nearest?.errors ?? Infinity)) nearest = other.reporter
       if (other.reporter.errors < (isSnippet ? 1 : best.reporter.errors)) best = other
     }
   }

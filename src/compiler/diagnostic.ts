@@ -89,6 +89,15 @@ export class Reporter {
       this.add('warning', code, message, at, remarks)
   }
 
+  /** Takes the errors of another compile of the same input as warnings. */
+  adopt(other: Reporter, code: string, preface: string): void {
+    for (const [error, at] of other.order) {
+      if (error.severity !== 'error') continue
+      this.diagnostics.push({ ...error, severity: 'warning', code, message: preface + error.message })
+      this.order.set(this.diagnostics.at(-1)!, at)
+    }
+  }
+
   add(
     severity: Diagnostic['severity'],
     code: string,

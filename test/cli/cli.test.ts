@@ -120,11 +120,16 @@ describe('render', () => {
     ['a.frag --texture t=a.frag', 2, 'cannot read a.frag as a PNG or a JPEG'],
     ['a.frag -s 0x4', 2, 'WIDTHxHEIGHT'],
     ['a.frag --texture t=no.png', 2, 'cannot read no.png as a PNG or a JPEG: no such file'],
+    ['endless.glsl -s 1 --loop-budget 9', 2, 'raise --loop-budget'],
     ['a.frag --wrap tile', 2, 'mirrored-repeat'],
     ['a.frag -c no.js', 2, 'there is no file no.js'],
     ['a.frag -o out.png/sub/a.png', 2, 'cannot write out.png/sub/a.png: not a directory'],
   ])('%s fails, and leaves the old picture', async (args, status, message) => {
-    const project = createProject({ 'a.frag': CLOCK, 'out.png': 'old' }).withFixture('include')
+    const project = createProject({
+      'a.frag': CLOCK,
+      'out.png': 'old',
+      'endless.glsl': 'void mainImage(out vec4 c, vec2 p) { for (;;) c += p.x; }',
+    }).withFixture('include')
     expect(await cli(project, `render -o out.png ${args}`)).toMatchObject({
       status,
       stderr: expect.stringContaining(message),

@@ -252,7 +252,6 @@ describe('options', () => {
     'float f(HIGHP in vec2 st) { HIGHP float x = st.x; return x; }',
     'vec3 centroid(vec3 a) { return a; }',
     'uint hash(uint x) { return x >> 3; }',
-    'float half2(float x) { return x / 2; }',
     'vec4 texel = texture2D(map, vUv);\nif (texel.a < .5) discard;',
     '',
   ])('takes the chunk %s', (text) => {
@@ -262,6 +261,18 @@ describe('options', () => {
       shader: { code: '' },
     })
   })
+
+  test.each(['float half2(float x) { return x / 2; }', 'float y = x;\nif (y > 0.) y /= 2;'])(
+    'warns of a chunk that only a desktop takes: %j',
+    (text) => {
+      const { shader, diagnostics } = compile(text, { chunk: true })
+      expect(shader).toBeDefined()
+      expect(diagnostics).toMatchObject([
+        { severity: 'warning', code: 'not-webgl', message: expect.stringContaining('write `2.0`') },
+      ])
+      expect(compile(text, { chunk: true, defaultVersion: '460' }).diagnostics).toEqual([])
+    },
+  )
 
   test('a chunk can still be wrong', () => {
     expect(codesOf(compile('float f() { return vec2(1.); }', { chunk: 'auto' }).diagnostics)).toBe(
