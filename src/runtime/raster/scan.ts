@@ -31,7 +31,7 @@ import {
 import { sampleOffsets } from './window.ts'
 
 /** Rows wider than this many pixels are first narrowed to the stretch that the edges allow. */
-const NARROW_WIDTH = 8
+const NARROW_WIDTH = 12
 
 /** Only sets up a chunk's first triangle, for one that covers its tile. */
 export function buildSetUpKernel(b: KernelBuilder, state: PixelState): void {
@@ -167,38 +167,34 @@ function walkQuads(
     )
   }
   const moved = (values: Inst[], step: Inst): Inst[] => values.map((lanes) => b.iadd(lanes, step))
-  const width = b.and(b.iadd(b.isub(right, left), 1), -2)
-  const isWide = b.ilt(NARROW_WIDTH, width)
+  /** Visits a quad with the edge functions in `phis`, and then moves those on. */
+  const visitAndStep = (quads: Quads, phis: Inst[], step: Inst): void => {
+    const values = phis.map((phi) => b.get(phi))
+    moved(values, step).forEach((lanes, sample) => b.set(phis[sample], lanes))
+    visitAt(quads, values)
+  }
+  const [width, height] = [b.isub(right, left), b.isub(top, bottom)].map((side) => b.and(b.iadd(side, 1), -2))
+  const step = b.shl(alongX, 1)
 
-  // A wide triangle goes row by row. A narrow one is a single run that wraps round, which saves mispredicted branches.
-  b.repeat(bottom, b.select(isWide, top, 0), 2, (row) => {
-    const rows = b.and(b.iadd(b.isub(top, bottom), 1), -2)
-    const [x, y, count] = [left, row, b.ushr(b.imul(width, rows), 1)].map((value) => b.variable(value))
-    const skip = b.variable()
-    b.if(isWide, () => {
-      const down = b.imul(alongY, b.isub(row, bottom))
-      const [first, end] = stretchOf(
-        b,
-        [alongX, alongY],
-        b.iadd(corners[0], down),
-        b.isub(right, left),
-        draw.samples,
-      )
-      b.set(x, b.iadd(left, first))
-      b.set(count, b.isub(end, first))
-      b.set(skip, b.iadd(down, b.imul(alongX, first)))
+  const byRows = (): void =>
+    b.repeat(bottom, top, 2, (y) => {
+      const atLeft = moved(corners, b.imul(alongY, b.isub(y, bottom)))
+      const [first, end] = stretchOf(b, [alongX, alongY], atLeft[0], b.isub(right, left), draw.samples)
+      const phis = moved(atLeft, b.imul(alongX, first)).map((lanes) => b.variable(lanes))
+      b.repeat(b.iadd(left, first), b.iadd(left, end), 2, (x) => visitAndStep({ x, y }, phis, step))
     })
-    const values = moved(corners, b.get(skip)).map((lanes) => b.variable(lanes))
-    const step = b.shl(alongX, 1)
+
+  // One run that wraps round saves a narrow triangle some mispredicted branches.
+  const inOneRun = (): void => {
+    const [x, y, ...phis] = [left, bottom, ...corners].map((value) => b.variable(value))
     const wrap = b.isub(b.shl(alongY, 1), b.imul(alongX, width))
-    b.repeat(0, b.get(count), 2, () => {
+    b.repeat(0, b.imul(width, height), 4, () => {
       const quads = { x: b.get(x), y: b.get(y) }
-      const now = values.map((lanes) => b.get(lanes))
       const wraps = b.ishr(b.isub(b.isub(right, 3), quads.x), 31)
-      moved(now, b.iadd(step, b.and(wrap, wraps))).forEach((lanes, sample) => b.set(values[sample], lanes))
       b.set(x, b.isub(b.iadd(quads.x, 2), b.and(width, wraps)))
       b.set(y, b.iadd(quads.y, b.and(wraps, 2)))
-      visitAt(quads, now)
+      visitAndStep(quads, phis, b.iadd(step, b.and(wrap, wraps)))
     })
-  })
+  }
+  b.if(b.ilt(NARROW_WIDTH, width), byRows, inOneRun)
 }
