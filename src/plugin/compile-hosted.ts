@@ -107,6 +107,8 @@ export async function compileHosted(tokens: Token[], subject: Subject, project: 
       }
       if (!best || improves(result, best)) best = result
       if (best.shader || isPastLimit(result)) break
+      if (!best.diagnostics.some((one) => isError(one) && (host.dependsOnSetup?.(one, outline) ?? true)))
+        break
     }
     return best!
   }

@@ -194,6 +194,12 @@ describe('Shadertoy', () => {
     expect([data[0], data[4]]).toEqual([102, 204])
   })
 
+  test('a typo is the only error, whatever the channels are', async () => {
+    const text =
+      'void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, p) + texture(iChannel3, p.xyy); c *= oops; }'
+    expect(errors(await build({ 'a.glsl': text }))).toEqual(['a.glsl:1: no variable named `oops`'])
+  })
+
   test("a channel's type follows its use, and the picture is opaque", async () => {
     const text =
       'uniform float iTime;\nvoid mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, p) + texture(iChannel2, p.xyy); }'

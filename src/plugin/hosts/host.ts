@@ -1,5 +1,5 @@
 // Most real shaders are not valid alone: a host puts text around them.
-import type { Reflection, Stage } from '../../compiler/index.ts'
+import type { Diagnostic, Reflection, Stage } from '../../compiler/index.ts'
 import { didYouMean } from '../../compiler/spelling.ts'
 import type { Defines } from '../options.ts'
 import { namesWith, rolesOf } from '../text/names.ts'
@@ -47,6 +47,8 @@ export interface Host {
   mends?: string[]
   /** Settings that only the app's script knows make for several. The likeliest comes first. */
   setups(outline: Outline, context: Context): Iterable<Setup> | AsyncIterable<Setup>
+  /** Whether another setup could do away with the error. By default any could. */
+  dependsOnSetup?(error: Diagnostic, outline: Outline): boolean
   /** The end of the message for a variable that nothing declares. */
   advise?(name: string, stage: Stage): string
   /** Adds the host's conventions to what was compiled. */

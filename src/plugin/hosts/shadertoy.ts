@@ -62,5 +62,7 @@ export const shadertoy: Host = {
       yield { tokens, prefix: HIGH_PRECISION + uniforms + samplers, suffix, version: '300 es', defines }
     }
   },
+  // Four channels make 81 setups, which a typo should not have to wait for.
+  dependsOnSetup: ({ message }, { needed }) => message.includes('sampler') || needed.has('textureSize'),
   annotate: (reflection) => markAutomatic(reflection, 'iResolution', 'resolution'),
 }
