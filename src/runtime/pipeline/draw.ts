@@ -78,8 +78,6 @@ export function draw<Uniforms>(
     options.capture &&
     prepareCapture(context, options.capture, varyings, geometry ? 0 : corners.length * instances)
   writeRecord(context, record, state, options, viewport, target)
-  const kernels = target && tileKernelsFor(pipeline.internal, target, lastBindings, bounds, !!options.query)
-  if (!count || !instances) return
   const vertexKernel = vertexKernelFor(context, plan, {
     bindings: bindings[0],
     formats,
@@ -87,6 +85,10 @@ export function draw<Uniforms>(
     listed: !!assembly.listed,
     instanced: instances > 1,
   })
+  const kernels =
+    target &&
+    tileKernelsFor(pipeline.internal, target, lastBindings, bounds, !!options.query, vertexKernel.axes)
+  if (!count || !instances) return
 
   // Tiles that wait must not see what this draw writes.
   if (!target || capture || writesEarly || writesMemory) context.pass?.end()

@@ -44,7 +44,12 @@ interface Batch {
   planes: Interpolator
 }
 
-export function buildQueueKernel(b: KernelBuilder, state: PixelState, bindings: Bindings): void {
+export function buildQueueKernel(
+  b: KernelBuilder,
+  state: PixelState,
+  bindings: Bindings,
+  axes: string,
+): void {
   const draw = { ...state, record: b.argument(0) }
   const handover = reserveHandover(b, state)
   const end = b.load(handover.end)
@@ -61,7 +66,7 @@ export function buildQueueKernel(b: KernelBuilder, state: PixelState, bindings: 
         coverage,
         live: draw.samples > 1 ? b.ilt(0, b.and(coverage, 15)) : coverage,
         sample: draw.perSample ? b.load(entry, QUAD_SAMPLE) : b.int(0),
-        planes: interpolator(b, draw, triangle, quads),
+        planes: interpolator(b, draw, triangle, quads, axes),
       }
       const write = prepareWrites(b, draw, bindings, batch)
       // Two triangles of a batch may meet in a quad.

@@ -1,8 +1,9 @@
 // Decides what a draw's kernels are specialised for. Those for tiles are fetched when the binner asks.
+import { PER_LANE, type Inst } from '../../ir/ir.ts'
 import type { Context } from '../context.ts'
 import { kernelFor, type Kernel, type KernelBuilder } from '../kernels.ts'
 import type { TileKernels } from '../raster/bin.ts'
-import { axesOf } from '../raster/planes.ts'
+import { axesOf, RECIPROCAL_W } from '../raster/planes.ts'
 import { buildScanKernel, buildSetUpKernel } from '../raster/scan.ts'
 import { shapeOfType } from '../shader/layout.ts'
 import type { Bindings } from '../shader/uniforms.ts'
@@ -20,25 +21,37 @@ function remember<T>({ recent }: Context, owner: object, key: string, make: () =
   return made
 }
 
-export function vertexKernelFor(context: Context, { vertexKey }: Plan, state: VertexState): Kernel {
+export interface VertexKernel extends Kernel {
+  /** As `axesOf` gives them, for any of its triangles: 0 for a word that is the same across an instance, and else 3. */
+  axes: string
+}
+
+export function vertexKernelFor(context: Context, plan: Plan, state: VertexState): VertexKernel {
   const { bindings, formats, varyings, listed, instanced } = state
   let key = `${bindings.key} ${+listed + 2 * +instanced}`
   for (const format of formats) key += ` ${format?.code ?? 0}`
-  return remember(context, varyings, key, () =>
-    kernelFor(context, `vertex ${vertexKey} ${key}`, {
+  return remember(context, varyings, key, () => {
+    let words: Inst[] = []
+    const kernel = kernelFor(context, `vertex ${plan.vertexKey} ${key}`, {
       name: bindings.layout.shader.name,
-      build: (b) => buildVertexKernel(b, state),
-    }),
-  )
+      build: (b) => void (words = buildVertexKernel(b, state)),
+    }) as VertexKernel
+    // A quad's lanes are four vertices of one instance, so the shapes tell.
+    kernel.axes ??= words
+      .map(({ shape }, word) => (shape & PER_LANE || word < RECIPROCAL_W || plan.writesEarly ? 3 : 0))
+      .join('')
+    return kernel
+  })
 }
 
-/** `counts` says whether the draw has a query. */
+/** `counts` says whether the draw has a query, and `axes` is the vertex kernel's. */
 export function tileKernelsFor(
   pipeline: PipelineInternal,
   target: Target,
   bindings: Bindings | undefined,
   bounds: number[],
   counts: boolean,
+  axes: string,
 ): TileKernels {
   const { context, width, height } = target
   const { state } = pipeline
@@ -50,8 +63,20 @@ export function tileKernelsFor(
     (bounds[0] | bounds[1]) % 2 > 0 ||
     isOdd(bounds[2], width) ||
     isOdd(bounds[3], height)
-  return remember(context, state, `${target.internal.key} ${+ragged + 2 * +counts} ${bindings?.key}`, () =>
-    tileKernels(context, pipeline, target, bindings, ragged, counts),
+  return remember(
+    context,
+    state,
+    `${target.internal.key} ${+ragged + 2 * +counts} ${axes} ${bindings?.key}`,
+    () =>
+      tileKernels(
+        context,
+        pipeline,
+        target,
+        bindings,
+        ragged,
+        counts,
+        state.primitive === 'points' || pipeline.plan().geometry ? '' : axes,
+      ),
   )
 }
 
@@ -62,6 +87,7 @@ function tileKernels(
   bindings: Bindings | undefined,
   ragged: boolean,
   counts: boolean,
+  axes: string,
 ): TileKernels {
   const pixels = pixelStateOf(pipeline, target, ragged, counts)
   const { early, seesHidden, shades, perSample, state } = pixels
@@ -85,14 +111,16 @@ function tileKernels(
     partial: () =>
       (partial ??= [
         scanKernel('scan', buildScanKernel),
-        shades ? shaderKernel('queue', (b) => buildQueueKernel(b, pixels, bindings!)) : undefined,
+        shades
+          ? shaderKernel(`queue ${axes}`, (b) => buildQueueKernel(b, pixels, bindings!, axes))
+          : undefined,
       ]),
     whole: isPlain
       ? (...vertices) => {
-          const axes = axesOf(context.heap.ints, pixels.varyings, vertices)
-          return remember(context, pixels, axes, () => [
+          const own = axesOf(context.heap.ints, pixels.varyings, vertices)
+          return remember(context, pixels, own, () => [
             scanKernel('set-up', buildSetUpKernel),
-            shaderKernel(`tile ${axes}`, (b) => buildTileKernel(b, pixels, bindings!, axes)),
+            shaderKernel(`tile ${own}`, (b) => buildTileKernel(b, pixels, bindings!, own)),
           ])
         }
       : undefined,

@@ -4,6 +4,7 @@ import { nearestInt } from '../../ir/math.ts'
 import type { Reflection } from '../../ir/module.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { forEachQuad, type KernelBuilder } from '../kernels.ts'
+import { RECIPROCAL_W } from '../raster/planes.ts'
 import { GUARD_CENTRE, GUARD_REACH } from '../raster/window.ts'
 import { expandShader, slotTable } from '../shader/expand.ts'
 import type { Bindings } from '../shader/uniforms.ts'
@@ -24,18 +25,19 @@ export interface VertexState {
 /**
  * Its arguments: the draw's record; the first and the end of the places to fill; the address of place 0;
  * the first vertex number or the list's address; the vertices and the places to an instance; the first instance.
- * An instance has a multiple of four places.
+ * An instance has a multiple of four places. Gives the values that a vertex's words come from.
  */
 export function buildVertexKernel(
   b: KernelBuilder,
   { bindings, formats, varyings, listed, instanced }: VertexState,
-): void {
+): Inst[] {
   const { layout, samplers } = bindings
   const { reflection } = layout.shader
   const [record, start, end, output, first, count, places, firstInstance] = [0, 1, 2, 3, 4, 5, 6, 7].map(
     (i) => b.argument(i),
   )
 
+  let words: Inst[] = []
   forEachQuad(b, start, end, 4, (place) => {
     const round = instanced ? b.udiv(place, places) : b.int(0)
     const index = b.iadd(b.isub(place, b.imul(round, places)), b.laneIndex)
@@ -64,13 +66,15 @@ export function buildVertexKernel(
     })
 
     const address = b.iadd(output, b.imul(place, varyings.stride))
-    const words = vertexWords(b, record, reflection, outputs, varyings)
+    words = vertexWords(b, record, reflection, outputs, varyings)
     for (let word = 0; word < words.length; word += 4) {
       transpose(b, words.slice(word, word + 4)).forEach((group, lane) =>
         b.emit(Op.StoreQuad, lane * varyings.stride + word * 4, group, address),
       )
     }
+    words[RECIPROCAL_W] = outputs[reflection.builtins.gl_Position + 3] ?? b.int(0)
   })
+  return words
 }
 
 /** The words of a vertex, from a shader's outputs. `raster/window.ts` describes the two forms of its position. */

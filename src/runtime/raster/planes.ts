@@ -160,7 +160,7 @@ export interface Interpolator {
   at: (word: number, distances: Inst[]) => Inst
 }
 
-/** `axes` is what `axesOf` gave for the triangle, if the kernel is for one alone. */
+/** `axes` is what `axesOf` would give for every triangle that the kernel sees, as far as that is known. */
 export function interpolator(
   b: KernelBuilder,
   { varyings, samples }: PixelState,

@@ -4,6 +4,7 @@ import {
   FETCH,
   GATHER,
   IMAGE_STORE,
+  PER_QUAD,
   QUERY_LOD,
   SAMPLE_GRAD,
   SAMPLE_LOD,
@@ -43,6 +44,8 @@ interface State extends Shape {
   isAnisotropic: boolean
   compare: Sampling['compare']
 }
+
+const LONGEST_GUESS = 256
 
 export const CLAMPED: Wrap[] = ['clamp-to-edge', 'clamp-to-edge', 'clamp-to-edge']
 
@@ -90,7 +93,7 @@ function sample(
     offsets: args.slice(6, 9),
     slice: kind.endsWith('array') ? firstSliceOf(b, record, layer, isCube(kind) ? 6 : 1) : b.int(0),
     compare: /Shadow/.test(type) ? comparison(b, state, reference) : undefined,
-    mayAlign: format.isBytes && !between && !isCube(kind),
+    mayAlign: format.isBytes && !between && !isCube(kind) && args.slice(0, 2).some(followsAnAxis),
   }
   const isAnisotropic = state.isAnisotropic && mode !== SAMPLE_LOD
   let gradients = mode === SAMPLE_GRAD ? [vector(9), vector(12)] : undefined
@@ -120,6 +123,18 @@ function sample(
   const tap = (coordinates: Inst[]): Inst[] =>
     filterLevels(b, state, { ...lookup, coordinates }, record, level)
   return footprint ? averageTaps(b, footprint, lookup.coordinates, tap) : tap(lookup.coordinates)
+}
+
+/** A guess, ahead of `findShapes`, whether a value depends on no more than the pixel's x or its y. */
+function followsAnAxis(value: Inst): boolean {
+  const seen = new Set([value])
+  let shape = 0
+  for (const { op, imm, args } of seen) {
+    if (op === Op.QuadIndex) shape |= imm
+    if (shape === PER_QUAD || seen.size > LONGEST_GUESS) return false
+    for (const arg of args) seen.add(arg)
+  }
+  return true
 }
 
 /** A layer is rounded and clamped, never blended. */
