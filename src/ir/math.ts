@@ -56,7 +56,7 @@ function sinOrCos(b: Builder, x: Inst, isSin: boolean): Inst {
   return b.xor(value, b.shl(rounded, 31))
 }
 
-export function exp2(b: Builder, x: Inst): Inst {
+function exp2(b: Builder, x: Inst): Inst {
   // At these ends the exponent's bits become those of 0 and of infinity.
   const bounded = clamp(b, x, -127, 128)
   const rounded = b.fadd(bounded, ROUNDER)
@@ -70,7 +70,7 @@ export function exp2(b: Builder, x: Inst): Inst {
 }
 
 /** Gives minus infinity at and below 0, so that `pow` gives 0 there. */
-export function log2(b: Builder, x: Inst): Inst {
+function log2(b: Builder, x: Inst): Inst {
   const exponent = b.ishr(b.isub(x, b.float(Math.SQRT1_2)), 23)
   const mantissa = b.isub(x, b.shl(exponent, 23))
   const ratio = b.fdiv(b.fsub(mantissa, 1), b.fadd(mantissa, 1))

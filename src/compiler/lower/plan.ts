@@ -98,7 +98,7 @@ export function noteConstant(
 }
 
 /** The functions that `entry` reaches, each before its callers. The call graph can be too deep to recurse. */
-export function callOrder(entry: Func): Func[] {
+function callOrder(entry: Func): Func[] {
   const order: Func[] = []
   const seen = new Set([entry])
   const path = [{ func: entry, next: 0 }]

@@ -7,7 +7,7 @@ import { floatRange } from './ranges.ts'
 
 export const STEADY = 0
 export const STEPPED = 1
-export const SMOOTH = 2
+const SMOOTH = 2
 
 /** Steps are a few pixels wide at most in a value with this slope, or in any that is scaled by this much. */
 const FINE_SLOPE = 0.25

@@ -50,7 +50,7 @@ export const SIMD = 0xfd
 export const V128_LOAD = 0x00
 export const LOAD32_SPLAT = 0x09
 export const V128_STORE = 0x0b
-export const SHUFFLE = 0x0d
+const SHUFFLE = 0x0d
 export const SPLAT = 0x11
 export const V128_OR = 0x50
 export const V128_XOR = 0x51
@@ -65,7 +65,7 @@ export const LOAD64_ZERO = 0x5d
 export const BITMASK = 0xa4
 
 /** Appends a number in signed LEB128, which for one that is not negative is valid unsigned LEB128 too. */
-export function pushNumber(bytes: number[], value: number): number[] {
+function pushNumber(bytes: number[], value: number): number[] {
   for (; value > 63 || value < -64; value >>= 7) bytes.push((value & 127) | 128)
   bytes.push(value & 127)
   return bytes

@@ -137,11 +137,7 @@ export function storeTriangle(b: KernelBuilder, draw: DrawKernel, triangle: Tria
 }
 
 /** The same sum wherever depth is needed, so that a later pass can test for equality. */
-export function evaluate(
-  b: KernelBuilder,
-  [base, slopeX, slopeY]: Inst[],
-  [dx, dy]: (Inst | undefined)[],
-): Inst {
+function evaluate(b: KernelBuilder, [base, slopeX, slopeY]: Inst[], [dx, dy]: (Inst | undefined)[]): Inst {
   const inRow = dy ? b.fadd(base, b.fmul(dy, slopeY)) : base
   return dx ? b.fadd(inRow, b.fmul(dx, slopeX)) : inRow
 }

@@ -3,7 +3,7 @@ import { DRAW } from '../pipeline/record.ts'
 import type { Binner } from './bin.ts'
 import { GUARD_CENTRE, GUARD_REACH, SUBPIXELS } from './window.ts'
 
-export const MAX_POINT_SIZE = 1024
+const MAX_POINT_SIZE = 1024
 
 /**
  * A vertex while it is clipped: x and y in subpixels, times w; clip z; w; then the words that are interpolated,
