@@ -132,8 +132,8 @@ function createKernel(context: Context, recipe: KernelRecipe, engine: EngineName
   let size = 0
   draft.functions = draft.functions.map((body) => {
     removeDeadCode(body)
-    walk(body, () => size++)
-    return applyMasks(body)
+    walk((body = applyMasks(body)), () => size++)
+    return body
   })
   if (useWasm && size > MAX_WASM_INSTRUCTIONS) {
     for (const block of owned) context.heap.free(block)

@@ -28,7 +28,7 @@ export interface RenderOptions<Uniforms = Record<string, unknown>> {
   region?: Region
   /** Takes the pixels, in place of a fresh array. */
   into?: Uint8Array | Uint8ClampedArray
-  /** How many rounds the loops of one batch of pixels may take in all. Default 2,000,000. */
+  /** How many rounds the loops of one batch of pixels may take in all. Default 1,048,576. */
   loopBudget?: number
   engine?: EngineName
   context?: Context

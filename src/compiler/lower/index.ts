@@ -5,6 +5,7 @@ import type { Inst, Program as Ir } from '../../ir/ir.ts'
 import type { Func, Program } from '../check/tree.ts'
 import { makeBranches } from '../optimize/branch.ts'
 import { memoize } from '../optimize/memoize.ts'
+import { shareSamples } from '../optimize/samples.ts'
 import { sink } from '../optimize/sink.ts'
 import type { Layout, Usage } from '../reflect/layout.ts'
 import { lowerRealFunction } from './calls.ts'
@@ -31,7 +32,7 @@ export interface Lowered {
 }
 
 /** The rest of the optimizer works while the code is built. */
-const PASSES = [removeDeadCode, makeBranches, sink]
+const PASSES = [shareSamples, removeDeadCode, makeBranches, sink]
 
 export function lower(program: Program, layout: Layout, options: LowerOptions = {}): Lowered {
   const { optimize = true, afterPass } = options

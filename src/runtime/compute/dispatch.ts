@@ -14,7 +14,7 @@ export interface DispatchOptions<Uniforms = Record<string, unknown>> {
   groups: number | readonly number[]
   /** Buffers and images too. */
   uniforms?: Partial<Uniforms>
-  /** How many rounds the loops of one batch of invocations may take in all. Default 2,000,000. */
+  /** How many rounds the loops of one batch of invocations may take in all. Default 1,048,576. */
   loopBudget?: number
   context?: Context
 }

@@ -23,7 +23,7 @@ export interface CallOptions {
   uniforms?: Record<string, unknown>
   /** The types of the `in` and `inout` parameters, such as `'vec2, float'`, where the arguments fit several overloads. */
   overload?: string
-  /** How many rounds the loops of one batch of calls may take in all. Default 2,000,000. */
+  /** How many rounds the loops of one batch of calls may take in all. Default 1,048,576. */
   loopBudget?: number
   engine?: EngineName
   context?: Context

@@ -5,7 +5,7 @@ import { checkInteger, quoted } from '../errors.ts'
 import type { Sampler, TextureInternal } from '../texture/types.ts'
 import { BUDGET, type Destination, type Layout } from './layout.ts'
 
-const DEFAULT_LOOP_BUDGET = 2_000_000
+const DEFAULT_LOOP_BUDGET = 2 ** 20
 
 export interface Bindings {
   layout: Layout

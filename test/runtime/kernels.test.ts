@@ -1,0 +1,41 @@
+// Kernels are specialised for what a draw leaves constant. These draws differ in just that.
+import { createContext, createPipeline, draw, render } from 'unplugin-softshade/runtime'
+import { expect, test } from 'vitest'
+import { canvas, fragmentOf, onBoth, range, vertexOf } from './harness.ts'
+
+test('one pipeline interpolates a varying that is per vertex, after a draw in which it was per instance', () => {
+  const pipeline = createPipeline({
+    vertex: vertexOf('in float tint; out float shade;', 'shade = tint;'),
+    fragment: fragmentOf('in float shade;', 'o = vec4(shade);'),
+    primitive: 'triangle-strip',
+  })
+  const position = { data: Float32Array.of(-1, -1, 1, -1, -1, 1, 1, 1), size: 2 }
+  const reds = onBoth((context) => {
+    const targets = [1, 0].map((divisor) => {
+      const picture = canvas(context, 4, 1)
+      const tint = { data: Float32Array.of(8, 16, 8, 16), divisor }
+      return { picture, options: { attributes: { position, tint }, count: 4 } }
+    })
+    for (const { picture, options } of targets) draw(picture.target, pipeline, options)
+    return targets.map(({ picture }) => [...picture.floats()].filter((_, i) => i % 4 === 0))
+  })
+  expect(reds).toEqual([
+    [8, 8, 8, 8],
+    [9, 11, 13, 15],
+  ])
+})
+
+test('a kernel too large for wasm runs on the interpreter', () => {
+  const steps = range(3000)
+    .map((i) => `x = sin(x + ${i}.);`)
+    .join('\n')
+  const shader = fragmentOf('in vec2 p;', `float x = p.x; ${steps} o = vec4(abs(x) <= 1.);`)
+  const context = createContext({ engine: 'wasm' })
+  expect([...render(shader, { width: 1, height: 1, context }).data]).toEqual([255, 255, 255, 255])
+  expect([...context.kernels.values()].map(({ module }) => module)).toEqual([undefined])
+})
+
+test('a context for the interpreter refuses wasm by name', () => {
+  const options = { width: 1, height: 1, engine: 'wasm', context: createContext({ engine: 'interpreter' }) }
+  expect(() => render(fragmentOf('', 'o = vec4(1);'), options)).toThrow('for the interpreter')
+})
