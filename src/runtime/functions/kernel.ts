@@ -1,6 +1,6 @@
 // The kernel that runs a function on each element of some arrays.
-import { CANONICAL_NAN } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
+import { canonical } from '../../ir/math.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { forEachQuad, type KernelBuilder } from '../kernels.ts'
 import { expandShader } from '../shader/expand.ts'
@@ -43,9 +43,7 @@ export function buildFunctionKernel(
     outputs.forEach(({ width, base }, leaf) => {
       const scalars = Array.from({ length: width }, () => {
         const value = results[slot++] ?? b.int(0)
-        return base === 'f'
-          ? b.select(b.feq(value, value), value, CANONICAL_NAN)
-          : b.and(value, base === 'b' ? 1 : -1)
+        return base === 'f' ? canonical(b, value) : b.and(value, base === 'b' ? 1 : -1)
       })
       const word = (i: number, lane: number): number =>
         ((i * 4 + lane) % width) * 4 + Math.floor((i * 4 + lane) / width)

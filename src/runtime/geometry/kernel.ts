@@ -2,7 +2,7 @@
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { forEachQuad, type KernelBuilder } from '../kernels.ts'
-import { DRAW } from '../pipeline/record.ts'
+import { depthRangeOf, DRAW } from '../pipeline/record.ts'
 import type { Varyings } from '../pipeline/varyings.ts'
 import { vertexWords } from '../pipeline/vertex.ts'
 import { orNowhere } from '../shader/atomics.ts'
@@ -62,7 +62,7 @@ export function buildGeometryKernel(
       const { input } = slotTable(b, reflection, {
         gl_PrimitiveIDIn: [b.load(primitive)],
         gl_InvocationID: [b.isub(own, b.imul(number, invocations))],
-        gl_DepthRange: [0, 4, 8].map((offset) => b.load(record, DRAW.depthRange + offset)),
+        gl_DepthRange: depthRangeOf(b, record),
       })
       expandShader(b, {
         layout,

@@ -4,6 +4,7 @@ import type { Inst } from '../../ir/ir.ts'
 import { clamp } from '../../ir/math.ts'
 import type { KernelBuilder } from '../kernels.ts'
 import type { Blend } from '../pipeline/state.ts'
+import { isInteger } from '../texture/fields.ts'
 import { loadQuad, storeQuad } from '../texture/quads.ts'
 import type { Format } from '../texture/types.ts'
 
@@ -41,7 +42,7 @@ export interface ColorWrite {
 /** Does the work that needs no memory, and gives a function that does the rest for one sample's plane. */
 export function prepareColorWrite(b: KernelBuilder, write: ColorWrite): (rows: Rows, covered: Inst) => void {
   const { format, channels, colorMask, blendColor = [] } = write
-  const blend = format.kind === 'int' || format.kind === 'uint' ? undefined : write.blend
+  const blend = isInteger(format.kind) ? undefined : write.blend
   const limit = (x: Inst): Inst =>
     blend && format.kind !== 'float' ? clamp(b, x, format.kind === 'snorm' ? -1 : 0, 1) : x
   const [src, constant] = [channels.map(limit), blendColor.map(limit)]

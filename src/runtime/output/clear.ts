@@ -9,6 +9,7 @@ import { forEachBlock, withinRectangle } from '../raster/blocks.ts'
 import { makeRoom, passFor } from '../raster/pass.ts'
 import { boundsOf, TILE, type Rectangle } from '../raster/window.ts'
 import { checkTarget, type Target } from '../target.ts'
+import { isInteger } from '../texture/fields.ts'
 import { SURFACE_ALIGNMENT, type Surface } from '../texture/types.ts'
 import { prepareColorWrite, type ColorWrite } from './blend.ts'
 
@@ -48,7 +49,7 @@ export function clear(target: Target, options: ClearOptions): void {
     if (!attached || values == null) return
     const { surface } = attached
     const bits = [...checkNumbers('color', values, 4)].map((value) =>
-      /int/.test(surface.format.kind) ? value : floatToBits(value),
+      isInteger(surface.format.kind) ? value : floatToBits(value),
     )
     planes.push({ surface, address: surface.address, format: surface.format, bits })
   })

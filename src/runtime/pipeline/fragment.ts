@@ -29,7 +29,7 @@ import { sidesOf } from '../raster/scan.ts'
 import { sampleOffsets, SUBPIXELS } from '../raster/window.ts'
 import { colorAt, expandShader, slotTable, type ShaderResult } from '../shader/expand.ts'
 import type { Bindings } from '../shader/uniforms.ts'
-import { DRAW, rowsOf, type DrawKernel, type PixelState } from './record.ts'
+import { depthRangeOf, DRAW, rowsOf, type DrawKernel, type PixelState } from './record.ts'
 
 /** A batch of quads, as either form of the kernel finds it. */
 interface Batch {
@@ -189,7 +189,7 @@ function shade(
       planes.at(RECIPROCAL_W, own),
     ],
     gl_FrontFacing: [b.load(batch.triangle, FACING)],
-    gl_DepthRange: [0, 4, 8].map((offset) => b.load(draw.record, DRAW.depthRange + offset)),
+    gl_DepthRange: depthRangeOf(b, draw.record),
     gl_HelperInvocation: [b.not(batch.live)],
     gl_SampleID: [sample],
     gl_SamplePosition: inPixel,

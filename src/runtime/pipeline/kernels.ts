@@ -8,6 +8,7 @@ import { buildScanKernel, buildSetUpKernel } from '../raster/scan.ts'
 import { shapeOfType } from '../shader/layout.ts'
 import type { Bindings } from '../shader/uniforms.ts'
 import type { Target } from '../target.ts'
+import { isInteger } from '../texture/fields.ts'
 import { buildQueueKernel, buildTileKernel } from './fragment.ts'
 import type { PipelineInternal, Plan } from './pipeline.ts'
 import type { PixelState } from './record.ts'
@@ -148,7 +149,7 @@ function pixelStateOf(
   for (const { name, type, location, size, used } of state.colorMask.includes(true) ? outputs : []) {
     const wrong = formats
       .slice(location, location + size)
-      .find((format) => format && (/int/.test(format.kind) ? format.kind[0] : 'f') !== shapeOfType(type).base)
+      .find((format) => format && (isInteger(format.kind) ? format.kind[0] : 'f') !== shapeOfType(type).base)
     if (wrong && used)
       throw new TypeError(
         `Output \`${name}\` of ${shader!.name} is a ${type}, which a ${wrong.name} target cannot hold.`,

@@ -56,6 +56,10 @@ export interface DrawKernel extends PixelState {
   record: Inst
 }
 
+/** The members of `gl_DepthRange`. */
+export const depthRangeOf = (b: KernelBuilder, record: Inst): Inst[] =>
+  [0, 4, 8].map((offset) => b.load(record, DRAW.depthRange + offset))
+
 /** Where a plane has the quads. */
 export function rowsOf(
   b: KernelBuilder,

@@ -10,7 +10,7 @@ import { expandShader, slotTable } from '../shader/expand.ts'
 import type { Bindings } from '../shader/uniforms.ts'
 import { transpose } from '../texture/quads.ts'
 import { fetchAttribute, type AttributeFormat } from './attributes.ts'
-import { ATTRIBUTE_BYTES, DRAW } from './record.ts'
+import { ATTRIBUTE_BYTES, depthRangeOf, DRAW } from './record.ts'
 import type { StoredVertex } from './varyings.ts'
 
 export interface VertexState {
@@ -49,7 +49,7 @@ export function buildVertexKernel(
     const { give, input } = slotTable(b, reflection, {
       gl_VertexID: [vertex],
       gl_InstanceID: [instance],
-      gl_DepthRange: [0, 4, 8].map((offset) => b.load(record, DRAW.depthRange + offset)),
+      gl_DepthRange: depthRangeOf(b, record),
     })
     const { outputs } = expandShader(b, {
       layout,

@@ -1,6 +1,7 @@
 // Gets pixels out of a texture, or into another.
 import type { Inst } from '../../ir/ir.ts'
 import { canonical } from '../../ir/math.ts'
+import { bytesOf } from '../buffer.ts'
 import type { Context } from '../context.ts'
 import { checkChoice, checkOptions } from '../errors.ts'
 import type { KernelBuilder } from '../kernels.ts'
@@ -11,7 +12,7 @@ import { formatOf } from './formats.ts'
 import { alternateBytes, ushr16 } from './halves.ts'
 import { createPainter, loadRun, type Painter } from './paint.ts'
 import { storeOf, type Texture } from './texture.ts'
-import { bytesOf, elementOf, inOrder, placeBox, takeBand, type RowOrder } from './transfer.ts'
+import { elementOf, inOrder, placeBox, takeBand, type RowOrder } from './transfer.ts'
 import type { Format } from './types.ts'
 
 export interface PixelArrays {

@@ -1,4 +1,5 @@
 // What upload and readback share: the order of rows, regions, and the kinds of arrays.
+import { arrayKindOf } from '../buffer.ts'
 import type { Context } from '../context.ts'
 import { checkChoice, checkInteger } from '../errors.ts'
 import { roundUp } from '../heap.ts'
@@ -21,15 +22,12 @@ export type TexelArray =
 export const checkRows = (rows: RowOrder): RowOrder =>
   checkChoice('rows', rows, ['top-first', 'bottom-first'])
 
-/** The kind and bits of a typed array's elements. Its tag tells even for one from another realm. */
+/** The kind and bits of a typed array's elements. */
 export function elementOf(name: string, array: TexelArray): { kind: Kind; bits: number } {
-  const [, kind, bits] = /^(Uint|Int|Float)(8|16|32)/.exec(array?.[Symbol.toStringTag]) ?? []
+  const [, kind, bits] = /^(Uint|Int|Float)(8|16|32)/.exec(arrayKindOf(array)) ?? []
   if (!kind) throw new TypeError(`\`${name}\` must be a typed array, such as a Uint8Array or a Float32Array.`)
   return { kind: kind.toLowerCase() as Kind, bits: +bits }
 }
-
-export const bytesOf = (array: TexelArray): Uint8Array =>
-  new Uint8Array(array.buffer, array.byteOffset, array.byteLength)
 
 export interface Box {
   x?: number

@@ -1,5 +1,6 @@
 // Copies a user's array into a texture, converting it where it is not stored so already.
 import type { Inst } from '../../ir/ir.ts'
+import { bytesOf } from '../buffer.ts'
 import { roundUp } from '../heap.ts'
 import type { KernelBuilder } from '../kernels.ts'
 import { enqueue, finish } from '../queue.ts'
@@ -9,7 +10,7 @@ import { addressOf } from './levels.ts'
 import { createPainter, type Painter } from './paint.ts'
 import { gather } from './quads.ts'
 import type { Store } from './store.ts'
-import { bytesOf, elementOf, inOrder, takeBand, type RowOrder, type TexelArray } from './transfer.ts'
+import { elementOf, inOrder, takeBand, type RowOrder, type TexelArray } from './transfer.ts'
 
 /** How an array holds a texel. */
 export interface Encoding {
