@@ -135,7 +135,6 @@ export function checkIndex(c: Context, base: Expression, index: Expression, at: 
         `in GLSL ${c.dialect.name}, an index into an array of ${rule} must be a constant expression`,
         index.at,
       )
-    if (root) root.dynamicallyIndexed = true
     if (c.dialect.version === 100) checkVariableIndex(c, base, index)
   }
   return { kind: 'index', type: type.element, at, constant: base.constant && index.constant, base, index }

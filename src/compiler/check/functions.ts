@@ -25,7 +25,6 @@ function readParameter(c: Context, node: Syntax.Variables): Variable {
   const direction = q.storage ?? 'in'
   parameter.direction = direction === 'out' || direction === 'inout' ? direction : 'in'
   parameter.readonly = (q.kinds & CONST) !== 0
-  parameter.precise = (q.kinds & PRECISE) !== 0
   parameter.precision = precisionOf(c, type, q, node.type.name.at)
   if (isImage) parameter.qualifiers = { ...noQualifiers(), memory: q.memory }
   if (direction !== parameter.direction)

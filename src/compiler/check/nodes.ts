@@ -1,6 +1,14 @@
 // Makers of the typed tree's most common nodes.
 import type { Position } from '../source.ts'
-import type { Constant, Construct, Expression, Qualifiers, Storage, Variable } from './tree.ts'
+import {
+  baseOf,
+  type Constant,
+  type Construct,
+  type Expression,
+  type Qualifiers,
+  type Storage,
+  type Variable,
+} from './tree.ts'
 import { UNKNOWN, type Type } from './types.ts'
 
 export function constantOf(type: Type, values: number[], at: Position): Constant {
@@ -33,9 +41,7 @@ export function variableOf(name: string, type: Type, storage: Storage, at: Posit
     written: false,
     referenced: false,
     uses: 0,
-    dynamicallyIndexed: false,
     readonly: storage === 'const' || storage === 'uniform' || storage === 'in',
-    precise: false,
     qualifiers: undefined,
   }
 }
@@ -58,9 +64,8 @@ export function noQualifiers(): Qualifiers {
 
 /** The variable that an expression is, or is a part of. */
 export function rootOf(expression: Expression): Variable | undefined {
-  while (expression.kind === 'member' || expression.kind === 'index' || expression.kind === 'swizzle')
-    expression = expression.base
-  return expression.kind === 'variable' ? expression.variable : undefined
+  const base = baseOf(expression)
+  return base.kind === 'variable' ? base.variable : undefined
 }
 
 /** The `MEMORY` flags of an image, or of a part of a buffer. */

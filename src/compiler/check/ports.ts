@@ -153,7 +153,6 @@ export function requalify(c: Context, { names }: Syntax.Requalification, q: Qual
   for (const { text: name, at } of names) {
     const variable = c.use(name)?.variable ?? findBuiltinVariable(c, name, at)
     if (!variable) undeclared(c, 'variable', name, at)
-    else if (q.kinds & PRECISE) variable.precise = true
     if (!variable || !(q.kinds & INVARIANT)) continue
     const { storage, builtin, referenced } = variable
     const isPort = (storage === 'in' || storage === 'out') && mayBeInvariant(c, storage)

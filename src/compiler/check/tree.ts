@@ -54,10 +54,7 @@ export interface Variable {
   referenced: boolean
   /** How many nodes of the tree may refer to it: none, if the text only takes its `.length()`. */
   uses: number
-  /** Whether some index into it, or into a part of it, is not a constant expression. */
-  dynamicallyIndexed: boolean
   readonly: boolean
-  precise: boolean
   /** Set on all but 'local', 'global' and 'const' variables, and on image parameters. */
   qualifiers: Qualifiers | undefined
 }
@@ -248,4 +245,10 @@ export function leftChain<T extends { kind: 'binary'; left: { kind: string } }>(
   for (let node = last.left; node.kind === 'binary'; node = (node as unknown as T).left)
     chain.push(node as unknown as T)
   return chain.reverse()
+}
+
+/** What members, indices and swizzles are taken from. */
+export function baseOf(node: Expression): Expression {
+  while (node.kind === 'member' || node.kind === 'index' || node.kind === 'swizzle') node = node.base
+  return node
 }

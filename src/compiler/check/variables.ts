@@ -85,7 +85,6 @@ export function declareVariables(
   for (const declarator of node.declarators) {
     variable = variableOf(declarator.name, applySizes(c, base, declarator.sizes), storage, declarator.at)
     variable.precision = precision
-    variable.precise = (q.kinds & PRECISE) !== 0
     if (!out && (redeclareBuiltin(c, variable, q) || giveSize(c, variable))) continue
     const initializer = initialize(c, variable, declarator.initializer, q)
     const entry = c.declare('variable', variable.name, variable.at)

@@ -1,12 +1,12 @@
 // Calls of the shader's own functions: inlined where the plan says so, and through transfer registers elsewhere.
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import type { Call, Expression, Func, Variable } from '../check/tree.ts'
+import { baseOf, type Call, type Expression, type Func, type Variable } from '../check/tree.ts'
 import { createContext, type Context, type Unit } from './context.ts'
 import { evaluate, locate, storeOut } from './expressions.ts'
 import { hold, type Reference } from './references.ts'
 import { lowerFunctionBody } from './statements.ts'
-import { dependsOnlyOn, rootOf } from './syntax.ts'
+import { dependsOnlyOn } from './syntax.ts'
 import { times, widthOf } from './values.ts'
 import { declare, referenceTo } from './variables.ts'
 
@@ -49,7 +49,7 @@ function canShare(c: Context, { callee, args }: Call, index: number): boolean {
   const parameter = callee.parameters[index]
   if (parameter.type.scalar || parameter.direction === 'out') return false
   const isChanged = parameter.written || isOutput(parameter)
-  const root = rootOf(args[index])
+  const root = baseOf(args[index])
   if (root.kind === 'constant') return !isChanged
   if (root.kind !== 'variable') return false
   const { variable } = root
@@ -57,7 +57,7 @@ function canShare(c: Context, { callee, args }: Call, index: number): boolean {
   if (variable.storage !== 'local' || !c.unit.plan.inMemory.has(variable)) return false
   // A parameter may itself stand for the same memory as another argument.
   const mayOverlap = (other: Expression): boolean => {
-    const base = rootOf(other)
+    const base = baseOf(other)
     if (base.kind !== 'variable') return false
     return (
       base.variable === variable || (!!variable.direction && !!base.variable.direction && !other.type.scalar)

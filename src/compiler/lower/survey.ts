@@ -1,5 +1,6 @@
 // One walk over a function, which gathers its part of the plan.
 import {
+  baseOf,
   leftChain,
   type Binary,
   type BuiltinCall,
@@ -21,7 +22,7 @@ import {
   type LoopFacts,
 } from './counters.ts'
 import { noteConstant, type FunctionFacts, type Plan } from './plan.ts'
-import { dependsOnlyOn, rootOf } from './syntax.ts'
+import { dependsOnlyOn } from './syntax.ts'
 
 /** A loop that the walk is inside. */
 interface OpenLoop extends LoopFacts {
@@ -279,7 +280,7 @@ class Survey {
 
   private write(target: Expression): void {
     this.expression(target)
-    const root = rootOf(target)
+    const root = baseOf(target)
     if (root.kind === 'variable') this.assign(root.variable)
   }
 
@@ -290,7 +291,7 @@ class Survey {
 
   /** A long array goes to memory, unless its index will be a constant once the loops around it are unrolled. */
   private changingIndex({ base, index, type }: Index): void {
-    const root = rootOf(base)
+    const root = baseOf(base)
     const variable = root.kind === 'variable' ? root.variable : undefined
     const storage = variable?.storage
     const isAddressed = storage === 'uniform' || storage === 'buffer' || storage === 'shared'

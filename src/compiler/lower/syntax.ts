@@ -1,12 +1,6 @@
 // Small questions about expressions.
 import type { Expression, Variable } from '../check/tree.ts'
 
-/** What members, indices and swizzles are taken from. */
-export function rootOf(node: Expression): Expression {
-  while (node.kind === 'member' || node.kind === 'index' || node.kind === 'swizzle') node = node.base
-  return node
-}
-
 /** How deep `dependsOnlyOn` looks. */
 const REACH = 8
 

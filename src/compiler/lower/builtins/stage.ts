@@ -1,13 +1,12 @@
 // Functions that belong to one stage: derivatives, interpolation, emitting vertices, and barriers.
 import type { Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
-import type { Expression } from '../../check/tree.ts'
+import { baseOf, type Expression } from '../../check/tree.ts'
 import type { Context } from '../context.ts'
 import type { Emitter } from '../emitter.ts'
 import { slotsOf, writeOutputs } from '../entry.ts'
 import { evaluate, locate } from '../expressions.ts'
 import { hold } from '../references.ts'
-import { rootOf } from '../syntax.ts'
 import type { Componentwise, Special } from './kinds.ts'
 
 /** The lanes that are subtracted, and then each lane's partner if it has one, as patterns of `Shuffle`. */
@@ -38,7 +37,7 @@ export const DERIVATIVES: Record<string, Componentwise> = {
 
 /** Evaluates a part of an input as if the whole variable had been interpolated at `offset`. */
 function interpolate(c: Context, node: Expression, offset: Inst[]): Inst[] {
-  const root = rootOf(node)
+  const root = baseOf(node)
   if (root.kind !== 'variable' || root.variable.storage !== 'in') return evaluate(c, node)
   const values = slotsOf(c, root.variable).map((slot) => c.b.add(Op.Interpolate, [...offset], slot))
   return locate(c, node, hold(c, root.type, values)).load()
