@@ -4,6 +4,8 @@ import { promisify } from 'node:util'
 import type { OutputOptions, Plugin, RollupOptions } from 'rollup'
 import esbuild from 'rollup-plugin-esbuild'
 import { globSync } from 'tinyglobby'
+import { compact } from './tools/compact.ts'
+import { copyLoops } from './tools/copy-loops.ts'
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'))
 
@@ -43,7 +45,7 @@ function build(input: string[], output: OutputOptions, plugins: Plugin[] = []): 
   return {
     input: Object.fromEntries(input.map((path) => [path.slice('src/'.length, -'.ts'.length), path])),
     external: [/^node:/, /^unplugin-softshade\//, ...Object.keys(manifest.dependencies)],
-    plugins: [esbuild({ target: 'es2023', sourceMap: false }), builtUrls(), ...plugins],
+    plugins: [esbuild({ target: 'es2023', sourceMap: false }), copyLoops(), builtUrls(), ...plugins],
     output: { dir: 'dist', ...output },
     onwarn(warning) {
       // Recursive descent makes cycles between modules of functions, which are harmless.
@@ -62,5 +64,5 @@ export default [
     [declarations()],
   ),
   // The runtime keeps one file a module, so that an app's bundler can drop whole files.
-  build(entries.filter(isRuntime), { preserveModules: true, preserveModulesRoot: 'src' }),
+  build(entries.filter(isRuntime), { preserveModules: true, preserveModulesRoot: 'src' }, [compact()]),
 ]

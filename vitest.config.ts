@@ -1,23 +1,36 @@
 import { defineConfig } from 'vitest/config'
+import { copyLoops } from './tools/copy-loops.ts'
+
+// The package's public names mean src/, as in tsconfig.json.
+const alias = [
+  { find: /^unplugin-softshade\/(compiler|runtime)$/, replacement: '/src/$1/index.ts' },
+  { find: /^unplugin-softshade\/(functions|compute|threads)$/, replacement: '/src/runtime/$1/index.ts' },
+]
+const onSource = (test: object) => ({
+  extends: true as const,
+  plugins: [copyLoops()],
+  resolve: { alias },
+  test,
+})
 
 export default defineConfig({
-  // The package's public names mean src/, as in tsconfig.json.
-  resolve: {
-    alias: [
-      { find: /^unplugin-softshade\/(compiler|runtime)$/, replacement: '/src/$1/index.ts' },
-      { find: /^unplugin-softshade\/(functions|compute|threads)$/, replacement: '/src/runtime/$1/index.ts' },
-    ],
-  },
   test: {
     testTimeout: 60_000,
     hookTimeout: 60_000,
     projects: [
+      onSource({ name: 'node', include: ['test/**/*.test.ts'], exclude: ['test/{browser,package}/**'] }),
+      onSource({ name: 'browser', include: ['test/browser/**/*.test.ts'] }),
+      onSource({ name: 'package', include: ['test/package/**/*.test.ts'] }),
       {
+        // The build renames the runtime's own properties, so those of its tests that need none run on dist/ too.
         extends: true,
-        test: { name: 'node', include: ['test/**/*.test.ts'], exclude: ['test/{browser,package}/**'] },
+        test: {
+          name: 'built',
+          include: ['test/runtime/**/*.test.ts'],
+          exclude: ['**/{lifetimes,kernels}.test.ts'],
+          server: { deps: { external: [/\/dist\//] } },
+        },
       },
-      { extends: true, test: { name: 'browser', include: ['test/browser/**/*.test.ts'] } },
-      { extends: true, test: { name: 'package', include: ['test/package/**/*.test.ts'] } },
     ],
   },
 })

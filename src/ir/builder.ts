@@ -1,6 +1,7 @@
-import { createInst, floatToBits, type Inst, type Scope } from './ir.ts'
+import { createInst, floatToBits, NO_ARGS, type Inst, type Scope } from './ir.ts'
+import { createStep, FOLDED, registers } from './lanes.ts'
 import * as Op from './opcodes.ts'
-import { primitiveOf, PRIMITIVES, registers, type Primitive } from './primitives.ts'
+import { primitiveOf, PRIMITIVES, type Primitive } from './primitives.ts'
 
 /** A number stands for a constant: a float where the op reads a float, and integer bits anywhere else. */
 export type Value = Inst | number
@@ -10,7 +11,7 @@ export type Rewrite = (b: Builder, op: number, args: Inst[]) => Inst | undefined
 
 type PrimitiveMethods = Record<keyof typeof PRIMITIVES, (...args: Value[]) => Inst>
 
-const NO_ARGS: Inst[] = []
+const FOLDING = /* @__PURE__ */ createStep(() => {}, [FOLDED, FOLDED + 1, FOLDED + 2, FOLDED + 3])
 
 // oxlint-disable-next-line no-unsafe-declaration-merging -- the static block below defines them
 export interface Builder extends PrimitiveMethods {}
@@ -70,11 +71,8 @@ export class Builder {
 
   /** Like `add`, for arguments that may be integers. */
   emit(op: number, imm: number, ...args: Value[]): Inst {
-    return this.add(
-      op,
-      args.map((arg) => this.value(arg)),
-      imm,
-    )
+    for (let i = 0; i < args.length; i++) args[i] = this.value(args[i])
+    return this.add(op, args as Inst[], imm)
   }
 
   variable(initial: Value = 0): Inst {
@@ -171,18 +169,20 @@ export class Builder {
 
   #share(op: number, args: Inst[], imm: number): Inst {
     const { scopes } = this
-    let hash = op + Math.imul(imm, 0x9e3779b1)
+    let hash = op ^ Math.imul(imm, -0x61c8864f)
     let depth = 0
     for (let i = 0; i < args.length; i++) {
       const arg = args[i]
-      hash = Math.imul(hash, 0x01000193) + arg.id
+      hash = Math.imul(hash, 0x01000193) ^ arg.id
       if (arg.scope && arg.scope.depth > depth) depth = arg.scope.depth
     }
     const first = this.#known.get((hash &= 0x3fffffff))
     // Only the latest of equal instructions can still be visible.
     for (let old = first; old; old = old.link) {
       if (old.op !== op || old.imm !== imm || old.args.length !== args.length) continue
-      if (old.args.some((arg, i) => arg !== args[i])) continue
+      let same = 0
+      while (same < args.length && old.args[same] === args[same]) same++
+      if (same < args.length) continue
       if (!old.scope || scopes[old.scope.depth] === old.scope) return old
       break
     }
@@ -194,11 +194,12 @@ export class Builder {
     return this.#place(inst, scopes[depth])
   }
 
-  #fold({ op, types, run, commutative }: Primitive, args: Inst[]): Inst | undefined {
+  #fold({ op, types, runs, commutative }: Primitive, args: Inst[]): Inst | undefined {
     if (isConstant(args[0]) && args.every(isConstant)) {
-      args.forEach((arg, i) => (registers.i[i + 1] = arg.imm))
-      run(0, 1, 0, 1, 2, 3, 0)
-      return this.int(types[0] === 'f' && Number.isNaN(registers.f[0]) ? CANONICAL_NAN : registers.i[0])
+      args.forEach((arg, i) => (registers.ints[FOLDED + 1 + i] = arg.imm))
+      runs[0](FOLDING)
+      const isNaN = types[0] === 'f' && Number.isNaN(registers.floats[FOLDED])
+      return this.int(isNaN ? CANONICAL_NAN : registers.ints[FOLDED])
     }
     if (commutative && !isConstant(args[1]) && (isConstant(args[0]) || args[0].id > args[1].id))
       args.reverse()

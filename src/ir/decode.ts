@@ -10,7 +10,7 @@
  * how far back its instruction stands. Constants are instructions here, and are visible from there on.
  */
 import type { Builder } from './builder.ts'
-import type { Inst, Program } from './ir.ts'
+import { NO_ARGS, type Inst, type Program } from './ir.ts'
 import * as Op from './opcodes.ts'
 import { primitiveOf } from './primitives.ts'
 
@@ -24,58 +24,54 @@ export type Expand = (b: Builder, op: number, args: Inst[], imm: number) => Inst
 /** Called ahead of a loop, with its `imm`. What it returns is called at the end of the loop's body. */
 export type GuardLoop = (imm: number) => (loop: Inst) => void
 
-export interface Decoder extends Omit<Program, 'functions'> {
-  functionCount: number
-  /** Builds the next function. */
-  replay: (b: Builder, expand: Expand, guardLoop?: GuardLoop) => void
-}
+export class Decoder implements Omit<Program, 'functions'> {
+  readonly privateBytes: number
+  readonly sharedBytes: number
+  readonly constants: number[]
+  readonly functionCount: number
+  readonly #code: string
+  #at = 0
 
-export function decode(code: string): Decoder {
-  let at = 0
+  constructor(code: string) {
+    this.#code = code
+    this.privateBytes = this.#next()
+    this.sharedBytes = this.#next()
+    this.constants = Array.from({ length: this.#next() }, this.#next, this)
+    this.functionCount = this.#next()
+  }
 
-  function next(): number {
+  /** Builds the next function, or the next body of the one that has made `values`. */
+  replay(b: Builder, expand: Expand, guardLoop?: GuardLoop, values: Inst[] = []): void {
+    for (let op; (op = this.#next()) !== END;) {
+      const primitive = primitiveOf[op]
+      const imm = primitive ? 0 : this.#next()
+      const args = NO_ARGS.slice()
+      for (let left = primitive ? primitive.types.length - 1 : op === Op.Const ? 0 : this.#next(); left--;) {
+        args.push(values[values.length - this.#next()])
+      }
+      if (op < Op.Block || op > Op.If) {
+        values.push(primitive ? b.add(op, args) : op === Op.Const ? b.int(imm) : expand(b, op, args, imm))
+        continue
+      }
+      const guard = op === Op.Loop ? guardLoop?.(imm) : undefined
+      const region = b.open(op, args, imm)
+      values.push(region)
+      this.replay(b, expand, guardLoop, values)
+      guard?.(region)
+      if (op === Op.If) {
+        b.otherwise()
+        this.replay(b, expand, guardLoop, values)
+      }
+      b.close()
+    }
+  }
+
+  #next(): number {
     for (let value = 0, shift = 0; ; shift += 5) {
-      const digit = code.charCodeAt(at++) - DIGIT_BASE
+      const digit = this.#code.charCodeAt(this.#at++) - DIGIT_BASE
       if (!(digit >= 0)) throw new Error('The compiled shader is damaged: build it again.')
       value |= (digit % MORE) << shift
       if (digit < MORE) return value
     }
-  }
-
-  function replay(b: Builder, expand: Expand, guardLoop?: GuardLoop): void {
-    const values: Inst[] = []
-    const readBody = (): void => {
-      for (let op; (op = next()) !== END;) {
-        const primitive = primitiveOf[op]
-        const imm = primitive ? 0 : next()
-        const args: Inst[] = []
-        for (let left = primitive ? primitive.types.length - 1 : op === Op.Const ? 0 : next(); left--;) {
-          args.push(values[values.length - next()])
-        }
-        if (op < Op.Block || op > Op.If) {
-          values.push(primitive ? b.add(op, args) : op === Op.Const ? b.int(imm) : expand(b, op, args, imm))
-          continue
-        }
-        const guard = op === Op.Loop ? guardLoop?.(imm) : undefined
-        const region = b.open(op, args, imm)
-        values.push(region)
-        readBody()
-        guard?.(region)
-        if (op === Op.If) {
-          b.otherwise()
-          readBody()
-        }
-        b.close()
-      }
-    }
-    readBody()
-  }
-
-  return {
-    privateBytes: next(),
-    sharedBytes: next(),
-    constants: Array.from({ length: next() }, next),
-    functionCount: next(),
-    replay,
   }
 }

@@ -1,4 +1,4 @@
-// Writes the string that `decode` describes.
+// Writes the string that `Decoder` describes.
 import { DIGIT_BASE, END, MORE } from './decode.ts'
 import type { Inst, Program } from './ir.ts'
 import * as Op from './opcodes.ts'

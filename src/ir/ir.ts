@@ -36,6 +36,9 @@ export interface Inst {
   /** Scratch space for the pass that is running. */
   link: Inst | undefined
   mark: number
+  /** An engine's class of registers for it, and its place there. */
+  home: number
+  place: number
 }
 
 /** A body under construction. */
@@ -110,7 +113,10 @@ export const ATOMICS = [
 
 let made = 0
 
-export function createInst(op: number, args: Inst[], imm = 0, body?: Inst[]): Inst {
+/** Made as a rest parameter, it is to V8 the same kind of array as those that hold arguments. */
+export const NO_ARGS = /* @__PURE__ */ ((...args: Inst[]) => args)()
+
+export function createInst(op: number, args = NO_ARGS, imm = 0, body?: Inst[]): Inst {
   return {
     op,
     imm,
@@ -123,10 +129,16 @@ export function createInst(op: number, args: Inst[], imm = 0, body?: Inst[]): In
     shape: 0,
     link: undefined,
     mark: 0,
+    home: 0,
+    place: 0,
   }
 }
 
-/** Visits instructions in program order, a region before its contents. */
+/**
+ * Visits instructions in program order, a region before its contents.
+ * The passes that run at load keep their state in their module and their visitors at its top level: V8 would optimize a
+ * closure anew for one kernel after another, which on one core takes longer than the passes do.
+ */
 export function walk(body: Inst[], visit: (inst: Inst, region?: Inst) => void, region?: Inst): void {
   for (let i = 0; i < body.length; i++) {
     const inst = body[i]

@@ -1,5 +1,5 @@
 // Turns control flow that lanes disagree on into masks and selects. What is left branches for all lanes alike.
-import { createInst, PER_QUAD, type Inst } from './ir.ts'
+import { createInst, NO_ARGS, PER_QUAD, type Inst } from './ir.ts'
 import * as Op from './opcodes.ts'
 import { findShapes, shapeOfResult, VARYING } from './shapes.ts'
 
@@ -14,113 +14,117 @@ interface Masked {
   isCheap: boolean
 }
 
+let masked: Masked[]
+let replaced: Map<Inst, Inst>
+let targets: Set<Inst>
+let out: Inst[]
+
 export function applyMasks(body: Inst[]): Inst[] {
+  masked = []
+  replaced = new Map()
+  targets = new Set()
   findShapes(body)
-  const all = createInst(Op.Const, [], -1)
-  const masked: Masked[] = []
-  const replaced = new Map<Inst, Inst>()
-  const targets = new Set<Inst>()
-  let out: Inst[] = []
+  return collect(body)
+}
 
-  function add(op: number, ...args: Inst[]): Inst {
-    const inst = createInst(op, args)
-    inst.shape =
-      op === Op.Var ? VARYING : op === Op.Set || op === Op.Break || op === Op.Focus ? 0 : shapeOfResult(inst)
-    out.push(inst)
-    return inst
+function add(op: number, ...args: Inst[]): Inst {
+  const inst = createInst(op, args)
+  inst.shape =
+    op === Op.Var ? VARYING : op === Op.Set || op === Op.Break || op === Op.Focus ? 0 : shapeOfResult(inst)
+  out.push(inst)
+  return inst
+}
+
+/** Converts a region's instructions. `any` is for a `Focus` ahead of them. */
+function collect(list: Inst[], owner?: Inst, any?: Inst | false): Inst[] {
+  const outer = out
+  const inner: Inst[] = (out = [])
+  if (any) leave(Op.Focus, owner!, any)
+  list.forEach(convert, owner)
+  out = outer
+  return inner
+}
+
+const active = (): Inst => {
+  const mask = masked.at(-1)?.mask ?? createInst(Op.Const, NO_ARGS, -1)
+  return mask.op === Op.Var ? add(Op.Get, mask) : mask
+}
+
+function maskRegion(region: Inst, mask: Inst, isNew: boolean): void {
+  const isCheap = costOf(region.op === Op.Loop ? [region] : region.body!) <= CHEAP
+  const list = region.body!
+  masked.push({ region, mask: losesLanes(list) ? add(Op.Var, mask) : mask, isCheap })
+  const any = isNew && !isCheap && add(Op.Any, mask)
+  region.shape = VARYING
+  region.body = collect(list, region, any)
+  masked.pop()
+  place(region)
+}
+
+function maskArm(arm: Inst[] | undefined, op: number, condition: Inst): void {
+  if (!arm?.length) return
+  maskRegion(
+    createInst(Op.Block, NO_ARGS, 0, arm),
+    op === Op.And && !masked.length ? condition : add(op, active(), condition),
+    true,
+  )
+}
+
+function maskBreak(target: Inst, owner: Inst | undefined): void {
+  const leaving = active()
+  const crossed = masked.slice(masked.findLastIndex(({ region }) => region === target))
+  const innermost = crossed.pop()!.region
+  const staying = crossed.map(({ mask }) => add(Op.AndNot, add(Op.Get, mask), leaving))
+  crossed.forEach(({ mask }, i) => add(Op.Set, mask, staying[i]))
+  crossed.forEach(({ region, isCheap }, i) => isCheap || leave(Op.Focus, region, add(Op.Any, staying[i])))
+  jump(innermost, owner)
+}
+
+function leave(op: number, region: Inst, ...rest: Inst[]): void {
+  targets.add(region)
+  add(op, region, ...rest)
+}
+
+/** A jump from the end of a block's own body goes nowhere. */
+function jump(region: Inst, owner: Inst | undefined): void {
+  if (region !== owner || region.op === Op.Loop) leave(Op.Break, region)
+}
+
+/** A block that nothing leaves is just its instructions. */
+function place(inst: Inst): void {
+  for (const each of inst.op === Op.Block && !targets.has(inst) ? inst.body! : [inst]) out.push(each)
+}
+
+function maskSet([phi, value]: Inst[]): void {
+  const [mask, old] = [active(), add(Op.Get, phi)]
+  const isZero = value.op === Op.Const && !value.imm
+  add(Op.Set, phi, isZero ? add(Op.AndNot, old, mask) : add(Op.Select, mask, value, old))
+}
+
+/** `this` is the region that holds it. */
+function convert(this: Inst | undefined, inst: Inst): void {
+  const { op, args, shape, body, orElse } = inst
+  for (let i = 0; i < args.length; i++) if (args[i].op === Op.Active) args[i] = replaced.get(args[i])!
+  if (op === Op.Active) replaced.set(inst, active())
+  // Code that was split at barriers comes by a second time.
+  else if (op === Op.Focus) {
+    args[0].shape = VARYING
+    leave(op, args[0], args[1])
+  } else if (shape && op === Op.Set) maskSet(args)
+  else if (op === Op.Break) (shape ? maskBreak : jump)(args[0], this)
+  else if (!body) out.push(inst)
+  else if (!shape) convertRegion(inst)
+  else if (op !== Op.If) maskRegion(inst, active(), false)
+  else {
+    maskArm(body, Op.And, args[0])
+    maskArm(orElse, Op.AndNot, args[0])
   }
+}
 
-  function collect(build: () => void): Inst[] {
-    const outer = out
-    const inner: Inst[] = (out = [])
-    build()
-    out = outer
-    return inner
-  }
-
-  const active = (): Inst => {
-    const mask = masked.at(-1)?.mask ?? all
-    return mask.op === Op.Var ? add(Op.Get, mask) : mask
-  }
-
-  function maskRegion(region: Inst, mask: Inst, isNew: boolean): void {
-    const isCheap = costOf(region.op === Op.Loop ? [region] : region.body!) <= CHEAP
-    const list = region.body!
-    masked.push({ region, mask: losesLanes(list) ? add(Op.Var, mask) : mask, isCheap })
-    const any = isNew && !isCheap && add(Op.Any, mask)
-    region.shape = VARYING
-    region.body = collect(() => {
-      if (any) leave(Op.Focus, region, any)
-      convert(list, region)
-    })
-    masked.pop()
-    place(region)
-  }
-
-  function maskArm(arm: Inst[] | undefined, op: number, condition: Inst): void {
-    if (!arm?.length) return
-    maskRegion(
-      createInst(Op.Block, [], 0, arm),
-      op === Op.And && !masked.length ? condition : add(op, active(), condition),
-      true,
-    )
-  }
-
-  function maskBreak(target: Inst, owner: Inst | undefined): void {
-    const leaving = active()
-    const crossed = masked.slice(masked.findLastIndex(({ region }) => region === target))
-    const innermost = crossed.pop()!.region
-    const staying = crossed.map(({ mask }) => add(Op.AndNot, add(Op.Get, mask), leaving))
-    crossed.forEach(({ mask }, i) => add(Op.Set, mask, staying[i]))
-    crossed.forEach(({ region, isCheap }, i) => isCheap || leave(Op.Focus, region, add(Op.Any, staying[i])))
-    jump(innermost, owner)
-  }
-
-  function leave(op: number, region: Inst, ...rest: Inst[]): void {
-    targets.add(region)
-    add(op, region, ...rest)
-  }
-
-  /** A jump from the end of a block's own body goes nowhere. */
-  function jump(region: Inst, owner: Inst | undefined): void {
-    if (region !== owner || region.op === Op.Loop) leave(Op.Break, region)
-  }
-
-  /** A block that nothing leaves is just its instructions. */
-  function place(inst: Inst): void {
-    for (const each of inst.op === Op.Block && !targets.has(inst) ? inst.body! : [inst]) out.push(each)
-  }
-
-  function maskSet([phi, value]: Inst[]): void {
-    const [mask, old] = [active(), add(Op.Get, phi)]
-    const isZero = value.op === Op.Const && !value.imm
-    add(Op.Set, phi, isZero ? add(Op.AndNot, old, mask) : add(Op.Select, mask, value, old))
-  }
-
-  function convert(list: Inst[], owner?: Inst): void {
-    for (const inst of list) {
-      if (replaced.size) inst.args = inst.args.map((arg) => replaced.get(arg) ?? arg)
-      const { op, args, shape, body, orElse } = inst
-      if (op === Op.Active) replaced.set(inst, active())
-      // Code that was split at barriers comes by a second time.
-      else if (op === Op.Focus) {
-        args[0].shape = VARYING
-        leave(op, args[0], args[1])
-      } else if (shape && op === Op.Set) maskSet(args)
-      else if (op === Op.Break) (shape ? maskBreak : jump)(args[0], owner)
-      else if (shape && op === Op.If) {
-        maskArm(body, Op.And, args[0])
-        maskArm(orElse, Op.AndNot, args[0])
-      } else if (shape && body) maskRegion(inst, active(), false)
-      else {
-        inst.body = body && collect(() => convert(body, inst))
-        inst.orElse = orElse && collect(() => convert(orElse, inst))
-        place(inst)
-      }
-    }
-  }
-
-  return collect(() => convert(body))
+function convertRegion(region: Inst): void {
+  region.body = collect(region.body!, region)
+  region.orElse &&= collect(region.orElse, region)
+  place(region)
 }
 
 /** Whether a masked region nested in the list has a `Break`. */

@@ -166,6 +166,8 @@ export const Interleave16 = 148
 export const Mul16 = 149
 export const UShr16 = 150
 export const Dot16 = 151
+export const LowHalves = 153
+export const HighHalves = 154
 
 /** Whether it is in no body. */
 export const isLeaf = (op: number): boolean => op === Const || (op >= Param && op <= LaneIndex)

@@ -4,38 +4,45 @@ import * as Op from './opcodes.ts'
 
 export const VARYING = PER_QUAD | PER_LANE
 
+let position = 0
+let changed = false
+
 /**
  * Sets `shape` throughout a function. A region gets one if it needs a mask: an `If` that lanes disagree on,
  * or a region that some leave early. A `Set` or `Break` gets one if only some of the lanes concerned come by.
  */
 export function findShapes(body: Inst[]): void {
-  // `mark` becomes a region's last position and a phi's last read, and `link` the enclosing region.
-  let position = 0
-  walk(body, (inst, region) => {
-    inst.link = region
-    inst.mark = ++position
-    if (inst.op === Op.Get) inst.args[0].mark = position
-    for (let outer = region; outer; outer = outer.link) outer.mark = position
-  })
-
-  for (let changed = true; changed;) {
+  position = 0
+  walk(body, locate)
+  do {
     changed = false
-    const widen = (inst: Inst, shape: number): void => {
-      changed ||= (shape & ~inst.shape) !== 0
-      inst.shape |= shape
-    }
-    walk(body, (inst) => {
-      const [first, second] = inst.args
-      if (inst.op === Op.Set) {
-        inst.shape = first.imm || inst.imm ? 0 : partingSinceDeclaration(inst, first)
-        widen(first, inst.shape | shapeOf(second))
-      } else if (inst.op === Op.Break) {
-        for (let region = inst.link!; region !== first; region = region.link!) inst.shape |= region.shape
-        widen(first, inst.shape)
-      } else if (inst.op === Op.If) inst.shape = shapeOf(first) && VARYING
-      else if (!inst.body) inst.shape |= shapeOfResult(inst)
-    })
-  }
+    walk(body, update)
+  } while (changed)
+}
+
+/** `mark` becomes a region's last position and a phi's last read, and `link` the enclosing region. */
+function locate(inst: Inst, region?: Inst): void {
+  inst.link = region
+  inst.mark = ++position
+  if (inst.op === Op.Get) inst.args[0].mark = position
+  for (; region; region = region.link) region.mark = position
+}
+
+function widen(inst: Inst, shape: number): void {
+  changed ||= (shape & ~inst.shape) !== 0
+  inst.shape |= shape
+}
+
+function update(inst: Inst): void {
+  const { op, args } = inst
+  if (op === Op.Set) {
+    inst.shape = args[0].imm || inst.imm ? 0 : partingSinceDeclaration(inst, args[0])
+    widen(args[0], inst.shape | shapeOf(args[1]))
+  } else if (op === Op.Break) {
+    for (let region = inst.link!; region !== args[0]; region = region.link!) inst.shape |= region.shape
+    widen(args[0], inst.shape)
+  } else if (op === Op.If) inst.shape = shapeOf(args[0]) && VARYING
+  else if (!inst.body) inst.shape |= shapeOfResult(inst)
 }
 
 /** Leaves are in no body, so they are given their shape when they are met. */
@@ -45,7 +52,7 @@ function shapeOf(inst: Inst): number {
 
 export function shapeOfResult({ op, args }: Inst): number {
   let shape = 0
-  for (const arg of args) shape |= shapeOf(arg)
+  for (let i = 0; i < args.length; i++) shape |= shapeOf(args[i])
   if (op === Op.Any) return 0
   if (op === Op.Memo) return PER_QUAD
   if (op === Op.Get && args[1]) return args[0].shape && args[0].shape | PER_LANE

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { compileFunctions } from '../../src/compiler/index.ts'
 import { Builder } from '../../src/ir/builder.ts'
-import { decode } from '../../src/ir/decode.ts'
+import { Decoder } from '../../src/ir/decode.ts'
 import * as Op from '../../src/ir/opcodes.ts'
 
 const named = (source, options) =>
@@ -10,7 +10,7 @@ const named = (source, options) =>
 /** Folds straight-line code on integer inputs. */
 function outputsOf({ code }, inputs) {
   const outputs = []
-  decode(code).replay(new Builder(), (b, op, args, imm) => {
+  new Decoder(code).replay(new Builder(), (b, op, args, imm) => {
     if (op === Op.Output) outputs[imm] = args[0].imm
     return op === Op.Input ? b.int(inputs[imm]) : args[0]
   })

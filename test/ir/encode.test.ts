@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { Builder } from '../../src/ir/builder.ts'
-import { decode } from '../../src/ir/decode.ts'
+import { Decoder } from '../../src/ir/decode.ts'
 import { encode } from '../../src/ir/encode.ts'
 import * as Op from '../../src/ir/opcodes.ts'
 import { print } from '../../src/ir/print.ts'
@@ -26,10 +26,11 @@ test('decoding gives back what was encoded', () => {
   }
 
   const code = encode(program)
-  const { replay, functionCount, ...sizes } = decode(code)
+  const decoder = new Decoder(code)
+  const { functionCount, ...sizes } = decoder
   const functions = Array.from({ length: functionCount }, () => {
     const b = new Builder()
-    replay(b, (_, op, args, imm) => b.add(op, args, imm))
+    decoder.replay(b, (_, op, args, imm) => b.add(op, args, imm))
     return b.body
   })
   expect(code).toMatch(/^[?-~]+$/)

@@ -25,8 +25,8 @@ export type Run = (scratch: number, call: number) => void
 /** What an op runs for: nothing if it is uniform, and else columns, rows or all quads. */
 export function domainOf(inst: Inst): number {
   const { op, args } = inst
-  if (op === Op.Pass) return PER_QUAD
-  if (op === Op.Any) return args[0].shape & PER_QUAD && (inst.imm ? args[0].shape & PER_QUAD : PER_QUAD)
+  if (op === Op.Any && inst.imm) return args[0].shape & PER_QUAD
+  if (op === Op.Pass || op === Op.Any || op === Op.Ordered) return PER_QUAD
   const domain = (op === Op.Set ? args[0] : inst).shape & PER_QUAD
   return domain && touchesMemory(inst) ? PER_QUAD : domain
 }

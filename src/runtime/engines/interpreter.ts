@@ -1,123 +1,101 @@
 // Runs a kernel without generating code: each step applies one op to a register's lanes.
-import { PER_COLUMN, PER_QUAD, PER_ROW, walk, type Inst } from '../../ir/ir.ts'
+import { PER_QUAD, type Inst } from '../../ir/ir.ts'
+import {
+  createStep,
+  registers as R,
+  reserveRegisters,
+  type Run as RunStep,
+  type Step,
+} from '../../ir/lanes.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { primitiveOf, registers as R, reserveRegisters, type Run as RunLanes } from '../../ir/primitives.ts'
-import { BATCH_QUADS, BATCH_SIDE, domainOf, type KernelCode, type Memory, type Run } from './engine.ts'
-import { laneOps, SPREAD, SPREAD_ROWS, useMemory } from './interpreter-ops.ts'
-import { allocateRegisters, givesValue } from './registers.ts'
-
-const LANES = BATCH_QUADS * 4
-/** A value that differs only by column, or only by row, is worked out in this many lanes. */
-const SIDE_LANES = BATCH_SIDE * 4
-
-interface Step {
-  /** Gives the step to go on with, if that is not the next. */
-  run: RunLanes | ((...args: Parameters<RunLanes>) => number | undefined)
-  /** How many lanes it runs on; 0 for all that matter. */
-  lanes: number
-  d: number
-  a: number
-  b: number
-  c: number
-  imm: number
-}
+import { BATCH_SIDE, type KernelCode, type Memory, type Run } from './engine.ts'
+import { LANES, useMemory } from './interpreter-ops.ts'
+import { levels, list, sift } from './interpreter-quads.ts'
+import { placeValues } from './interpreter-values.ts'
 
 /** The kernel whose constants are in the registers. */
 let resident: unknown
 
-/** The lanes that matter. */
-export const matter = { start: 0, end: 0 }
-
 /** For regions that only some apps ship: makes one step of those in the body. */
-export const regionOps: Record<number, (steps: Step[]) => RunLanes> = {}
+export const regionOps: Record<number, (steps: Step[], key: number) => RunStep> = {}
 
 export function execute(steps: Step[]): void {
   for (let at = 0; at < steps.length;) {
-    const { run, lanes, d, a, b, c, imm } = steps[at++]
-    at = run(lanes ? 0 : matter.start, lanes || matter.end, d, a, b, c, imm) ?? at
+    const step = steps[at++]
+    at = step.run(step) ?? at
   }
 }
 
+const narrow = (count: number): void => (levels.fill(-1).fill(0, 0, count), void list(0))
+
 export function interpret({ functions, quads }: KernelCode, memory: Memory): Run {
-  // The first register is the constant folder's, and the next two are the parameters.
+  // The first register holds the list of quads, and the next two are the parameters.
   let taken = 3 * LANES
   const take = (count: number): number => (taken += count * LANES) - count * LANES
-  const transfers: number[] = []
-  const leaves = new Map<string, number>()
-  const fillers: (() => void)[] = []
+  const common = new Map<string, [register: number, op: number, imm: number]>()
 
-  function leaf({ op, imm }: Inst): number {
+  function shared(imm: number, op = Op.Const): number {
+    const key = `${op} ${imm}`
     if (op === Op.Param) return (imm + 1) * LANES
-    let register = leaves.get(`${op} ${imm}`)
-    if (!register) {
-      leaves.set(`${op} ${imm}`, (register = take(1)))
-      fillers.push(() => {
-        if (op === Op.Const) R.i.fill(imm, register, register! + LANES)
-        else
-          for (let i = 0; i < LANES; i++)
-            R.i[register! + i] =
-              op === Op.LaneIndex ? i & 3 : (i >> 2) % (imm < PER_QUAD ? BATCH_SIDE : LANES)
-      })
-    }
-    return register
+    if (!common.has(key)) common.set(key, [take(1), op, imm])
+    return common.get(key)![0]
   }
 
-  function translate(body: Inst[]): Step[] {
-    // A value by row has two registers: one with its rows side by side, and one for wider steps.
-    const isByRow = ({ shape }: Inst): number => +((shape & PER_QUAD) === PER_ROW)
-    const { numbers, counts } = allocateRegisters(body, isByRow)
-    const firsts = [take(counts[0]), take(counts[1] * 2)]
-    const registerOf = (inst: Inst): number =>
-      Op.isLeaf(inst.op)
-        ? leaf(inst)
-        : firsts[isByRow(inst)] + ((numbers.get(inst)! * LANES) << isByRow(inst))
-    /** Values that a wider step reads, so that they must be copied to the other quads. */
-    const spread = new Set<Inst>()
-    walk(body, (inst) =>
-      inst.args.forEach((arg) => domainOf(inst) > (arg.shape & PER_QUAD) && spread.add(arg)),
-    )
-
+  function translate(body: Inst[], index: number): Step[] {
     const steps: Step[] = []
-    const push = (
-      run: Step['run'],
-      lanes = 4,
-      [d = 0, a = 0, b = 0, c = 0]: number[] = [],
-      imm = 0,
-    ): unknown => steps.push({ run, lanes, d, a, b, c, imm })
+    const [registerOf, addOp] = placeValues(body, { take, shared }, steps)
+    const push = (run: RunStep, register = 0): unknown => steps.push(createStep(run, [register]))
+    const regionLevels = new Map<Inst, number>()
+    /** How many masked regions are open. A function only calls later ones, so theirs count as deeper. */
+    let level = index << 16
 
-    // A region's `mark` becomes the step after it.
-    const add = (inst: Inst): void => {
-      const { op, imm, args, body, orElse } = inst
+    function deeper(inner: number, build: () => void): void {
+      const outer = level
+      push(() => sift(inner))
+      level = inner
+      build()
+      level = outer
+      push(() => void list(outer))
+    }
+
+    // A region's `mark` becomes the step after its body.
+    function addRegion(region: Inst): void {
+      const { op, args, body, orElse } = region
       const first = steps.length
-      const domain = domainOf(inst)
-      const operands = args.map((arg) => registerOf(arg) + (domain === PER_QUAD ? isByRow(arg) * LANES : 0))
-      if (op === Op.Break || op === Op.Focus)
-        push(() => (op === Op.Focus && R.i[operands[1]] ? undefined : args[0].mark))
-      else if (op === Op.If) {
-        push(() => (R.i[operands[0]] ? undefined : otherwise))
-        body!.forEach(add)
-        if (orElse?.length) push(() => inst.mark)
-        const otherwise = steps.length
-        orElse?.forEach(add)
-      } else if (body) {
-        body.forEach(add)
-        if (op === Op.Loop) push(() => first)
-        if (regionOps[op]) push(regionOps[op](steps.splice(first)), 0, operands)
-      } else if (op === Op.Call) push(() => execute(programs[imm]))
-      else if (op === Op.Narrow) push(() => void (matter.end = R.i[operands[0]] * 4))
-      else {
-        const own = op === Op.Pass ? (transfers[imm] ??= take(1)) : givesValue(inst) ? registerOf(inst) : 0
-        if (op === Op.Take) operands.push((transfers[imm] ??= take(1)))
+      regionLevels.set(region, level)
+      if (op === Op.If) push(({ d }) => (R.ints[d] ? undefined : otherwise), registerOf(args[0]))
+      body!.forEach(add)
+      if (op === Op.Loop) push(() => first)
+      if (orElse?.length) push(() => region.mark)
+      if (regionOps[op]) push(regionOps[op](steps.splice(first), registerOf(args[0], PER_QUAD)))
+      const otherwise = steps.length
+      orElse?.forEach(add)
+      region.mark = steps.length
+    }
+
+    function add(inst: Inst): void {
+      const {
+        op,
+        imm,
+        args: [first, second],
+        shape,
+        body,
+      } = inst
+      if (op === Op.Break) push(() => first.mark)
+      else if (op === Op.Focus) {
+        const [outer, inner, isAny] = [regionLevels.get(first)!, level, second.op === Op.Any]
         push(
-          primitiveOf[op]?.run ?? laneOps[op] ?? laneOps[Op.Get],
-          domain === PER_QUAD ? 0 : domain ? SIDE_LANES : 4,
-          op === Op.Set ? operands : [own, ...operands],
-          imm,
+          ({ d }) => (
+            sift(outer - 1, d, isAny),
+            list(outer) ? void (inner > outer && list(inner)) : first.mark
+          ),
+          registerOf(isAny ? second.args[0] : second, PER_QUAD),
         )
-        if (spread.has(inst))
-          push(laneOps[isByRow(inst) ? SPREAD_ROWS : SPREAD], inst.shape & PER_COLUMN ? SIDE_LANES : 4, [own])
-      }
-      inst.mark = steps.length
+      } else if (body && shape) deeper(level + 1, () => addRegion(inst))
+      else if (body) addRegion(inst)
+      else if (op === Op.Call) deeper(imm << 16, () => push(() => execute(programs[imm])))
+      else if (op === Op.Narrow) push(({ d }) => narrow(R.ints[d]), registerOf(first))
+      else addOp(inst)
     }
     body.forEach(add)
     return steps
@@ -128,12 +106,18 @@ export function interpret({ functions, quads }: KernelCode, memory: Memory): Run
     if (resident !== programs) {
       resident = programs
       reserveRegisters(taken)
-      for (const fill of fillers) fill()
+      for (let quad = 0; quad < BATCH_SIDE; quad++) R.ints[quad] = quad * 4
+      for (const [register, op, imm] of common.values()) {
+        if (op === Op.Const) R.ints.fill(imm, register, register + LANES)
+        else
+          for (let i = 0; i < LANES; i++)
+            R.ints[register + i] =
+              op === Op.LaneIndex ? i & 3 : (i >> 2) % (imm < PER_QUAD ? BATCH_SIDE : LANES)
+      }
     }
     useMemory(memory)
-    matter.start = 0
-    matter.end = quads * 4
-    R.i.fill(scratch, LANES, 2 * LANES).fill(call, 2 * LANES, 3 * LANES)
+    narrow(quads)
+    R.ints.fill(scratch, LANES, 2 * LANES).fill(call, 2 * LANES, 3 * LANES)
     execute(programs[0])
   }
 }

@@ -50,7 +50,7 @@ export const SIMD = 0xfd
 export const V128_LOAD = 0x00
 export const LOAD32_SPLAT = 0x09
 export const V128_STORE = 0x0b
-const SHUFFLE = 0x0d
+export const SHUFFLE = 0x0d
 export const SPLAT = 0x11
 export const V128_OR = 0x50
 export const V128_XOR = 0x51
@@ -65,14 +65,14 @@ export const LOAD64_ZERO = 0x5d
 export const BITMASK = 0xa4
 
 /** Appends a number in signed LEB128, which for one that is not negative is valid unsigned LEB128 too. */
-function pushNumber(bytes: number[], value: number): number[] {
+export function pushNumber(bytes: number[], value: number): number[] {
   for (; value > 63 || value < -64; value >>= 7) bytes.push((value & 127) | 128)
   bytes.push(value & 127)
   return bytes
 }
 
 const counted = (count: number, parts: number[][]): number[] => pushNumber([], count).concat(...parts)
-const list = (items: number[][]): number[] => counted(items.length, items)
+export const list = (items: number[][]): number[] => counted(items.length, items)
 const sized = (bytes: number[]): number[] => counted(bytes.length, [bytes])
 const section = (id: number, items: number[][]): number[] => [id].concat(sized(list(items)))
 
@@ -94,57 +94,4 @@ export function assemble(functions: number[][], shared: boolean): Uint8Array<Arr
       section(10, functions.map(sized)),
     ),
   )
-}
-
-/** Writes instructions. */
-export class Code {
-  bytes: number[] = []
-  readonly #locals: number[][] = []
-
-  /** Declares a local. The first two are the parameters. */
-  local(type: number): number {
-    return this.#locals.push([1, type]) + 1
-  }
-
-  /** Gives the function's encoding. */
-  finish(): number[] {
-    return list(this.#locals).concat(this.bytes, END)
-  }
-
-  raw(...parts: (number | number[])[]): void {
-    for (let i = 0; i < parts.length; i++) {
-      const part = parts[i]
-      if (typeof part === 'number') this.bytes.push(part)
-      else this.raw(...part)
-    }
-  }
-
-  op(opcode: number, operand: number): void {
-    this.bytes.push(opcode)
-    pushNumber(this.bytes, operand)
-  }
-
-  simd(opcode: number, ...rest: number[]): void {
-    this.op(SIMD, opcode)
-    if (rest.length) this.raw(...rest)
-  }
-
-  /** Loads or stores an integer. */
-  word(opcode: number, offset: number): void {
-    this.bytes.push(opcode)
-    this.op(0, offset)
-  }
-
-  /** Loads or stores a vector, or a lane of one. */
-  access(opcode: number, offset: number, lane?: number): void {
-    this.bytes.push(SIMD)
-    this.word(opcode, offset)
-    if (lane !== undefined) this.bytes.push(lane)
-  }
-
-  /** Takes the pattern of `Op.Shuffle`. */
-  shuffle(pattern: number): void {
-    this.simd(SHUFFLE)
-    for (let i = 0; i < 16; i++) this.bytes.push(((pattern >> (12 - (i & 12))) & 7) * 4 + (i & 3))
-  }
 }

@@ -1,52 +1,49 @@
 // Instruction selection: the wasm code of one op for one quad.
-import { PER_LANE, type Inst } from '../../ir/ir.ts'
+import { PER_LANE, PER_QUAD, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { primitiveOf } from '../../ir/primitives.ts'
 import * as W from './wasm-binary.ts'
-import type { Values } from './wasm-values.ts'
+import * as code from './wasm-code.ts'
+import { addressOf, scalar, transfer, vector } from './wasm-values.ts'
 
 /** What is the same across a quad stays in a general register, if its op has an instruction for that. */
 export const isScalar = ({ op, shape }: Inst): boolean =>
   !(shape & PER_LANE) && (primitiveOf[op]?.scalar ?? 1) > 0
 
-const isShift = ({ op }: Inst): boolean => (op >= Op.Shl && op <= Op.UShr) || op === Op.UShr16
-
 /** Turns 1 into a mask. */
-export const NEGATE = [W.I32_CONST, 0x7f, W.I32_MUL]
+export const negate = (): void => code.raw(W.I32_CONST, 0x7f, W.I32_MUL)
 
 /** The code of ops that only some apps ship. */
 export const addedOps: Record<number, typeof emitOp> = {}
 
 /** Leaves the op's value on the stack, or performs its effect. */
-export function emitOp(values: Values, inst: Inst): void {
-  const { code } = values
-  const scalar = (value: Inst, lane?: number): void => values.scalar(value, lane)
-  const vector = (value: Inst): void => values.vector(value)
+export function emitOp(inst: Inst): void {
+  const { op, args } = inst
+  const primitive = primitiveOf[op]
+  if (!primitive) return emitOther(inst)
+  const ordered = op === Op.Select ? [args[1], args[2], args[0]] : args
+  const isShift = (op >= Op.Shl && op <= Op.UShr) || op === Op.UShr16
+  if (isScalar(inst)) {
+    for (let i = 0; i < ordered.length; i++) scalar(ordered[i])
+    code.raw(primitive.scalar)
+    if (primitive.types[0] === 'm') negate()
+  } else if (!primitive.simd || (isShift && args[1].shape & PER_LANE)) emitByLane(args, primitive.scalar)
+  else if (op === Op.UMulHigh) {
+    for (let half = 0; half < 2; half++) {
+      args.forEach(vector)
+      code.simd(primitive.simd + half)
+    }
+    code.shuffle(0x1357)
+  } else {
+    for (let i = 0; i < ordered.length; i++) (i && isShift ? scalar : vector)(ordered[i])
+    code.simd(primitive.simd)
+    if (primitive.immediates) code.raw(...primitive.immediates)
+  }
+}
+
+function emitOther(inst: Inst): void {
   const { op, args, imm } = inst
   const [a, b, c] = args
-  const primitive = primitiveOf[op]
-
-  if (primitive) {
-    const ordered = op === Op.Select ? [b, c, a] : args
-    if (isScalar(inst)) {
-      for (const arg of ordered) scalar(arg)
-      code.raw(primitive.scalar)
-      if (primitive.types[0] === 'm') code.raw(...NEGATE)
-    } else if (!primitive.simd || (isShift(inst) && b.shape & PER_LANE))
-      emitByLane(values, args, primitive.scalar)
-    else if (op === Op.UMulHigh) {
-      for (const half of [0, 1]) {
-        for (const arg of args) vector(arg)
-        code.simd(primitive.simd + half)
-      }
-      code.shuffle(0x1357)
-    } else {
-      for (let i = 0; i < ordered.length; i++) (i && isShift(inst) ? scalar : vector)(ordered[i])
-      code.simd(primitive.simd, ...(primitive.immediates ?? []))
-    }
-    return
-  }
-
   switch (op) {
     case Op.Shuffle:
       vector(a)
@@ -58,9 +55,9 @@ export function emitOp(values: Values, inst: Inst): void {
       vector(a)
       return code.simd(W.BITMASK)
     case Op.Any:
-      if (isScalar(a)) return (scalar(a), code.raw(W.I32_EQZ, W.I32_EQZ, ...NEGATE))
       vector(a)
-      return code.simd(W.ANY_TRUE, ...NEGATE)
+      code.simd(W.ANY_TRUE)
+      return negate()
     case Op.Load:
     case Op.Reload:
       if (isScalar(inst)) return (scalar(a), code.word(W.I32_LOAD, imm))
@@ -96,21 +93,20 @@ export function emitOp(values: Values, inst: Inst): void {
         code.access(W.STORE64_LANE, imm, half)
       })
     case Op.Pass:
-    case Op.Take: {
-      const offset = values.transfer(imm)
+    case Op.Take:
+      addressOf(PER_QUAD)
       if (a) vector(a)
-      return code.access(a ? W.V128_STORE : W.V128_LOAD, offset)
-    }
+      return code.access(a ? W.V128_STORE : W.V128_LOAD, transfer(imm))
     case Op.Trap:
       return code.raw(W.UNREACHABLE)
   }
-  addedOps[op]?.(values, inst)
+  addedOps[op]?.(inst)
 }
 
 /** Does a scalar instruction once for each lane. */
-export function emitByLane(values: Values, operands: Inst[], instruction: number | number[]): void {
+export function emitByLane(operands: Inst[], ...instruction: number[]): void {
   for (let lane = 0; lane < 4; lane++) {
-    for (const operand of operands) values.scalar(operand, lane)
-    values.code.raw(instruction, W.SIMD, lane ? [W.REPLACE_LANE, lane] : W.SPLAT)
+    for (const operand of operands) scalar(operand, lane)
+    code.raw(...instruction, W.SIMD, ...(lane ? [W.REPLACE_LANE, lane] : [W.SPLAT]))
   }
 }

@@ -3,273 +3,209 @@
 import { PER_QUAD, PER_ROW, walk, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { BATCH_QUADS, BATCH_SIDE, type KernelCode } from './engine.ts'
-import { allocateRegisters, givesValue, INLINE } from './registers.ts'
+import { allocateRegisters, findAliases, givesValue, INLINE } from './registers.ts'
 import * as W from './wasm-binary.ts'
+import * as code from './wasm-code.ts'
 import { isScalar } from './wasm-ops.ts'
 
-/** What a kernel's functions have in common. */
-export interface SharedMemory {
-  kernel: KernelCode
-  /** The addresses of vectors, by the bits of their lanes. */
-  constants: Map<number, number>
-  laneIndex: number
-  /** Offsets in scratch memory: the quads that matter to a call, and the transfer registers. */
-  focus: number
-  transfers: number
-}
-
-// Classes of registers.
-const SCALAR = 0
-const VECTOR = 1
+// Homes. A leaf has none.
+const TRANSIENT = 1
 const SLOT = 2
 const SHORT_SLOT = 3
-const TRANSIENT = 4
+const SCALAR = 4
+const VECTOR = 5
 
 /** Not a power of two, or all of a quad's values would fight over one set of the cache. */
 const SLOT_BYTES = BATCH_QUADS * 16 + 64
 const SHORT_SLOT_BYTES = BATCH_SIDE * 16
 
-/** Stand for the address of a sweep's column, row or quad, so that it too is worked out once. */
-const POINTERS = [0, 1, 2, 3].map((shape) => ({ shape }) as Inst)
+/** The local that holds 16 times the number of a sweep's quad. It is the first. */
+export const OFFSET = 2
 
-export class Values {
-  readonly code: W.Code
-  /** The local that holds 16 times the number of a sweep's quad. */
-  readonly offset: number
-  readonly #shared: SharedMemory
-  readonly #numbers: Map<Inst, number>
-  readonly #slots: number[] = []
-  readonly #locals: number[][] = [[], []]
-  readonly #escaping = new Set<Inst>()
-  /** Reads of phis that must be copies, because the phi changes while they are needed. */
-  readonly #copied = new Set<Inst>()
-  /** While in a sweep: the code ahead of its loop, and the locals that hold values as scalars and as vectors. */
-  #ahead: number[] | undefined
-  readonly #held = [new Map<Inst, number>(), new Map<Inst, number>()]
-  readonly #temporaries: number[][] = [[], []]
-  readonly #taken = [0, 0]
+let kernel: KernelCode
+/** The kernel's constants, each with its offset from `table`, which starts with the lanes' numbers. */
+const constants = new Map<number, number>()
+let table: number
+/** Offsets in scratch memory. */
+let transfers: number[]
 
-  static share(kernel: KernelCode, place: (words: number[]) => number): SharedMemory {
-    const bits = new Set<number>()
-    let transfers = 0
-    for (const body of kernel.functions) {
-      walk(body, ({ op, imm, args }) => {
-        if (op === Op.Pass || op === Op.Take) transfers = Math.max(transfers, imm + 1)
-        for (const arg of args) if (arg.op === Op.Const) bits.add(arg.imm)
-      })
-    }
-    const laneIndex = place([0, 1, 2, 3, ...[...bits].flatMap((word) => [word, word, word, word])])
-    const focus = kernel.scratchBytes
-    kernel.scratchBytes += 64 + transfers * SLOT_BYTES
-    return {
-      kernel,
-      constants: new Map([...bits].map((word, i) => [word, laneIndex + 16 + i * 16])),
-      laneIndex,
-      focus,
-      transfers: focus + 64,
-    }
+/** While in a sweep: the code ahead of its loop. */
+let ahead: number[] | undefined
+/** For scalars and for vectors: the locals that hold values during a sweep, and all that serve for this. */
+const held = [new Map<Inst | number, number>(), new Map<Inst | number, number>()]
+let temporaries: number[][]
+const taken = [0, 0]
+
+/** `place` puts words in memory, and gives their address. */
+export function startKernel(next: KernelCode, place: (words: number[]) => number): void {
+  kernel = next
+  transfers = []
+  constants.clear()
+  for (const body of kernel.functions) walk(body, noteConstants)
+  table = place([0, 1, 2, 3, ...[...constants.keys()].flatMap((word) => [word, word, word, word])])
+}
+
+function noteConstants({ args }: Inst): void {
+  for (let i = 0; i < args.length; i++) {
+    const { op, imm } = args[i]
+    if (op === Op.Const && !constants.has(imm)) constants.set(imm, constants.size * 16 + 16)
   }
+}
 
-  constructor(code: W.Code, body: Inst[], shared: SharedMemory) {
-    this.code = code
-    this.#shared = shared
-    this.offset = code.local(W.I32)
-    this.#findCopies(body)
-    this.#findEscapes(body)
-    const { numbers, counts } = allocateRegisters(body, (inst) => this.#classOf(inst))
-    this.#numbers = numbers
-    for (const kind of [SLOT, SHORT_SLOT]) {
-      this.#slots[kind] = shared.kernel.scratchBytes
-      shared.kernel.scratchBytes += counts[kind] * (kind === SLOT ? SLOT_BYTES : SHORT_SLOT_BYTES)
-    }
-  }
+export function placeValues(body: Inst[]): void {
+  temporaries = [[], []]
+  ahead = undefined
+  findAliases(body)
+  walk(body, findHome)
+  allocateRegisters(body, createSlot)
+}
 
-  /** Builds a sweep's loop. What is uniform in it is fetched once, ahead of it. */
-  sweep(build: () => void): void {
-    const { code } = this
-    const ahead = (this.#ahead = code.bytes)
-    const loop: number[] = (code.bytes = [])
-    build()
-    code.bytes = ahead
-    for (const byte of loop) ahead.push(byte)
-    this.#ahead = undefined
-    for (const held of this.#held) held.clear()
-    this.#taken.fill(0)
-  }
+function findHome(inst: Inst, region?: Inst): void {
+  const { op, shape, args } = inst
+  inst.link = region
+  if (op === Op.Load && shape && isScalar(inst)) inst.home = INLINE
+  if (inst.home) return
+  if (givesValue(inst))
+    inst.home = shape & PER_QUAD && kernel.quads > 1 ? TRANSIENT : VECTOR - +isScalar(inst)
+  for (let i = 0; i < args.length; i++) keepFor(args[i], region)
+}
 
-  /** Keeps the value that `compute` leaves on the stack, if it is one that is kept. */
-  define(inst: Inst, compute: () => void): void {
-    if (!givesValue(inst)) return compute()
-    const kind = this.#classOf(inst)
-    if (kind === INLINE) return
-    if (kind <= VECTOR) {
-      compute()
-      return this.code.op(W.LOCAL_SET, this.#localOf(inst, kind))
-    }
+function keepFor(value: Inst, region?: Inst): void {
+  if (value.home === INLINE) value.args.forEach((arg) => keepFor(arg, region))
+  else if (value.home === TRANSIENT && value.link !== region)
+    value.home = (value.shape & PER_QUAD) === PER_QUAD ? SLOT : SHORT_SLOT
+}
+
+function createSlot(home: number): number {
+  if (home >= SCALAR) return code.local(home > SCALAR ? W.V128 : W.I32)
+  const offset = kernel.scratchBytes
+  if (home > TRANSIENT) kernel.scratchBytes += home > SLOT ? SHORT_SLOT_BYTES : SLOT_BYTES
+  return offset
+}
+
+/** The offset of a transfer register in scratch memory. */
+export const transfer = (register: number): number => (transfers[register] ??= createSlot(SLOT))
+
+/** Builds a sweep's loop. What is uniform in it is fetched once, ahead of it. */
+export function inSweep(build: () => void): void {
+  for (const values of held) values.clear()
+  taken.fill(0)
+  ahead = code.divert([])
+  build()
+  code.append(code.divert(ahead))
+  ahead = undefined
+}
+
+/** Keeps the value that `compute` leaves on the stack for `source`, if it is one that is kept. */
+export function define(inst: Inst, compute: (source: Inst) => void, source = inst): void {
+  const { home, place } = inst
+  if (home === INLINE) return
+  const isStored = home === SLOT || home === SHORT_SLOT
+  if (isStored) addressOf(inst.shape)
+  compute(source)
+  if (home >= SCALAR) code.op(W.LOCAL_SET, place)
+  else if (home) {
     const form = +!isScalar(inst)
-    if (kind !== TRANSIENT) this.#addressOf(inst.shape)
-    compute()
-    this.#held[1 - form].delete(inst)
-    this.#hold(inst, form, kind === TRANSIENT ? W.LOCAL_SET : W.LOCAL_TEE)
-    if (kind === TRANSIENT) return
-    if (form) this.code.access(W.V128_STORE, this.#slotOf(inst))
-    else this.code.word(W.I32_STORE, this.#slotOf(inst))
+    if (inst !== source) held[1 - form].delete(inst)
+    hold(inst, form, isStored ? W.LOCAL_TEE : W.LOCAL_SET)
+    if (isStored) (form ? code.access : code.word)(form ? W.V128_STORE : W.I32_STORE, place)
   }
+}
 
-  /** Pushes one lane of a value. */
-  scalar(value: Inst, lane = 0): void {
-    const { code } = this
-    const { op, imm, args } = value
-    const kind = this.#classOf(value)
-    if (op === Op.Const || op === Op.LaneIndex) code.op(W.I32_CONST, op === Op.Const ? imm : lane)
-    else if (op === Op.Param) code.op(W.LOCAL_GET, imm)
-    else if (op === Op.QuadIndex) {
-      this.#offsetOf(imm)
-      code.raw(W.I32_CONST, 4, W.I32_SHR)
-    } else if (op === Op.Get && kind === INLINE && (isScalar(value) || !args[1])) this.scalar(args[0], lane)
-    else if (kind === SCALAR) code.op(W.LOCAL_GET, this.#localOf(value, kind))
-    else if (isScalar(value)) {
-      this.#fetch(value, SCALAR, () => {
-        if (kind === INLINE) this.scalar(args[0])
-        else this.#addressOf(value.shape)
-        code.word(W.I32_LOAD, kind === INLINE ? imm : this.#slotOf(value))
-      })
-    } else if (kind <= VECTOR || this.#held[VECTOR].has(value)) {
-      this.vector(value)
-      code.simd(W.EXTRACT_LANE, lane)
-    } else {
-      this.#addressOf(value.shape)
-      code.word(W.I32_LOAD, this.#slotOf(value) + lane * 4)
-    }
+/** Pushes one lane of a value. */
+export function scalar(value: Inst, lane = 0): void {
+  const { op, imm, args, home } = value
+  if (op === Op.Const || op === Op.LaneIndex) code.op(W.I32_CONST, op === Op.Const ? imm : lane)
+  else if (op === Op.Param || home === SCALAR) code.op(W.LOCAL_GET, home ? value.place : imm)
+  else if (op === Op.QuadIndex) {
+    offsetOf(imm)
+    code.raw(W.I32_CONST, 4, W.I32_SHR)
+  } else if (op === Op.Get && home === INLINE && (isScalar(value) || !args[1])) scalar(args[0], lane)
+  else if (isScalar(value)) fetch(value, 0, loadScalar)
+  else if (home === VECTOR || home === INLINE || (ahead && held[1].has(value))) {
+    vector(value)
+    code.raw(W.SIMD, W.EXTRACT_LANE, lane)
+  } else {
+    addressOf(value.shape)
+    code.word(W.I32_LOAD, value.place + lane * 4)
   }
+}
 
-  vector(value: Inst): void {
-    const { code } = this
-    const { op, imm, args } = value
-    const kind = this.#classOf(value)
-    if (op === Op.Get && kind === INLINE) return this.read(value)
-    if (kind === VECTOR) return code.op(W.LOCAL_GET, this.#localOf(value, kind))
-    this.#fetch(value, VECTOR, () => {
-      if (op === Op.Const || op === Op.LaneIndex) {
-        code.op(W.I32_CONST, 0)
-        code.access(W.V128_LOAD, op === Op.Const ? this.#shared.constants.get(imm)! : this.#shared.laneIndex)
-      } else if (op === Op.Load && kind === INLINE) {
-        this.scalar(args[0])
-        // V8 would keep a base register for each offset of a splat.
-        code.op(W.I32_CONST, imm)
-        code.raw(W.I32_ADD)
-        code.access(W.LOAD32_SPLAT, 0)
-      } else if (isScalar(value)) {
-        this.scalar(value)
-        code.simd(W.SPLAT)
-      } else {
-        this.#addressOf(value.shape)
-        code.access(W.V128_LOAD, this.#slotOf(value))
-      }
-    })
-  }
+function loadScalar({ home, args, shape, imm, place }: Inst): void {
+  if (home === INLINE) scalar(args[0])
+  else addressOf(shape)
+  code.word(W.I32_LOAD, home === INLINE ? imm : place)
+}
 
-  /** Pushes what a `Get` reads. After a `Memo`, that is in the slot of the quad which did the work. */
-  read(get: Inst): void {
-    const [phi, memo] = get.args
-    if (!memo?.shape || this.#classOf(phi) !== SLOT) return this.vector(phi)
-    this.#fetch(get, VECTOR, () => {
-      this.scalar(memo)
-      this.code.raw(W.LOCAL_GET, 0, W.I32_ADD)
-      this.code.access(isScalar(phi) ? W.LOAD32_SPLAT : W.V128_LOAD, this.#slotOf(phi))
-    })
-  }
+export function vector(value: Inst): void {
+  if (value.op === Op.Get && value.home === INLINE) read(value)
+  else if (value.home === VECTOR) code.op(W.LOCAL_GET, value.place)
+  else fetch(value, 1, loadVector)
+}
 
-  /** Pushes an address to which the given offset adds up to the quad's part of a transfer register. */
-  transfer(register: number): number {
-    this.#addressOf(PER_QUAD)
-    return this.#shared.transfers + register * SLOT_BYTES
+function loadVector(value: Inst): void {
+  const { op, imm, args } = value
+  if (op === Op.Const || op === Op.LaneIndex) {
+    code.op(W.I32_CONST, 0)
+    code.access(W.V128_LOAD, table + (op === Op.Const ? constants.get(imm)! : 0))
+  } else if (value.home === INLINE) {
+    scalar(args[0])
+    // V8 would keep a base register for each offset of a splat.
+    code.op(W.I32_CONST, imm)
+    code.raw(W.I32_ADD)
+    code.access(W.LOAD32_SPLAT, 0)
+  } else if (isScalar(value)) {
+    scalar(value)
+    code.simd(W.SPLAT)
+  } else {
+    addressOf(value.shape)
+    code.access(W.V128_LOAD, value.place)
   }
+}
 
-  /** Whether it has no code of its own, but is read anew wherever it is used. */
-  isInline(inst: Inst): boolean {
-    return this.#classOf(inst) === INLINE
-  }
+/** Pushes what a `Get` reads. After a `Memo`, that is in the slot of the quad which did the work. */
+export function read(get: Inst): void {
+  if (get.args[1]?.shape && get.args[0].home === SLOT) fetch(get, 1, loadFromLeader)
+  else vector(get.args[0])
+}
 
-  #classOf(inst: Inst): number {
-    const { op, shape } = inst
-    if (Op.isLeaf(op)) return TRANSIENT
-    if (op === Op.Get ? !this.#copied.has(inst) : op === Op.Load && isScalar(inst) && shape) return INLINE
-    if (!(shape & PER_QUAD) || this.#shared.kernel.quads === 1) return isScalar(inst) ? SCALAR : VECTOR
-    return !this.#escaping.has(inst) ? TRANSIENT : (shape & PER_QUAD) === PER_QUAD ? SLOT : SHORT_SLOT
-  }
+function loadFromLeader({ args: [phi, memo] }: Inst): void {
+  scalar(memo)
+  code.raw(W.LOCAL_GET, 0, W.I32_ADD)
+  code.access(isScalar(phi) ? W.LOAD32_SPLAT : W.V128_LOAD, phi.place)
+}
 
-  #localOf(inst: Inst, kind: number): number {
-    return (this.#locals[kind][this.#numbers.get(inst)!] ??= this.code.local(kind ? W.V128 : W.I32))
-  }
+/** Pushes 16 times the quad's number, column or row. */
+function offsetOf(domain: number): void {
+  code.op(W.LOCAL_GET, OFFSET)
+  if (domain === PER_ROW) code.raw(W.I32_CONST, Math.log2(BATCH_SIDE), W.I32_SHR)
+  if (domain === PER_QUAD) return
+  code.op(W.I32_CONST, (BATCH_SIDE - 1) * 16)
+  code.raw(W.I32_AND)
+}
 
-  #slotOf(inst: Inst): number {
-    const kind = this.#classOf(inst)
-    return this.#slots[kind] + this.#numbers.get(inst)! * (kind === SLOT ? SLOT_BYTES : SHORT_SLOT_BYTES)
-  }
+/** Pushes the address that a slot's offset adds to. It too is worked out once. */
+export const addressOf = (shape: number): void => fetch(shape & PER_QUAD, 0, loadAddress)
 
-  /** Pushes 16 times the quad's number, column or row. */
-  #offsetOf(shape: number): void {
-    const { code } = this
-    const domain = shape & PER_QUAD
-    code.op(W.LOCAL_GET, this.offset)
-    if (domain === PER_ROW) code.raw(W.I32_CONST, Math.log2(BATCH_SIDE), W.I32_SHR)
-    if (domain === PER_QUAD) return
-    code.op(W.I32_CONST, (BATCH_SIDE - 1) * 16)
-    code.raw(W.I32_AND)
-  }
+function loadAddress(domain: number): void {
+  offsetOf(domain)
+  code.raw(W.LOCAL_GET, 0, W.I32_ADD)
+}
 
-  #addressOf(shape: number): void {
-    this.#fetch(POINTERS[shape & PER_QUAD], SCALAR, () => {
-      this.#offsetOf(shape)
-      this.code.raw(W.LOCAL_GET, 0, W.I32_ADD)
-    })
+/** Pushes a value that has no local of its own. A sweep loads it only once. */
+function fetch<Key extends Inst | number>(value: Key, form: number, load: (value: Key) => void): void {
+  if (!ahead) return load(value)
+  if (!held[form].has(value)) {
+    const loop = typeof value === 'object' && !(value.shape & PER_QUAD) && code.divert(ahead)
+    load(value)
+    hold(value, form, W.LOCAL_SET)
+    if (loop) code.divert(loop)
   }
+  code.op(W.LOCAL_GET, held[form].get(value)!)
+}
 
-  /** Pushes a value that has no local of its own. A sweep loads it only once. */
-  #fetch(value: Inst, form: number, load: () => void): void {
-    const { code } = this
-    const ahead = this.#ahead
-    if (!ahead) return load()
-    if (!this.#held[form].has(value)) {
-      const { bytes } = code
-      if (!(value.shape & PER_QUAD)) code.bytes = ahead
-      load()
-      this.#hold(value, form, W.LOCAL_SET)
-      code.bytes = bytes
-    }
-    code.op(W.LOCAL_GET, this.#held[form].get(value)!)
-  }
-
-  #hold(value: Inst, form: number, opcode: number): void {
-    const local = (this.#temporaries[form][this.#taken[form]++] ??= this.code.local(form ? W.V128 : W.I32))
-    this.#held[form].set(value, local)
-    this.code.op(opcode, local)
-  }
-
-  #findCopies(body: Inst[]): void {
-    const fresh = new Map<Inst, Set<Inst>>()
-    const use = (value: Inst): void => {
-      if (value.op === Op.Get && !fresh.get(value.args[0])?.has(value)) this.#copied.add(value)
-      else if (value.op === Op.Load) use(value.args[0])
-    }
-    walk(body, (inst) => {
-      const [phi] = inst.args
-      inst.args.forEach(use)
-      if (inst.op === Op.Get) fresh.set(phi, (fresh.get(phi) ?? new Set()).add(inst))
-      else if (inst.op === Op.Set) fresh.delete(phi)
-      else if (inst.op === Op.Loop) fresh.clear()
-    })
-  }
-
-  #findEscapes(body: Inst[]): void {
-    walk(body, (inst, region) => {
-      const use = (value: Inst): void => {
-        if (this.isInline(value)) value.args.forEach(use)
-        else if (value.link !== region) this.#escaping.add(value)
-      }
-      inst.link = region
-      if (!this.isInline(inst)) inst.args.forEach(use)
-    })
-  }
+function hold(value: Inst | number, form: number, opcode: number): void {
+  const local = (temporaries[form][taken[form]++] ??= code.local(form ? W.V128 : W.I32))
+  held[form].set(value, local)
+  code.op(opcode, local)
 }

@@ -2,11 +2,13 @@
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { BATCH_QUADS, type KernelCode, type Memory, type Run } from './engine.ts'
+import { INLINE } from './registers.ts'
 import { formSweeps } from './sweeps.ts'
 import * as W from './wasm-binary.ts'
+import * as code from './wasm-code.ts'
 import { emitOp, isScalar } from './wasm-ops.ts'
-import { quadLoops } from './wasm-quads.ts'
-import { Values, type SharedMemory } from './wasm-values.ts'
+import { declareLocals, emitSweep, LEADING, narrow, sift } from './wasm-quads.ts'
+import { define, placeValues, read, scalar, startKernel, transfer, vector } from './wasm-values.ts'
 
 export const wantsWasm = (engine: string): boolean => engine === 'wasm' || (engine === 'auto' && mayCompile())
 
@@ -19,15 +21,25 @@ function mayCompile(): boolean {
   }
 }
 
+/** The transfer register that hands a call the quads that matter. */
+const FOCUS_TRANSFER = -1
+
+let isBatch: boolean
+let isEntry: boolean
+/** The open regions. Each has a local for the quads that matter in it, which is its parent's unless it has a `Focus`. */
+let regions: { region?: Inst; focus: number }[]
+let focusAtDepth: number[]
+
 /** `place` puts the kernel's constants in memory, and gives their address. */
 export function compileWasm(
   kernel: KernelCode,
   memory: Memory,
   place: (words: number[]) => number,
 ): WebAssembly.Module {
-  const shared = Values.share(kernel, place)
+  startKernel(kernel, place)
+  isBatch = kernel.quads > 1
   const functions = kernel.functions.map((body, index) =>
-    emitFunction(kernel.quads > 1 ? formSweeps(body) : body, index, shared),
+    code.encodeFunction(() => emitFunction(isBatch ? formSweeps(body) : body, index)),
   )
   return new WebAssembly.Module(W.assemble(functions, !(memory.buffer instanceof ArrayBuffer)))
 }
@@ -36,94 +48,82 @@ export function instantiate(module: WebAssembly.Module, memory: Memory): Run {
   return new WebAssembly.Instance(module, { m: { m: memory as WebAssembly.Memory } }).exports.m as Run
 }
 
-function emitFunction(body: Inst[], index: number, shared: SharedMemory): number[] {
-  const code = new W.Code()
-  const values = new Values(code, body, shared)
-  const loops = quadLoops(values)
-  /** The open regions. Each has a local for the quads that matter in it, which is its parent's unless it has a `Focus`. */
-  const regions: { region?: Inst; focus: number }[] = [{ focus: loops.leading }]
-  const focusAtDepth: number[] = []
-  const depthOf = (target: Inst): number => regions.findLastIndex(({ region }) => region === target)
-  const branch = (opcode: number, target: Inst): void => code.op(opcode, regions.length - 1 - depthOf(target))
-  const get = (local: number): void => code.op(W.LOCAL_GET, local)
-
-  /** Of the quads that the last sweep visited, those in which it found nothing leave the region's set. */
-  function emitFocus([region, any]: Inst[]): void {
-    if (shared.kernel.quads > 1) {
-      const outer = regions[depthOf(region)].focus
-      get(outer)
-      loops.kept(regions.at(-1)!.focus)
-      code.raw(W.I64_AND)
-      code.op(W.LOCAL_TEE, outer)
-      code.raw(W.I64_EQZ)
-    } else {
-      values.scalar(any)
-      code.raw(W.I32_EQZ)
-    }
-    branch(W.BR_IF, region)
-  }
-
-  function emitRegion(region: Inst): void {
-    const { op, args, body, orElse } = region
-    let { focus } = regions.at(-1)!
-    if (region.shape) {
-      get(focus)
-      code.op(W.LOCAL_SET, (focus = focusAtDepth[regions.length] ??= code.local(W.I64)))
-    }
-    if (op === Op.If) values.scalar(args[0])
-    code.raw(op === Op.If ? W.IF : W.BLOCK, W.VOID)
-    const depth = regions.push({ region, focus }) - 1
-    if (op === Op.Loop) {
-      code.raw(W.LOOP, W.VOID)
-      regions.push({ focus })
-    }
-    body!.forEach(emitInst)
-    if (op === Op.Loop) code.raw(W.BR, 0, W.END)
-    if (orElse?.length) code.raw(W.ELSE)
-    orElse?.forEach(emitInst)
-    code.raw(W.END)
-    regions.length = depth
-  }
-
-  function emitInst(inst: Inst): void {
-    const { op, args } = inst
-    const { focus } = regions.at(-1)!
-    if (op === Op.Sweep) {
-      if (inst.body!.some((inner) => !values.isInline(inner) && (inner.op !== Op.Var || inner.args[0])))
-        loops.sweep(inst, focus, !index && focus === loops.leading, emitInst)
-    } else if (inst.body) emitRegion(inst)
-    else if (op === Op.Break) branch(W.BR, args[0])
-    else if (op === Op.Focus) emitFocus(args)
-    else if (op === Op.Narrow) {
-      values.scalar(args[0])
-      loops.narrow()
-    } else if (op === Op.Call) {
-      get(0)
-      get(focus)
-      code.word(W.I64_STORE, shared.focus)
-      code.raw(W.LOCAL_GET, 0, W.LOCAL_GET, 1)
-      code.op(W.CALL, inst.imm)
-    } else if (op === Op.Set || op === Op.Var || op === Op.Get) {
-      if (!args.length) return
-      const target = op === Op.Set ? args[0] : inst
-      values.define(target, () =>
-        isScalar(target)
-          ? values.scalar(args[+(op === Op.Set)])
-          : op === Op.Get
-            ? values.read(inst)
-            : values.vector(args.at(-1)!),
-      )
-    } else values.define(inst, () => emitOp(values, inst))
-  }
-
-  if (index) {
-    get(0)
-    code.word(W.I64_LOAD, shared.focus)
-    code.op(W.LOCAL_SET, loops.leading)
-  } else {
+function emitFunction(body: Inst[], index: number): void {
+  isEntry = !index
+  regions = [{ focus: LEADING }]
+  focusAtDepth = []
+  declareLocals()
+  placeValues(body)
+  if (isEntry) {
     code.op(W.I32_CONST, BATCH_QUADS)
-    loops.narrow()
+    narrow()
+  } else {
+    code.op(W.LOCAL_GET, 0)
+    code.word(W.I64_LOAD, transfer(FOCUS_TRANSFER))
+    code.op(W.LOCAL_SET, LEADING)
   }
   body.forEach(emitInst)
-  return code.finish()
+}
+
+function emitInst(inst: Inst): void {
+  const { op, args } = inst
+  if (inst.body || op === Op.Break || op === Op.Focus || op === Op.Narrow || op === Op.Call) emitControl(inst)
+  else if (op < Op.Var || op > Op.Get) define(inst, emitOp)
+  else if (args.length) define(op === Op.Set ? args[0] : inst, emitCopy, inst)
+}
+
+function emitCopy(inst: Inst): void {
+  const { op, args } = inst
+  const source = args[+(op === Op.Set)]
+  if (isScalar(op === Op.Set ? args[0] : inst)) scalar(source)
+  else if (op === Op.Get) read(inst)
+  else vector(source)
+}
+
+function emitControl(inst: Inst): void {
+  const { op, args, body } = inst
+  const { focus } = regions.at(-1)!
+  if (op === Op.Sweep) {
+    if (body!.some((inner) => inner.home !== INLINE && (inner.op !== Op.Var || inner.args[0])))
+      emitSweep(inst, focus, isEntry && focus === LEADING, emitInst)
+  } else if (body) emitRegion(inst, focus)
+  else if (op === Op.Narrow) {
+    scalar(args[0])
+    narrow()
+  } else if (op === Op.Call) {
+    code.op(W.LOCAL_GET, 0)
+    code.op(W.LOCAL_GET, focus)
+    code.word(W.I64_STORE, transfer(FOCUS_TRANSFER))
+    code.raw(W.LOCAL_GET, 0, W.LOCAL_GET, 1)
+    code.op(W.CALL, inst.imm)
+  } else {
+    const depth = regions.findLastIndex(({ region }) => region === args[0])
+    if (op === Op.Focus && isBatch) sift(regions[depth].focus, focus)
+    else if (op === Op.Focus) {
+      scalar(args[1])
+      code.raw(W.I32_EQZ)
+    }
+    code.op(op === Op.Focus ? W.BR_IF : W.BR, regions.length - 1 - depth)
+  }
+}
+
+function emitRegion(region: Inst, focus: number): void {
+  const { op, args, body, orElse } = region
+  if (region.shape) {
+    code.op(W.LOCAL_GET, focus)
+    code.op(W.LOCAL_SET, (focus = focusAtDepth[regions.length] ??= code.local(W.I64)))
+  }
+  if (op === Op.If) scalar(args[0])
+  code.raw(op === Op.If ? W.IF : W.BLOCK, W.VOID)
+  const depth = regions.push({ region, focus }) - 1
+  if (op === Op.Loop) {
+    code.raw(W.LOOP, W.VOID)
+    regions.push({ focus })
+  }
+  body!.forEach(emitInst)
+  if (op === Op.Loop) code.raw(W.BR, 0, W.END)
+  if (orElse?.length) code.raw(W.ELSE)
+  orElse?.forEach(emitInst)
+  code.raw(W.END)
+  regions.length = depth
 }

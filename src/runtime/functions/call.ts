@@ -91,7 +91,7 @@ export function bindFunction<Call>(
       const [bindings] = bindUniforms(context, [layout], options, [1, 1])
       last[index] = site = siteFor(context, callee, bindings, options.engine)
       heap.bytes.copyWithin(site.record, bindings.record, bindings.record + layout.bytes)
-      site.isPlain = hasDefaults && !layout.blocksByName.size
+      site.isPlain = hasDefaults && !layout.shader.reflection.blocks.length
     }
     const { call: address, places } = site
     let leaf = 0

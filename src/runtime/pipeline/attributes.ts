@@ -1,14 +1,13 @@
 // Checks a draw's attributes, and builds the code that fetches them.
 import type { Inst } from '../../ir/ir.ts'
 import type { Port } from '../../ir/module.ts'
-import * as Op from '../../ir/opcodes.ts'
 import { arrayKindOf, bytesOf, type Buffer } from '../buffer.ts'
 import type { Context } from '../context.ts'
 import { checkChoice, checkInteger, checkOptions, quoted } from '../errors.ts'
 import type { KernelBuilder } from '../kernels.ts'
 import { shapeOfType, type Layout } from '../shader/layout.ts'
 import { unpackHalf } from '../../ir/math.ts'
-import { transpose } from '../texture/quads.ts'
+import { gather } from '../texture/quads.ts'
 import { ATTRIBUTE_BYTES, DRAW } from './record.ts'
 
 /** Bits to a component. The packed types have 10, 10, 10 and 2. */
@@ -174,10 +173,7 @@ export function fetchAttribute(
       const words =
         format.perInstance || bytes <= 4
           ? [0, 4, 8, 12].map((at) => b.load(address, offset + at))
-          : transpose(
-              b,
-              [0, 1, 2, 3].map((lane) => b.emit(Op.LoadQuad, offset, b.emit(Op.Extract, lane, address))),
-            )
+          : gather(b, 4, address, offset)
       components = Array.from({ length: count }, (_unused, i) =>
         convert(b, words, i, format, shape.base === 'f'),
       )

@@ -105,7 +105,7 @@ export class Pass {
     const tiles = Int32Array.from(this.touched.splice(0)).sort()
     for (const tile of tiles) this.lasts[tile] = this.owners[tile] = 0
     this.waiting = 0
-    const job: Job = tiles.map((tile) => this.firsts[tile])
+    const job: Job = Array.from(tiles, (tile) => this.firsts[tile])
     if (onRows)
       job.follow = (done) =>
         onRows(done < tiles.length ? (tiles[done] / this.columns) << TILE_BITS : Infinity)

@@ -41,7 +41,7 @@ export function buildSetUpKernel(b: KernelBuilder, state: PixelState): void {
   // Wasm has no prefetch, but reading a word of each cache line at once does the same.
   const [left, bottom, right, top] = sidesOf(b, b.load(b.call, TRIANGLES + 12))
   state.formats.forEach((format, plane) => {
-    if (!format) return
+    if (!format || !b.kernel.useWasm) return
     const touch = (x: Inst, y: Inst): unknown =>
       b.emit(Op.Store, 0, b.emit(Op.Reload, 0, rowsOf(b, draw, plane, { x, y }, 0)[0]), end)
     b.repeat(bottom, top, 1, (y) => b.repeat(left, right, 16 / format.words, (x) => touch(x, y)))

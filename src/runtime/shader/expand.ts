@@ -1,12 +1,12 @@
 // Replays a compiled shader into a kernel, putting code in the place of what it asks of its stage.
-import { decode, type Expand, type GuardLoop } from '../../ir/decode.ts'
-import { BLOCKS, CONSTANTS, MODES, PRIVATE, SIZE, UNIFORMS, type Inst } from '../../ir/ir.ts'
+import { Decoder, type Expand, type GuardLoop } from '../../ir/decode.ts'
+import { BLOCKS, CONSTANTS, createInst, MODES, PRIVATE, SIZE, UNIFORMS, type Inst } from '../../ir/ir.ts'
 import { expandMath } from '../../ir/math.ts'
 import type { Reflection } from '../../ir/module.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { KernelBuilder, placeWords } from '../kernels.ts'
 import type { Sampler } from '../texture/types.ts'
-import { BUDGET, shapeOfType, type Layout } from './layout.ts'
+import { BUDGET, shapeOfType, UNIFORM_VALUES, type Layout } from './layout.ts'
 
 /** What a stage gives its shader. */
 export interface StageHooks {
@@ -57,7 +57,8 @@ const HIDDEN_TRANSFERS = 3
 export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResult {
   const { kernel } = main
   const { layout, samplers } = hooks
-  const { replay, functionCount, constants, privateBytes } = decode(layout.shader.code)
+  const decoder = new Decoder(layout.shader.code)
+  const { functionCount, constants, privateBytes } = decoder
   const lanes = kernel.quads * 4
   const privateOffset = main.reserve(privateBytes * lanes)
   const outputs: Inst[] = []
@@ -95,7 +96,7 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
     function sample(imm: number, args: Inst[]): Inst {
       const [slot, mode] = [Math.floor(imm / MODES), imm % MODES]
       const descriptor = b.load(record, layout.textures + slot * 4)
-      const handle = { ...record }
+      const handle = createInst(Op.Texture)
       // An unset sampler is one black texel.
       const blank =
         mode === SIZE ? [1, 1, 1, 1] : [0, 0, 0, /^[iu]/.test(layout.slots[slot].type) ? 1 : b.float(1)]
@@ -122,7 +123,7 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
         case Op.Log2:
           return expandMath(b, op, args[0])
         case Op.Lookup:
-          return b.load(b.iadd(baseOf(imm), args[0]), args[1].imm + (imm === UNIFORMS ? layout.uniforms : 0))
+          return b.load(b.iadd(baseOf(imm), args[0]), args[1].imm + (imm === UNIFORMS ? UNIFORM_VALUES : 0))
         case Op.Read:
         case Op.Write:
           if (imm === PRIVATE) return accessPrivate(op, args)
@@ -144,7 +145,7 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
           b.set(live, b.emit(Op.Take, 1))
           return b.emit(Op.Set, 0, fuel, b.emit(Op.Take, 2))
         case Op.Memo: {
-          if (!kernel.useWasm || kernel.quads === 1) return b.int(0)
+          if (kernel.quads === 1) return b.int(0)
           const memo = b.add(op, [...args.slice(1), imm ? b.add(Op.Active) : b.int(0)])
           b.add(Op.Focus, [args[0], memo])
           return memo
@@ -164,14 +165,14 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
       return (loop) => {
         const left = b.isub(b.get(fuel), 1)
         b.set(fuel, left)
-        b.if(b.add(Op.Any, [b.ilt(left, 0)]), () => b.add(Op.Trap))
+        b.if(b.emit(Op.Any, 1, b.ilt(left, 0)), () => b.add(Op.Trap))
         if (isFinite || !hooks.live) return
         const round = b.iadd(b.get(rounds), 1)
         b.set(rounds, round)
         b.if(b.ilt(HELPER_ROUNDS, round), () => b.break(loop, b.ieq(b.add(Op.LaneBits, [active()]), 0)))
       }
     }
-    replay(b, expand, guardLoop)
+    decoder.replay(b, expand, guardLoop)
   }
 
   const live = main.variable(hooks.live ?? -1)

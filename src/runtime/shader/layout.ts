@@ -1,9 +1,10 @@
 // A record holds all that a shader reads besides its inputs, for one draw:
 // the loop budget, its uniforms, each texture's descriptor, and each block's address and size.
-import { FORMAT, type Block, type Field, type Shader, type Uniform } from '../../ir/module.ts'
+import { FORMAT, type Field, type Shader, type Uniform } from '../../ir/module.ts'
 import type { ExpandOp } from './expand.ts'
 
 export const BUDGET = 0
+export const UNIFORM_VALUES = 16
 
 /** Where a value that users set by name goes. */
 export interface Destination extends TypeShape {
@@ -15,16 +16,15 @@ export interface Destination extends TypeShape {
 export interface Layout {
   shader: Shader<unknown>
   /** Tells it apart in kernel keys. */
-  id: number
+  key: string
   /** Offsets in the record. */
-  uniforms: number
   textures: number
   blocks: number
   bytes: number
   /** The uniform of each texture slot. */
   slots: Uniform[]
-  destinations: Map<string, Destination>
-  blocksByName: Map<string, number>
+  /** A whole block has only its index. */
+  destinations: Map<string, Destination | number>
   /** For the name of each struct, block and array of them: the `.` or the `[` that follows it. */
   groups: Map<string, string>
   /** Uniforms that are not zero when unset. */
@@ -65,27 +65,23 @@ export interface TypeShape {
   base: string
 }
 
-const shapes: Record<string, TypeShape> = {}
-
 /** Takes a GLSL type such as `mat2x3`. */
 export function shapeOfType(type: string): TypeShape {
-  if (shapes[type]) return shapes[type]
-  const [, columns = 1, rows = columns] = /^mat(\d)(?:x(\d))?/.exec(type) ?? [0, 1, /vec(\d)/.exec(type)?.[1]]
-  return (shapes[type] = {
-    columns: +columns,
+  const [, kind, first = 1, rows = first] = /(mat|vec)(\d)x?(\d)?/.exec(type) ?? []
+  return {
+    columns: kind === 'mat' ? +first : 1,
     rows: /sampler|image/.test(type) ? 0 : +rows,
     base: /^[iub]/.exec(type)?.[0] ?? 'f',
-  })
+  }
 }
 
 function createLayout(shader: Shader<unknown>): Layout {
   const { uniforms, uniformBytes, blocks } = shader.reflection
-  const destinations = new Map<string, Destination>()
-  const blocksByName = new Map<string, number>()
+  const destinations: Layout['destinations'] = new Map()
   const groups = new Map<string, string>()
   const slots: Uniform[] = []
   const add = (name: string, field: Field, block: number): Destination => {
-    const destination = { field, block, ...shapeOfType(field.type) }
+    const destination = Object.assign(shapeOfType(field.type), { field, block })
     destinations.set(name, destination)
     for (const { index } of name.matchAll(/[.[]/g)) groups.set(name.slice(0, index), name[index])
     return destination
@@ -94,29 +90,25 @@ function createLayout(shader: Shader<unknown>): Layout {
     if (uniform.type === 'atomic_uint' || add(uniform.name, uniform, -1).rows) continue
     for (let i = 0; i < uniform.size; i++) slots[uniform.offset + i] = uniform
   }
-  blocks.forEach((block, index) => {
-    for (const name of namesOf(block)) {
-      blocksByName.set(name, index)
-      for (const member of block.members) add(`${name}.${member.name}`, member, index)
+  blocks.forEach(({ name, instance, members }, index) => {
+    const alias = instance && name.replace(/^\w+/, instance)
+    destinations.set(name, index).set(alias ?? name, index)
+    for (const member of members) {
+      add(`${name}.${member.name}`, member, index)
+      add(alias ? `${alias}.${member.name}` : member.name, member, index)
     }
-    if (!block.instance) for (const member of block.members) add(member.name, member, index)
   })
-  const textures = 16 + uniformBytes
+  const textures = UNIFORM_VALUES + uniformBytes
   const blocksOffset = textures + slots.length * 4
   return {
     shader,
-    id: ++lastId,
-    uniforms: 16,
+    key: `${++lastId}`,
     textures,
     blocks: blocksOffset,
     bytes: blocksOffset + blocks.length * 8,
     slots,
     destinations,
-    blocksByName,
     groups,
     preset: uniforms.filter((uniform) => uniform.default ?? uniform.automatic),
   }
 }
-
-const namesOf = ({ name, instance }: Block): string[] =>
-  instance ? [name, name.replace(/^\w+/, instance)] : [name]

@@ -1,5 +1,5 @@
 import { Builder } from '../../ir/builder.ts'
-import { decode } from '../../ir/decode.ts'
+import { Decoder } from '../../ir/decode.ts'
 import { FETCH, MODES, PRIVATE, SIZE } from '../../ir/ir.ts'
 import type { Shader } from '../../ir/module.ts'
 import * as Op from '../../ir/opcodes.ts'
@@ -15,7 +15,7 @@ export interface Survey {
 }
 
 export function surveyOf(shader: Shader<unknown> | undefined): Survey {
-  const decoder = shader && decode(shader.code)
+  const decoder = shader && new Decoder(shader.code)
   const survey = {
     read: new Set<number>(),
     discards: false,

@@ -1,13 +1,14 @@
 // Checks the values that users give by name, and writes them into records.
-import type { Block } from '../../ir/module.ts'
+import type { Block, Field } from '../../ir/module.ts'
 import type { Context } from '../context.ts'
 import { checkInteger, quoted } from '../errors.ts'
 import type { Sampler, TextureInternal } from '../texture/types.ts'
-import { BUDGET, type Destination, type Layout } from './layout.ts'
+import { BUDGET, shapeOfType, UNIFORM_VALUES, type Destination, type Layout } from './layout.ts'
 
 const DEFAULT_LOOP_BUDGET = 2 ** 20
 
 export interface Bindings {
+  context: Context
   layout: Layout
   record: number
   /** By texture slot, for those that the shader uses. */
@@ -16,7 +17,7 @@ export interface Bindings {
   /** Tells apart the shader and its samplers in kernel keys. */
   key: string
   /** By block, whether it was given as bytes. */
-  whole?: boolean[]
+  whole: boolean[]
 }
 
 /** A buffer's own side, as far as a block needs it. */
@@ -37,50 +38,29 @@ export function bindUniforms(
   { uniforms, loopBudget = DEFAULT_LOOP_BUDGET }: BindOptions,
   size: number[],
 ): Bindings[] {
-  const { heap } = context
   checkInteger('loopBudget', loopBudget, 1, 2 ** 31 - 1)
-  const stages = layouts.map((layout): Bindings => {
-    const record = takeZeros(context, layout.bytes)
-    const bindings = { layout, record, textures: [], samplers: [], key: `${layout.id}` }
-    heap.ints[(record + BUDGET) >> 2] = loopBudget
-    for (const { name, automatic, default: value } of layout.preset) {
-      const destination = layout.destinations.get(name)!
-      const implied = automatic === 'aspect' ? size[0] / size[1] : [...size, 1, 1].slice(0, destination.rows)
-      write(context, bindings, destination, name, automatic ? implied : value, 0)
-    }
-    return bindings
-  })
-
-  const assign = (name: string, value: unknown): void => {
-    if (value === undefined) return
-    let known = false
-    for (const bindings of stages) known = assignIn(context, bindings, name, value) || known
-    if (known) return
-    const next = layouts.find(({ groups }) => groups.has(name))?.groups.get(name)
-    const isArray = next === '['
-    if (next && (isArray ? Array.isArray(value) : isRecord(value))) {
-      for (const [key, part] of Object.entries(value!))
-        assign(isArray ? `${name}[${key}]` : `${name}.${key}`, part)
-      return
-    }
-    const names = [...new Set(layouts.flatMap((layout) => [...layout.destinations.keys()]))]
-    const inner = names.filter((other) => other.startsWith(name + next))
-    const shaders = layouts.map(({ shader }) => shader.name).join(' and ')
-    throw new TypeError(
-      next
-        ? `Uniform \`${name}\` of ${shaders} expects an ${isArray ? 'array' : 'object'} that holds ${quoted(inner)}.`
-        : `No uniform \`${name}\` in ${shaders}: expected one of ${quoted(names)}.`,
-    )
-  }
   const given = (uniforms ?? {}) as Record<string, unknown>
   if (!isRecord(given)) throw new TypeError('`uniforms` must be an object of values by name.')
-  for (const name of Object.keys(given)) assign(name, given[name])
-
-  for (const bindings of stages) {
-    bindings.layout.shader.reflection.blocks.forEach((_, index) => blockAddress(context, bindings, index))
-    bindings.samplers.forEach(({ key }, slot) => (bindings.key += ` ${slot}${key}`))
+  const stages: Bindings[] = []
+  for (const layout of layouts) {
+    const record = takeZeros(context, layout.bytes)
+    const bindings = { context, layout, record, textures: [], samplers: [], key: layout.key, whole: [] }
+    stages.push(bindings)
+    context.heap.ints[(record + BUDGET) >> 2] = loopBudget
+    for (const { name, type, automatic, default: value } of layout.preset) {
+      const implied =
+        automatic === 'aspect' ? size[0] / size[1] : [...size, 1, 1].slice(0, shapeOfType(type).rows)
+      assignIn(bindings, name, automatic ? implied : value)
+    }
   }
+  for (const name of Object.keys(given)) assign(stages, name, given[name])
+  stages.forEach(complete)
   return stages
+}
+
+function complete(bindings: Bindings): void {
+  bindings.layout.shader.reflection.blocks.forEach((_, index) => blockAddress(bindings, index))
+  bindings.samplers.forEach(({ key }, slot) => (bindings.key += ` ${slot}${key}`))
 }
 
 function takeZeros({ heap, records }: Context, bytes: number): number {
@@ -89,22 +69,46 @@ function takeZeros({ heap, records }: Context, bytes: number): number {
   return address
 }
 
+function assign(stages: Bindings[], name: string, value: unknown): void {
+  let known = value === undefined
+  for (let i = 0; value !== undefined && i < stages.length; i++)
+    known = assignIn(stages[i], name, value) || known
+  if (known) return
+  const layouts = stages.map(({ layout }) => layout)
+  const next = layouts.find(({ groups }) => groups.has(name))?.groups.get(name)
+  const isArray = next === '['
+  if (next && (isArray ? Array.isArray(value) : isRecord(value))) {
+    for (const [key, part] of Object.entries(value!))
+      assign(stages, isArray ? `${name}[${key}]` : `${name}.${key}`, part)
+    return
+  }
+  const names = new Set(layouts.flatMap((layout) => [...layout.destinations.keys()]))
+  const expected = quoted([...names].filter((other) => !next || other.startsWith(name + next)))
+  const shaders = layouts.map(({ shader }) => shader.name).join(' and ')
+  throw new TypeError(
+    next
+      ? `Uniform \`${name}\` of ${shaders} expects an ${isArray ? 'array' : 'object'} that holds ${expected}.`
+      : `No uniform \`${name}\` in ${shaders}: expected one of ${expected}.`,
+  )
+}
+
 /** Says whether the stage has something of that name. */
-function assignIn(context: Context, bindings: Bindings, name: string, value: unknown): boolean {
-  const { destinations, blocksByName } = bindings.layout
+function assignIn(bindings: Bindings, name: string, value: unknown): boolean {
+  const { destinations } = bindings.layout
   const whole = destinations.get(name)
-  if (whole) return write(context, bindings, whole, name, value, 0)
-  const block = blocksByName.get(name)
-  if (block !== undefined) return writeBlock(context, bindings, block, value)
+  if (whole !== undefined)
+    return typeof whole === 'number'
+      ? writeBlock(bindings, whole, value)
+      : write(bindings, whole, name, value, 0)
   if (!name.endsWith(']')) return false
   // As in OpenGL, `weights[2]` sets the elements from there on.
   const [, stem, first] = /(.*)\[(\d+)\]$/.exec(name) ?? []
-  const array = destinations.get(stem)
-  return !!array?.field.array && write(context, bindings, array, name, value, +first)
+  const array = destinations.get(stem) as Destination | undefined
+  return !!array?.field?.array && write(bindings, array, name, value, +first)
 }
 
 /** Gives the block memory of its own, unless it has some. */
-function blockAddress(context: Context, { layout, record }: Bindings, index: number): number {
+function blockAddress({ context, layout, record }: Bindings, index: number): number {
   const at = (record + layout.blocks + index * 8) >> 2
   const { byteLength, kind, name, used } = layout.shader.reflection.blocks[index]
   if (context.heap.ints[at]) return context.heap.ints[at]
@@ -114,8 +118,8 @@ function blockAddress(context: Context, { layout, record }: Bindings, index: num
   return (context.heap.ints[at] = address)
 }
 
-function writeBlock(context: Context, bindings: Bindings, index: number, value: unknown): boolean {
-  const { layout, record } = bindings
+function writeBlock(bindings: Bindings, index: number, value: unknown): boolean {
+  const { context, layout, record } = bindings
   const block = layout.shader.reflection.blocks[index]
   const source = (value as { internal?: Partial<BlockSource> } | null)?.internal
   const view = value instanceof ArrayBuffer ? new DataView(value) : value
@@ -127,10 +131,10 @@ function writeBlock(context: Context, bindings: Bindings, index: number, value: 
       throw new RangeError(
         `Block \`${block.name}\` expects ${block.byteLength} bytes, not ${view.byteLength}.`,
       )
-    const address = blockAddress(context, bindings, index)
+    const address = blockAddress(bindings, index)
     context.heap.bytes.set(new Uint8Array(view.buffer, view.byteOffset, block.byteLength), address)
   } else context.heap.ints.set(source!.bindBlock!(context, block, layout), at)
-  return ((bindings.whole ??= [])[index] = true)
+  return (bindings.whole[index] = true)
 }
 
 function refuseTwice({ name }: Block): never {
@@ -138,68 +142,85 @@ function refuseTwice({ name }: Block): never {
 }
 
 function write(
-  context: Context,
   bindings: Bindings,
   destination: Destination,
   name: string,
   value: unknown,
   first: number,
 ): true {
-  const { layout, record } = bindings
+  const { context, layout, record } = bindings
   const { field, block, columns, rows, base } = destination
-  const { type, size, arrayStride = 0, matrixStride = 0, rowMajor } = field
+  const { type, size, array, offset } = field
   const each = columns * rows || 1
-  const refuse = (): never => {
-    const parts = rows
-      ? `${each} ${base === 'b' ? 'boolean' : base === 'f' ? 'number' : `${base === 'u' ? 'un' : ''}signed 32-bit whole number`}${each > 1 ? 's' : ''}`
-      : 'a texture from `createTexture`'
-    throw new TypeError(
-      `Uniform \`${name}\` of ${layout.shader.name} is a ${type}${field.array ? `[${size}]` : ''}: expected ${parts}${field.array ? ' for each element' : ''}.`,
-    )
-  }
   let values = (isList(value) ? value : [value]) as ArrayLike<unknown>
-  if (isList(values[0])) {
-    values = Array.from(values).flatMap((part) =>
-      isList(part) && part.length === each ? [...part] : refuse(),
-    )
-  }
-  if (bindings.whole?.[block]) refuseTwice(layout.shader.reflection.blocks[block])
-  if (!(values.length || field.array) || values.length % each || first + values.length / each > size) refuse()
-
-  if (!rows) {
-    for (let i = 0; i < values.length; i++) {
-      const texture = (values[i] as { internal?: TextureInternal } | null)?.internal
-      if (!texture?.sampler) return refuse()
-      if (!field.used) continue
-      const slot = field.offset + first + i
-      const descriptor = texture.bind(context, name, type)
-      context.heap.ints[((record + layout.textures) >> 2) + slot] = descriptor
-      bindings.textures[slot] = texture
-      bindings.samplers[slot] = texture.sampler
-    }
+  if (isList(values[0]))
+    values = Array.from(values).flatMap((part) => (isList(part) && part.length === each ? [...part] : [{}]))
+  if (block >= 0 && bindings.whole[block]) refuseTwice(layout.shader.reflection.blocks[block])
+  const { length } = values
+  if (
+    (length || array) &&
+    !(length % each) &&
+    first + length / each <= size &&
+    (rows
+      ? writeNumbers(
+          (block < 0 ? record + UNIFORM_VALUES : blockAddress(bindings, block)) + offset,
+          context,
+          destination,
+          values,
+          first,
+        )
+      : Array.from(values).every((texture, i) =>
+          bindTexture(bindings, field, name, texture, offset + first + i),
+        ))
+  )
     return true
-  }
+  const parts = rows
+    ? `${each} ${base === 'b' ? 'boolean' : base === 'f' ? 'number' : `${base === 'u' ? 'un' : ''}signed 32-bit whole number`}${each > 1 ? 's' : ''}`
+    : 'a texture from `createTexture`'
+  throw new TypeError(
+    `Uniform \`${name}\` of ${layout.shader.name} is a ${type}${array ? `[${size}]` : ''}: expected ${parts}${array ? ' for each element' : ''}.`,
+  )
+}
 
-  let address =
-    (block < 0 ? record + layout.uniforms : blockAddress(context, bindings, block)) +
-    field.offset +
-    first * arrayStride
-  const words = base === 'f' ? context.heap.floats : context.heap.ints
+/** Says whether it is one. */
+function bindTexture(bindings: Bindings, field: Field, name: string, value: unknown, slot: number): boolean {
+  const { context, layout, record } = bindings
+  const texture = (value as { internal?: TextureInternal } | null)?.internal
+  if (texture?.sampler && field.used) {
+    const descriptor = texture.bind(context, name, field.type)
+    context.heap.ints[((record + layout.textures) >> 2) + slot] = descriptor
+    bindings.textures[slot] = texture
+    bindings.samplers[slot] = texture.sampler
+  }
+  return !!texture?.sampler
+}
+
+/** Says whether all are of the right kind. */
+function writeNumbers(
+  address: number,
+  { heap }: Context,
+  { field: { arrayStride = 0, matrixStride = 0, rowMajor }, columns, rows, base }: Destination,
+  values: ArrayLike<unknown>,
+  element: number,
+): boolean {
+  const words = base === 'f' ? heap.floats : heap.ints
   const columnStep = rowMajor ? 4 : matrixStride
   const rowStep = rowMajor ? matrixStride : 4
-  for (let i = 0; i < values.length; address += arrayStride) {
-    for (let column = 0; column < columns; column++) {
-      for (let row = 0; row < rows; row++) {
-        const part = values[i++] as number
-        if (
-          typeof part === 'number'
-            ? base !== 'f' && base !== 'b' && part !== (base === 'i' ? part | 0 : part >>> 0)
-            : base !== 'b' || typeof part !== 'boolean'
-        )
-          refuse()
-        words[(address + column * columnStep + row * rowStep) >> 2] = base === 'b' ? +!!part : part
-      }
-    }
+  for (let i = 0, row = 0, column = 0; i < values.length; i++) {
+    const part = values[i] as number
+    if (
+      typeof part === 'number'
+        ? base !== 'f' && base !== 'b' && part !== (base === 'i' ? part | 0 : part >>> 0)
+        : base !== 'b' || typeof part !== 'boolean'
+    )
+      return false
+    words[(address + element * arrayStride + column * columnStep + row * rowStep) >> 2] =
+      base === 'b' ? +!!part : part
+    if (++row < rows) continue
+    row = 0
+    if (++column < columns) continue
+    column = 0
+    element++
   }
   return true
 }

@@ -4,10 +4,10 @@ import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { KernelBuilder } from '../kernels.ts'
 import type { Lookup } from './filter.ts'
-import { alternateBytes, dot16, interleave16, mul16, ushr16 } from './halves.ts'
+import { alternateBytes, dot16, highHalves, interleave16, lowHalves, mul16, ushr16 } from './halves.ts'
 import { BIASED_ORIGIN, field, FIXED_BIAS, FIXED_POINT, STEPS, texelAddress } from './levels.ts'
 import { mix } from './mix.ts'
-import { rowsOfLanes, transpose } from './quads.ts'
+import { gather, rowsOfLanes, transpose } from './quads.ts'
 
 /** What the four weights add up to. Each must fit a signed half of a word. */
 const WHOLE = 1 << 14
@@ -70,15 +70,22 @@ function squareWeights(b: Builder, across: Inst, up: Inst): Inst[] {
   return [b.isub(b.shl(vertical, 6), right), right]
 }
 
+/** Each word gets two channels of a texel, and then the same two of the next in its column. */
+function loadColumns(b: KernelBuilder, address: Inst, step: Inst): Inst[] {
+  if (b.kernel.useWasm) {
+    const rows = rowsOfLanes(b, address, step).map((lane) => lane.map((row) => b.emit(Op.LoadQuad, 0, row)))
+    return transpose(
+      b,
+      rows.map(([low, high]) => interleave16(b, low, high)),
+    )
+  }
+  const [lows, highs] = [address, b.iadd(address, step)].map((row) => gather(b, 2, row))
+  return lows.flatMap((low, i) => [lowHalves(b, low, highs[i]), highHalves(b, low, highs[i])])
+}
+
 /** Gives each byte's weighted sum as a float, over one or two columns of two texels that are `step` bytes apart. */
-function weigh(b: Builder, address: Inst, step: Inst, weights: Inst[]): Inst[] {
-  // Each word gets two channels of a texel, and then the same two of the next in its column.
-  const words = transpose(
-    b,
-    rowsOfLanes(b, address, step).map(([low, high]) =>
-      interleave16(b, b.emit(Op.LoadQuad, 0, low), b.emit(Op.LoadQuad, 0, high)),
-    ),
-  )
+function weigh(b: KernelBuilder, address: Inst, step: Inst, weights: Inst[]): Inst[] {
+  const words = loadColumns(b, address, step)
   return [0, 1, 2, 3].map((channel) => {
     const columns = weights.map((weight, column) =>
       dot16(b, alternateBytes(b, words[2 * column + (channel >> 1)], channel & 1), weight),

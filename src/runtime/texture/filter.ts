@@ -86,7 +86,7 @@ export function filterLinear(b: KernelBuilder, lookup: Lookup, record: Inst): In
     return mix(b, left, right, across)
   }
   const square = (address: Inst): Inst[] =>
-    format.words === 4 && format.kind === 'float'
+    format.words === 4 && format.kind === 'float' && b.kernel.useWasm
       ? format.unpack(b, blendWhole(b, address, stride, across, up))
       : mix(b, pair(address), pair(b.iadd(address, stride)), up)
   const first = addressAt(b, lookup, record, floors)
@@ -95,9 +95,8 @@ export function filterLinear(b: KernelBuilder, lookup: Lookup, record: Inst): In
 }
 
 /** The words of a texel, and those of the one to its right. */
-function loadPair(b: Builder, words: number, address: Inst): Inst[][] {
-  const both =
-    words < 4 ? gather(b, 2 * words, address) : [0, 16].flatMap((x) => gather(b, 4, b.iadd(address, x)))
+function loadPair(b: KernelBuilder, words: number, address: Inst): Inst[][] {
+  const both = words < 4 ? gather(b, 2 * words, address) : [0, 16].flatMap((x) => gather(b, 4, address, x))
   return [both.slice(0, words), both.slice(words)]
 }
 

@@ -2,6 +2,7 @@
 import type { Builder } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import type { KernelBuilder } from '../kernels.ts'
 
 const zip = (b: Builder, x: Inst, y: Inst): Inst[] => [b.shuffle(0x0415, x, y), b.shuffle(0x2637, x, y)]
 const unzip = (b: Builder, x: Inst, y: Inst): Inst[] => [b.shuffle(0x0246, x, y), b.shuffle(0x1357, x, y)]
@@ -37,13 +38,15 @@ export function rowsOfLanes(b: Builder, address: Inst, stride: Inst): Inst[][] {
 }
 
 /** Reads one, two or four words at each lane's own address, in memory that does not change. */
-export function gather(b: Builder, words: number, address: Inst): Inst[] {
-  if (words === 1) return [b.load(address)]
+export function gather(b: KernelBuilder, words: number, address: Inst, offset = 0): Inst[] {
+  // Wider loads only pay where a shuffle is nearly free.
+  if (words === 1 || !b.kernel.useWasm)
+    return Array.from({ length: words }, (_, i) => b.load(address, offset + i * 4))
   const at = lanesOf(b, address)
   return words === 2
-    ? unzip(b, b.emit(Op.LoadPairs, 0, at[0], at[1]), b.emit(Op.LoadPairs, 0, at[2], at[3]))
+    ? unzip(b, b.emit(Op.LoadPairs, offset, at[0], at[1]), b.emit(Op.LoadPairs, offset, at[2], at[3]))
     : transpose(
         b,
-        at.map((lane) => b.emit(Op.LoadQuad, 0, lane)),
+        at.map((lane) => b.emit(Op.LoadQuad, offset, lane)),
       )
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { createTexture, render, setSampling } from '../../../src/runtime/index.ts'
+import { createTexture, render, setSampling } from 'unplugin-softshade/runtime'
 import { seeded } from '../../compiler/lower/run.ts'
 import { cover, expectClose, probe, reds, shaderOf, times } from './probe.ts'
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { createTexture, readPixels } from '../../../src/runtime/index.ts'
+import { createTexture, readPixels } from 'unplugin-softshade/runtime'
 import { cover, expectClose, inBoth, probe, times } from './probe.ts'
 
 const read = (options, type) =>

@@ -1,6 +1,6 @@
 // Runs GLSL on textures, in both engines.
 import { expect } from 'vitest'
-import { compile } from '../../../src/compiler/index.ts'
+import { compile } from 'unplugin-softshade/compiler'
 import {
   createContext,
   createPipeline,
@@ -8,7 +8,7 @@ import {
   createTexture,
   draw,
   readPixels,
-} from '../../../src/runtime/index.ts'
+} from 'unplugin-softshade/runtime'
 
 const contexts = ['wasm', 'interpreter'].map((engine) => createContext({ engine }))
 

@@ -3,17 +3,20 @@ import { runInNewContext } from 'node:vm'
 import { describe, expect, test } from 'vitest'
 import {
   createContext,
+  createPipeline,
   createTarget,
   createTexture,
   dispose,
+  draw,
   generateMipmaps,
   readPixels,
   render,
   resolve,
   setSampling,
   updateTexture,
-} from '../../../src/runtime/index.ts'
-import { abandon } from '../../../src/runtime/queue.ts'
+} from 'unplugin-softshade/runtime'
+import { createPool } from 'unplugin-softshade/threads'
+import { fragmentOf, vertexOf } from '../harness.ts'
 import { cover, inBoth, probe, reds, shaderOf, times } from './probe.ts'
 
 const show = shaderOf('uniform sampler2D t; in vec2 uv; out vec4 c; void main() { c = texture(t, uv); }')
@@ -131,11 +134,21 @@ describe('mipmaps', () => {
     })
   })
 
-  test('are made again if the work that held them was dropped', () => {
-    const context = { ...createContext(), deferred: true }
+  test('are made again if the work that held them was dropped', async () => {
+    const { context, finish } = await createPool({ threads: 1 })
     const t = createTexture({ ...chain, data: new Float32Array(16).fill(1), context })
+    const endless = fragmentOf('uniform float k;', 'float x = 1.; while (x > 0.) x += k; o = vec4(x);')
+    draw(
+      createTarget({ color: createTexture({ width: 1, height: 1, context }) }),
+      createPipeline({
+        vertex: vertexOf('', 'gl_Position = vec4(0, 0, 0, 1);'),
+        fragment: endless,
+        primitive: 'points',
+      }),
+      { count: 1, loopBudget: 1 },
+    )
     generateMipmaps(t)
-    abandon(context)
+    await expect(finish()).rejects.toThrow('a loop did not end')
     expect(level(t, 2)).toEqual([1])
   })
 
