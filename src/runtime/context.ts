@@ -25,8 +25,8 @@ export interface Context {
   /** By key, the least recently used first. */
   kernels: Map<string, Kernel>
   kernelsById: Map<number, Kernel>
-  /** What draws have worked out since work was last finished, by its owner and a short key. */
-  recent: Map<object, Map<string, unknown>>
+  /** What draws have worked out since work was last finished, in maps nested by each part of its key. */
+  recent: Map<unknown, unknown>
   /** This thread's own memory for kernels. A pool gives each worker as much. */
   scratch: number
   scratchBytes: number

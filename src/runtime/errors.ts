@@ -9,14 +9,15 @@ export function checkChoice<T>(name: string, value: T, choices: readonly T[]): T
   return value
 }
 
-const optionNames = /* @__PURE__ */ new Map<string, string[]>()
+const optionNames = /* @__PURE__ */ new Map<string, Record<string, unknown>>()
 
 /** Refuses a misspelt option. `known` lists the right ones, with spaces between. */
 export function checkOptions(owner: string, options: object, known: string): void {
   if (typeof options !== 'object' || !options) throw new TypeError(`The ${owner} options must be an object.`)
   let names = optionNames.get(known)
-  if (!names) optionNames.set(known, (names = known.split(' ')))
-  for (const key in options) if (!names.includes(key)) checkChoice(`${owner} option`, key, names)
+  if (!names)
+    optionNames.set(known, (names = Object.fromEntries(known.split(' ').map((name) => [name, true]))))
+  for (const key in options) if (names[key] !== true) checkChoice(`${owner} option`, key, known.split(' '))
 }
 
 export function checkInteger(name: string, value: unknown, low: number, high: number): number {

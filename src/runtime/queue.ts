@@ -27,21 +27,21 @@ export function writeCall(
   ints: Int32Array,
   address: number,
   args: number[],
-  first: Kernel,
-  second?: Kernel,
+  first: number,
+  second = 0,
 ): number {
   let at = address >> 2
   ints[at] = 0
-  ints[at + 1] = first.id
-  ints[at + 2] = second?.id ?? 0
+  ints[at + 1] = first
+  ints[at + 2] = second
   at += ARGUMENTS >> 2
-  for (const arg of args) ints[at++] = arg
+  for (let i = 0; i < args.length; i++) ints[at + i] = args[i]
   return address
 }
 
 export function createCall({ heap, records }: Context, kernel: Kernel, args: number[]): number {
   const address = records.take(ARGUMENTS + args.length * 4)
-  return writeCall(heap.ints, address, args, kernel)
+  return writeCall(heap.ints, address, args, kernel.id)
 }
 
 /** Runs one list. If a kernel traps, the error names its shader. Workers get its text: see threads/serve.ts. */

@@ -80,5 +80,5 @@ export function createTarget(options: TargetOptions): Target {
 /** Checks that it is a target, and that none of its textures is disposed. */
 export function checkTarget(target: Target): void {
   if (!target?.internal?.all) throw new TypeError('Expected a target from `createTarget`.')
-  for (const { texture, level, layer } of target.internal.all) texture.surface(level, layer)
+  for (const { texture } of target.internal.all) texture.check()
 }

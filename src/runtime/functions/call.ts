@@ -128,7 +128,7 @@ function siteFor(context: Context, callee: Callee, bindings: Bindings, engine = 
     const own = (bytes: number): number => kernel.owned[kernel.owned.push(context.heap.allocate(bytes)) - 1]
     const places = [...inputs, ...outputs].map(({ width }) => own(width * 16))
     const [address, record] = [ARGUMENTS + 8 + places.length * 4, layout.bytes].map(own)
-    writeCall(context.heap.ints, address, [record, 1, ...places], kernel)
+    writeCall(context.heap.ints, address, [record, 1, ...places], kernel.id)
     sites.set(kernel, (site = { kernel, call: address, record, places, isPlain: false }))
   }
   return site

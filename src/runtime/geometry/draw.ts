@@ -56,7 +56,7 @@ export function queueGeometry(inputs: GeometryInputs, draw: RecordedDraw): void 
     for (let start = 0; start < total; start += CALL_INVOCATIONS) {
       const args = [record, start, Math.min(start + CALL_INVOCATIONS, total), primitives, tags, emitted]
       const call = work.take(ARGUMENTS + args.length * 4)
-      calls.push(writeCall(heap.ints, call, args, kernel))
+      calls.push(writeCall(heap.ints, call, args, kernel.id))
     }
     return calls
   }

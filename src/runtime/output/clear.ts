@@ -6,7 +6,7 @@ import { kernelFor, type KernelBuilder } from '../kernels.ts'
 import { rowsAt } from '../pipeline/record.ts'
 import { enqueue } from '../queue.ts'
 import { forEachBlock, withinRectangle } from '../raster/blocks.ts'
-import { makeRoom, passFor } from '../raster/pass.ts'
+import { makeRoom, passFor, type KernelPair, type Pass } from '../raster/pass.ts'
 import { boundsOf, TILE, type Rectangle } from '../raster/window.ts'
 import { checkTarget, type Target } from '../target.ts'
 import { isInteger } from '../texture/fields.ts'
@@ -80,24 +80,27 @@ export function clear(target: Target, options: ClearOptions): void {
       build: (b: KernelBuilder) => buildClearKernel(b, format, !!scissor),
     }
     const kernel = kernelFor(context, `clear ${format.name} ${!!scissor}`, recipe)
-    enqueue(context, () => {
-      const [left, bottom, right, top] = bounds
-      const args = [0, 0, 0, 0, 0, stride, ...bounds, ...bits]
-      for (let y = bottom & -TILE; y < top; y += TILE) {
-        for (let x = left & -TILE; x < right; x += TILE) {
-          for (let sample = 0; sample < target.samples; sample++) {
-            args[0] = x
-            args[1] = y
-            args[2] = Math.min(x + TILE, right)
-            args[3] = Math.min(y + TILE, top)
-            args[4] = address + sample * sampleStride
-            pass.append((y * pass.columns + x) / TILE, args, kernel)
-          }
-        }
-      }
-    })
+    const args = [0, 0, 0, 0, 0, stride, ...bounds, ...bits]
+    for (let sample = 0; sample < target.samples; sample++)
+      enqueue(context, () =>
+        appendTiles(pass, { first: kernel.id, second: 0 }, args, address + sample * sampleStride),
+      )
   }
   pass.flush(true)
+}
+
+function appendTiles(pass: Pass, kernels: KernelPair, args: number[], address: number): void {
+  const [left, bottom, right, top] = args.slice(6)
+  args[4] = address
+  for (let y = bottom & -TILE; y < top; y += TILE) {
+    for (let x = left & -TILE; x < right; x += TILE) {
+      args[0] = x
+      args[1] = y
+      args[2] = Math.min(x + TILE, right)
+      args[3] = Math.min(y + TILE, top)
+      pass.append(x, y, args, kernels, 0)
+    }
+  }
 }
 
 /** Its arguments: a tile's rectangle, the plane's address and stride, the bounds, and the channels. */

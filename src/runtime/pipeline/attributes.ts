@@ -8,6 +8,7 @@ import type { KernelBuilder } from '../kernels.ts'
 import { shapeOfType, type Layout } from '../shader/layout.ts'
 import { unpackHalf } from '../../ir/math.ts'
 import { gather } from '../texture/quads.ts'
+import type { PipelineInternal } from './pipeline.ts'
 import { ATTRIBUTE_BYTES, DRAW } from './record.ts'
 
 /** Bits to a component. The packed types have 10, 10, 10 and 2. */
@@ -68,86 +69,107 @@ const ARRAY_TYPES: Record<string, AttributeType> = {
   Uint32Array: 'uint32',
 }
 
-/**
- * Writes where each input's data is into the draw's record, and gives the formats by input.
- * `limits` are the numbers of vertices and of instances that the draw reads.
- */
+/** What every draw asks about an input of a vertex shader. */
+export interface Input {
+  name: string
+  type: string
+  used: boolean
+  columns: number
+  rows: number
+  takesFloats: boolean
+  /** For messages. */
+  sizeName: string
+}
+
+export function inputsOf({ shader }: Layout): Input[] {
+  return shader.reflection.inputs.map(({ name, type, used, size }) => {
+    const shape = shapeOfType(type)
+    const columns = shape.columns * size
+    const sizeName = `${name}.size${columns > 1 ? ` / ${columns}` : ''}`
+    return { name, type, used, columns, rows: shape.rows, takesFloats: shape.base === 'f', sizeName }
+  })
+}
+
+/** The numbers of vertices and of instances that a draw reads. */
+type Limits = [vertices: number, instances: number]
+
+/** Writes where each input's data is into the draw's record, and gives the formats by input. */
 export function bindAttributes(
   context: Context,
-  { shader }: Layout,
+  { vertex, inputs }: PipelineInternal,
   given: Attributes,
   record: number,
-  limits: number[],
+  limits: Limits,
 ): (AttributeFormat | undefined)[] {
-  const { inputs } = shader.reflection
-  for (const name in given) {
-    if (!inputs.some((input) => input.name === name)) {
-      throw new TypeError(
-        `No attribute \`${name}\` in ${shader.name}: expected one of ${quoted(inputs.map((input) => input.name))}.`,
-      )
+  const formats = new Array<AttributeFormat | undefined>(inputs.length)
+  for (const name of Object.keys(given)) {
+    let index = inputs.length - 1
+    while (index >= 0 && inputs[index].name !== name) index--
+    if (index < 0) {
+      const names = quoted(inputs.map((input) => input.name))
+      throw new TypeError(`No attribute \`${name}\` in ${vertex.shader.name}: expected one of ${names}.`)
     }
+    const value = given[name]
+    if (!value) continue
+    const isBare =
+      typeof value !== 'object' || (value as Buffer).byteLength !== undefined || Array.isArray(value)
+    const attribute = (isBare ? { data: value } : value) as Attribute
+    const entry = record + DRAW.attributes + index * ATTRIBUTE_BYTES
+    formats[index] = bindAttribute(context, inputs[index], attribute, entry, limits)
   }
-  return inputs.map((input, index) => {
-    const value = Object.hasOwn(given, input.name) ? given[input.name] : undefined
-    if (!value) return undefined
-    const attribute = (
-      typeof value !== 'object' || 'byteLength' in value || 'internal' in value || Array.isArray(value)
-        ? { data: value }
-        : value
-    ) as Attribute
-    checkOptions('attribute', attribute, 'data size type normalized offset stride divisor')
-    const { data, normalized = false, offset = 0, divisor = 0 } = attribute
-    const buffer = (data as Buffer | undefined)?.internal
-    if (!buffer?.addressIn && !ArrayBuffer.isView(data))
-      throw new TypeError(`Attribute \`${input.name}\` needs a buffer or a typed array.`)
+  return formats
+}
 
-    const shape = shapeOfType(input.type)
-    const columns = shape.columns * input.size
-    const source = buffer?.source ?? arrayKindOf(data)
-    const type = attribute.type ?? ARRAY_TYPES[source]
-    if (!type)
-      throw new TypeError(
-        `Attribute \`${input.name}\` is ${source ? `a ${source}` : 'plain bytes'}: give its \`type\`, or use a Float32Array or an array of integers.`,
-      )
-    if (!Object.hasOwn(TYPES, type)) checkChoice(`type of attribute \`${input.name}\`:`, type, TYPE_NAMES)
-    const isPacked = TYPES[type] === 10
-    const size = attribute.size ?? columns * (isPacked ? 4 : shape.rows)
-    checkInteger(
-      `${input.name}.size${columns > 1 ? ` / ${columns}` : ''}`,
-      size / columns,
-      isPacked ? 4 : 1,
-      4,
+function bindAttribute(
+  context: Context,
+  input: Input,
+  attribute: Attribute,
+  entry: number,
+  limits: Limits,
+): AttributeFormat {
+  checkOptions('attribute', attribute, 'data size type normalized offset stride divisor')
+  const { name, columns } = input
+  const { data, normalized = false, offset = 0, divisor = 0 } = attribute
+  const buffer = (data as Buffer | undefined)?.internal
+  if (!buffer?.addressIn && !ArrayBuffer.isView(data))
+    throw new TypeError(`Attribute \`${name}\` needs a buffer or a typed array.`)
+
+  const source = buffer?.source ?? arrayKindOf(data)
+  const type = attribute.type ?? ARRAY_TYPES[source]
+  if (!type)
+    throw new TypeError(
+      `Attribute \`${name}\` is ${source ? `a ${source}` : 'plain bytes'}: give its \`type\`, or use a Float32Array or an array of integers.`,
     )
-    if (shape.base !== 'f' && (normalized || type[0] === 'f'))
-      throw new TypeError(
-        `Attribute \`${input.name}\` is a ${input.type}, so its data must be plain integers.`,
-      )
+  const typeIndex = TYPE_NAMES.indexOf(type)
+  if (typeIndex < 0) checkChoice(`type of attribute \`${name}\`:`, type, TYPE_NAMES)
+  const bits = TYPES[type]
+  const isPacked = bits === 10
+  const size = attribute.size ?? columns * (isPacked ? 4 : input.rows)
+  checkInteger(input.sizeName, size / columns, isPacked ? 4 : 1, 4)
+  if (!input.takesFloats && (normalized || type[0] === 'f'))
+    throw new TypeError(`Attribute \`${name}\` is a ${input.type}, so its data must be plain integers.`)
 
-    const bytes = isPacked ? size : (size * TYPES[type]) / 8
-    const stride = checkInteger('stride', attribute.stride || bytes, 1, 2 ** 16)
-    const count = checkInteger('divisor', divisor, 0, 2 ** 31 - 1)
-      ? Math.ceil(limits[1] / divisor)
-      : limits[0]
-    const available = Math.max(
-      Math.floor((data.byteLength - checkInteger('offset', offset, 0, 2 ** 31) - bytes) / stride) + 1,
-      0,
+  const bytes = isPacked ? size : (size * bits) / 8
+  const stride = checkInteger('stride', attribute.stride || bytes, 1, 2 ** 16)
+  const count = checkInteger('divisor', divisor, 0, 2 ** 31 - 1) ? Math.ceil(limits[1] / divisor) : limits[0]
+  const available = Math.max(
+    Math.floor((data.byteLength - checkInteger('offset', offset, 0, 2 ** 31) - bytes) / stride) + 1,
+    0,
+  )
+  if (count > available && input.used) {
+    throw new RangeError(
+      `Attribute \`${name}\` has data for ${available} ${divisor ? 'steps' : 'vertices'}, but the draw reads number ${count - 1}.`,
     )
-    if (count > available && input.used) {
-      throw new RangeError(
-        `Attribute \`${input.name}\` has data for ${available} ${divisor ? 'steps' : 'vertices'}, but the draw reads number ${count - 1}.`,
-      )
-    }
+  }
 
-    const address = buffer ? buffer.addressIn(context) : context.records.take(data.byteLength)
-    if (!buffer) context.heap.bytes.set(bytesOf(data as ArrayBufferView), address)
-    const { ints } = context.heap
-    const at = (record + DRAW.attributes + index * ATTRIBUTE_BYTES) >> 2
-    ints[at] = address + offset
-    ints[at + 1] = stride
-    ints[at + 2] = divisor
-    const code = ((size * 16 + TYPE_NAMES.indexOf(type)) * 2 + +normalized) * 2 + +(divisor > 0)
-    return { type, size, normalized, perInstance: divisor > 0, code }
-  })
+  const address = buffer ? buffer.addressIn(context) : context.records.take(data.byteLength)
+  if (!buffer) context.heap.bytes.set(bytesOf(data as ArrayBufferView), address)
+  const { ints } = context.heap
+  ints[entry >> 2] = address + offset
+  ints[(entry >> 2) + 1] = stride
+  ints[(entry >> 2) + 2] = divisor
+  const code = ((size * 16 + typeIndex) * 2 + +normalized) * 2 + +(divisor > 0)
+  return { type, size, normalized, perInstance: divisor > 0, code }
 }
 
 /** Gives the input's scalars. `entry` is the offset of its place in the draw's `record`. */

@@ -96,7 +96,7 @@ export function vertexCalls(
       firstInstance,
     ]
     const call = work.take(ARGUMENTS + args.length * 4)
-    calls.push(writeCall(heap.ints, call, args, vertexKernel))
+    calls.push(writeCall(heap.ints, call, args, vertexKernel.id))
   }
   return calls
 }

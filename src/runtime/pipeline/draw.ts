@@ -49,7 +49,7 @@ export function draw<Uniforms>(
   if (!pipeline?.internal?.plan) throw new TypeError('Expected a pipeline from `createPipeline`.')
   checkOptions('draw', options, DRAW_OPTIONS)
   const context = useContext(target?.context ?? options.context)
-  const { vertex, fragment, layouts, mode, state } = pipeline.internal
+  const { inputs, fragment, layouts, mode, state } = pipeline.internal
   const plan = pipeline.internal.plan()
   const { varyings, geometry, writesEarly, writesMemory } = plan
   if (options.emitted && !geometry) throw new TypeError('`emitted` needs a geometry shader.')
@@ -63,13 +63,11 @@ export function draw<Uniforms>(
   const bounds = boundsOf(width, height, options.viewport, options.scissor)
   const bindings = bindUniforms(context, layouts, options, [viewport[2], viewport[3]])
   const lastBindings = fragment && bindings.at(-1)
-  if (target) checkFeedback(target, bindings)
-  const record = context.records.take(
-    DRAW.attributes + vertex.shader.reflection.inputs.length * ATTRIBUTE_BYTES,
-  )
+  for (const stage of bindings) if (target && stage.textures.length) checkFeedback(target, stage)
+  const record = context.records.take(DRAW.attributes + inputs.length * ATTRIBUTE_BYTES)
   const formats = bindAttributes(
     context,
-    vertex,
+    pipeline.internal,
     options.attributes ?? {},
     record,
     instances ? [assembly.limit, instances] : [0, 0],
@@ -99,7 +97,8 @@ export function draw<Uniforms>(
   ints[(record + DRAW.planes) >> 2] = pass?.planes ?? 0
 
   const front = state.frontFace === 'ccw' ? 1 : -1
-  const culls = (sign: number): boolean => state.cull.includes(sign === front ? 'front' : 'back')
+  const cullsFront = state.cull.startsWith('front')
+  const cullsBack = state.cull.endsWith('back')
   const binner =
     pass &&
     new Binner(pass, {
@@ -107,8 +106,8 @@ export function draw<Uniforms>(
       varyings,
       bounds,
       front,
-      cullsPositive: culls(1),
-      cullsNegative: culls(-1),
+      cullsPositive: front > 0 ? cullsFront : cullsBack,
+      cullsNegative: front > 0 ? cullsBack : cullsFront,
       kernels: kernels!,
     })
   const { emitted } = options
@@ -129,16 +128,14 @@ export function draw<Uniforms>(
   if (writesMemory) context.pass?.end()
 }
 
-function checkFeedback(target: Target, bindings: Bindings[]): void {
-  for (const { textures, layout } of bindings) {
-    textures.forEach((texture, slot) => {
-      if (
-        !target.internal.all.some((attached) => attached.texture === texture && texture.shows(attached.level))
-      )
-        return
-      throw new Error(
-        `\`${layout.slots[slot].name}\` of ${layout.shader.name} samples a texture that the draw is drawing into.`,
-      )
-    })
-  }
+function checkFeedback(target: Target, { textures, layout }: Bindings): void {
+  textures.forEach((texture, slot) => {
+    if (
+      !target.internal.all.some((attached) => attached.texture === texture && texture.shows(attached.level))
+    )
+      return
+    throw new Error(
+      `\`${layout.slots[slot].name}\` of ${layout.shader.name} samples a texture that the draw is drawing into.`,
+    )
+  })
 }

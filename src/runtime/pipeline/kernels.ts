@@ -3,6 +3,7 @@ import { PER_LANE, type Inst } from '../../ir/ir.ts'
 import type { Context } from '../context.ts'
 import { kernelFor, type Kernel, type KernelBuilder } from '../kernels.ts'
 import type { TileKernels } from '../raster/bin.ts'
+import type { KernelPair } from '../raster/pass.ts'
 import { axesOf, RECIPROCAL_W } from '../raster/planes.ts'
 import { buildScanKernel, buildSetUpKernel } from '../raster/scan.ts'
 import { shapeOfType } from '../shader/layout.ts'
@@ -14,12 +15,12 @@ import type { PipelineInternal, Plan } from './pipeline.ts'
 import type { PixelState } from './record.ts'
 import { buildVertexKernel, type VertexState } from './vertex.ts'
 
-/** Most draws are like an earlier one, and kernel keys are long. `key` tells apart the variants that `owner` has. */
-function remember<T>({ recent }: Context, owner: object, key: string, make: () => T): T {
-  const variants = recent.get(owner) ?? new Map<string, unknown>()
-  let made = variants.get(key) as T | undefined
-  if (!made) recent.set(owner, variants.set(key, (made = make())))
-  return made
+/** Most draws are like an earlier one, and kernel keys are long. No `key` may be the start of another. */
+function remember<T>({ recent }: Context, key: unknown[], make: () => T): T {
+  const last = key.length - 1
+  for (let i = 0; i < last; i++)
+    recent = (recent.get(key[i]) ?? recent.set(key[i], new Map()).get(key[i])) as typeof recent
+  return (recent.get(key[last]) ?? recent.set(key[last], make()).get(key[last])) as T
 }
 
 export interface VertexKernel extends Kernel {
@@ -29,11 +30,11 @@ export interface VertexKernel extends Kernel {
 
 export function vertexKernelFor(context: Context, plan: Plan, state: VertexState): VertexKernel {
   const { bindings, formats, varyings, listed, instanced } = state
-  let key = `${bindings.key} ${+listed + 2 * +instanced}`
-  for (const format of formats) key += ` ${format?.code ?? 0}`
-  return remember(context, varyings, key, () => {
+  const key: unknown[] = [varyings, bindings.key, +listed + 2 * +instanced]
+  for (const format of formats) key.push(format?.code ?? 0)
+  return remember(context, key, () => {
     let words: Inst[] = []
-    const kernel = kernelFor(context, `vertex ${plan.vertexKey} ${key}`, {
+    const kernel = kernelFor(context, `vertex ${plan.vertexKey} ${key.slice(1)}`, {
       name: bindings.layout.shader.name,
       build: (b) => void (words = buildVertexKernel(b, state)),
     }) as VertexKernel
@@ -58,26 +59,21 @@ export function tileKernelsFor(
   const { state } = pipeline
   const hasEffects = counts || pipeline.plan().writesMemory
   // An odd side at the target's edge only lets quads into its padding, which is harmless unless they have effects.
-  const isOdd = (side: number, end: number): boolean => side % 2 > 0 && (side < end || hasEffects)
   const ragged =
     state.primitive === 'points' ||
     (bounds[0] | bounds[1]) % 2 > 0 ||
-    isOdd(bounds[2], width) ||
-    isOdd(bounds[3], height)
-  return remember(
-    context,
-    state,
-    `${target.internal.key} ${+ragged + 2 * +counts} ${axes} ${bindings?.key}`,
-    () =>
-      tileKernels(
-        context,
-        pipeline,
-        target,
-        bindings,
-        ragged,
-        counts,
-        state.primitive === 'points' || pipeline.plan().geometry ? '' : axes,
-      ),
+    (bounds[2] % 2 > 0 && (bounds[2] < width || hasEffects)) ||
+    (bounds[3] % 2 > 0 && (bounds[3] < height || hasEffects))
+  return remember(context, [state, target.internal.key, +ragged + 2 * +counts, axes, bindings?.key], () =>
+    tileKernels(
+      context,
+      pipeline,
+      target,
+      bindings,
+      ragged,
+      counts,
+      state.primitive === 'points' || pipeline.plan().geometry ? '' : axes,
+    ),
   )
 }
 
@@ -95,34 +91,34 @@ function tileKernels(
   const { pixelKey, writesMemory } = pipeline.plan()
   const key = `${pixelKey} ${target.internal.key} ${[ragged, counts, early, seesHidden, shades, perSample]}`
 
-  const scanKernel = (name: string, build: (b: KernelBuilder, state: PixelState) => void): Kernel =>
-    kernelFor(context, `${name} ${key}`, { name, build: (b) => build(b, pixels) })
-  const shaderKernel = (form: string, build: (b: KernelBuilder) => void): Kernel => {
+  const scanKernel = (name: string, build: (b: KernelBuilder, state: PixelState) => void): number =>
+    kernelFor(context, `${name} ${key}`, { name, build: (b) => build(b, pixels) }).id
+  const shaderKernel = (form: string, build: (b: KernelBuilder) => void): number => {
     const { shader } = bindings!.layout
     return kernelFor(context, `${form} ${bindings!.key} ${key}`, {
       name: shader.name,
       build,
-    })
+    }).id
   }
 
-  let partial: [Kernel, Kernel?] | undefined
+  let partial: KernelPair | undefined
   const isPlain =
     shades && !state.depthTest && !state.stencil && target.samples === 1 && !counts && !writesMemory
   return {
     partial: () =>
-      (partial ??= [
-        scanKernel('scan', buildScanKernel),
-        shades
+      (partial ??= {
+        first: scanKernel('scan', buildScanKernel),
+        second: shades
           ? shaderKernel(`queue ${axes}`, (b) => buildQueueKernel(b, pixels, bindings!, axes))
-          : undefined,
-      ]),
+          : 0,
+      }),
     whole: isPlain
       ? (...vertices) => {
           const own = axesOf(context.heap.ints, pixels.varyings, vertices)
-          return remember(context, pixels, own, () => [
-            scanKernel('set-up', buildSetUpKernel),
-            shaderKernel(`tile ${own}`, (b) => buildTileKernel(b, pixels, bindings!, own)),
-          ])
+          return remember(context, [pixels, own], () => ({
+            first: scanKernel('set-up', buildSetUpKernel),
+            second: shaderKernel(`tile ${own}`, (b) => buildTileKernel(b, pixels, bindings!, own)),
+          }))
         }
       : undefined,
   }

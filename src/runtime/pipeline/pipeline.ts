@@ -3,6 +3,7 @@ import { checkChoice, checkOptions } from '../errors.ts'
 import { checkLink } from '../link/index.ts'
 import { layoutOf, type Layout } from '../shader/layout.ts'
 import { surveyOf, type Survey } from '../shader/survey.ts'
+import { inputsOf, type Input } from './attributes.ts'
 import type { RecordedDraw } from './batches.ts'
 import { keyOfState, STATE_OPTIONS, stateOf, type Primitive, type State, type StateOptions } from './state.ts'
 import { layOutVaryings, scalarsOf, type StoredVertex, type Varyings } from './varyings.ts'
@@ -41,6 +42,7 @@ interface LinkedGeometry {
 
 export interface PipelineInternal {
   vertex: Layout
+  inputs: Input[]
   fragment: Layout | undefined
   /** In the order of the stages. */
   layouts: Layout[]
@@ -51,7 +53,7 @@ export interface PipelineInternal {
   plan: () => Plan
 }
 
-export interface Plan extends Survey {
+export interface Plan extends Pick<Survey, 'discards' | 'writesMemory'> {
   varyings: Varyings
   geometry: LinkedGeometry | undefined
   /** Whether a stage before the rasterizer writes to a buffer or an image. */
@@ -111,7 +113,8 @@ export function createPipeline<Vertex, Fragment = unknown, Geometry = unknown>(
     const { sources, stride } = geometry?.inputs ?? varyings
     const { linear, flat, end } = varyings
     return {
-      ...survey,
+      discards: survey.discards,
+      writesMemory: survey.writesMemory,
       varyings,
       geometry,
       writesEarly: early.some(({ shader }) => surveyOf(shader).writesMemory),
@@ -119,5 +122,15 @@ export function createPipeline<Vertex, Fragment = unknown, Geometry = unknown>(
       pixelKey: `${linear} ${flat} ${end} ${keyOfState(state)}`,
     }
   }
-  return { internal: { vertex, fragment, layouts, mode, state, plan: () => (plan ??= makePlan()) } }
+  return {
+    internal: {
+      vertex,
+      inputs: inputsOf(vertex),
+      fragment,
+      layouts,
+      mode,
+      state,
+      plan: () => (plan ??= makePlan()),
+    },
+  }
 }

@@ -40,40 +40,71 @@ export function assemble(
   exact?: boolean,
 ): Assembly {
   const [size, step] = PRIMITIVE_MODES[mode]
-  const restart = indices ? 2 ** (8 * indices.BYTES_PER_ELEMENT) - 1 : -1
-  const numbers = new Uint32Array(Math.ceil(length / step) * size)
-  let filled = 0
-  let lowest = Infinity
-  let highest = -1
-  const push = (at: number): void => {
-    const number = (numbers[filled++] = indices ? indices[at] : first + at)
-    if (number < lowest) lowest = number
-    if (number > highest) highest = number
-  }
+  const restart = 2 ** (8 * (indices?.BYTES_PER_ELEMENT ?? 0)) - 1
+  let numbers = new Uint32Array(length)
+  if (indices) numbers.set(indices)
+  else countFrom(numbers, first)
+  const restarts = !!indices?.includes(restart)
+  // A plain list is its own corners.
+  numbers =
+    size === step && !restarts
+      ? numbers.subarray(0, length - (length % size))
+      : listCorners(mode, numbers, restarts ? restart : -1)
 
+  const filled = numbers.length
+  const corners = new Int32Array(numbers.buffer, 0, filled)
+  const [lowest, highest] = extremesOf(numbers)
+  const count = filled && highest - lowest + 1
+  // Shading a whole range is fastest, unless the draw picks only a few vertices out of it.
+  const listed = exact || count > filled * 2 ? corners.slice() : undefined
+  if (listed) countFrom(numbers, 0)
+  else if (lowest) for (let i = 0; i < filled; i++) numbers[i] -= lowest
+  return { corners, first: lowest, count: listed ? filled : count, listed, limit: filled && highest + 1 }
+}
+
+function countFrom(numbers: Uint32Array, first: number): void {
+  for (let i = 0; i < numbers.length; i++) numbers[i] = first + i
+}
+
+function extremesOf(numbers: Uint32Array): number[] {
+  const extremes = [numbers[0] ?? 0, numbers[0] ?? 0]
+  for (let i = 0; i < numbers.length; i++) {
+    if (numbers[i] < extremes[0]) extremes[0] = numbers[i]
+    if (numbers[i] > extremes[1]) extremes[1] = numbers[i]
+  }
+  return extremes
+}
+
+function listCorners(
+  mode: keyof typeof PRIMITIVE_MODES,
+  numbers: Uint32Array,
+  restart: number,
+): Uint32Array<ArrayBuffer> {
+  const [size, step] = PRIMITIVE_MODES[mode]
+  const { length } = numbers
+  const corners = new Uint32Array(Math.ceil(length / step) * size)
+  let filled = 0
   for (let start = 0, end; start < length; start = end + 1) {
-    end = indices ? indices.indexOf(restart, start) : -1
+    end = numbers.indexOf(restart, start)
     if (end < 0) end = length
     for (let at = start; at + size <= end; at += step) {
       if (size > 3) {
-        for (let i = 0; i < size; i++) push(at + (step === 2 ? adjacentCorner(i, at - start, end - at) : i))
+        for (let i = 0; i < size; i++)
+          corners[filled++] = numbers[at + (step === 2 ? adjacentCorner(i, at - start, end - at) : i)]
         continue
       }
       // Every other triangle of a strip is turned over, so that all wind the same way.
       const turn = mode === 'triangle-strip' ? (at - start) & 1 : 0
-      push(mode === 'triangle-fan' ? start : at + turn)
-      if (size > 1) push(at + 1 - turn)
-      if (size > 2) push(at + 2)
+      corners[filled++] = numbers[mode === 'triangle-fan' ? start : at + turn]
+      if (size > 1) corners[filled++] = numbers[at + 1 - turn]
+      if (size > 2) corners[filled++] = numbers[at + 2]
     }
-    if (mode === 'line-loop' && end - start > 1) [end - 1, start].forEach(push)
+    if (mode === 'line-loop' && end - start > 1) {
+      corners[filled++] = numbers[end - 1]
+      corners[filled++] = numbers[start]
+    }
   }
-
-  const corners = new Int32Array(numbers.buffer, 0, filled)
-  const count = filled && highest - lowest + 1
-  // Shading a whole range is fastest, unless the draw picks only a few vertices out of it.
-  const listed = exact || count > filled * 2 ? corners.slice() : undefined
-  for (let i = 0; i < filled; i++) corners[i] = listed ? i : corners[i] - lowest
-  return { corners, first: filled && lowest, count: listed ? filled : count, listed, limit: highest + 1 }
+  return corners.subarray(0, filled)
 }
 
 /** Where a triangle of a strip with adjacency has its corner, given how many vertices lie before it and from it on. */

@@ -1,9 +1,8 @@
 // Culls a draw's triangles, and sorts the rest into the tiles that they may touch.
 import type { Heap } from '../heap.ts'
-import type { Kernel } from '../kernels.ts'
 import type { Varyings } from '../pipeline/varyings.ts'
 import { ARGUMENTS } from '../queue.ts'
-import type { Pass } from './pass.ts'
+import type { KernelPair, Pass } from './pass.ts'
 import { SUBPIXEL_BITS, SUBPIXELS, TILE, TILE_BITS } from './window.ts'
 
 /**
@@ -24,12 +23,12 @@ const LARGE_QUADS = 256
 const LARGE_CHUNK_TRIANGLES = 4
 const QUADS_PER_TRIANGLE = CHUNK_QUADS / CHUNK_TRIANGLES
 
-/** A draw's kernels, each made when it is first needed. The first of a pair prepares for the second. */
+/** A draw's kernels, each made when it is first needed. */
 export interface TileKernels {
   /** For chunks. */
-  partial: () => [Kernel, Kernel?]
+  partial: () => KernelPair
   /** For a chunk of one triangle that covers its tile, where the state allows that shortcut. */
-  whole: ((a: number, b: number, c: number) => [Kernel, Kernel?]) | undefined
+  whole: ((a: number, b: number, c: number) => KernelPair) | undefined
 }
 
 export interface BinOptions {
@@ -111,7 +110,7 @@ export class Binner {
     const { width, height } = this.pass.target
     // Testing the edges pays where it can rule a tile out, or show that one is covered.
     const isLarge = right - left >= TILE / 2 && top - bottom >= TILE / 2
-    let shortcut: [Kernel, Kernel?] | undefined
+    let shortcut: KernelPair | undefined
     for (let y = bottom & -TILE; y < top; y += TILE) {
       for (let x = left & -TILE; x < right; x += TILE) {
         const x0 = greater(x, left)
@@ -132,7 +131,12 @@ export class Binner {
           y0 === y &&
           x1 === lesser(x + TILE, width) &&
           y1 === lesser(y + TILE, height)
-        this.add(a, b, c, x0, y0, x1, y1, whole && isWhole ? (shortcut ??= whole(a, b, c)) : undefined)
+        if (!whole || !isWhole) {
+          this.add(a, b, c, x0, y0, x1, y1)
+          continue
+        }
+        const chunk = this.openChunk(x, y, 1, (shortcut ??= whole(a, b, c)))
+        writeTriangle(this.heap.ints, chunk, a, b, c, ((x1 - x) << 16) | ((y1 - y) << 24))
       }
     }
   }
@@ -167,7 +171,6 @@ export class Binner {
     bottom: number,
     right: number,
     top: number,
-    shortcut?: [Kernel, Kernel?],
   ): void {
     const { owners, rooms, lasts, columns } = this.pass
     const x = left & -TILE
@@ -177,36 +180,42 @@ export class Binner {
       Math.imul(((right + 1) >> 1) - (left >> 1), ((top + 1) >> 1) - (bottom >> 1)),
       QUADS_PER_TRIANGLE,
     )
-    if (shortcut || owners[tile] !== this.options.record || rooms[tile] < cost)
-      this.openChunk(tile, x, y, cost, shortcut)
+    if (rooms[tile] < cost || owners[tile] !== this.options.record) this.makeRoom(tile, x, y, cost)
     rooms[tile] -= cost
-
-    const { ints } = this.heap
-    const first = (lasts[tile] + TRIANGLES) >> 2
-    const at = first + Math.imul(ints[first - 1]++, TRIANGLE_BYTES >> 2)
-    ints[at] = a
-    ints[at + 1] = b
-    ints[at + 2] = c
-    ints[at + 3] = (left - x) | ((bottom - y) << 8) | ((right - x) << 16) | ((top - y) << 24)
-    ints[at + 4] = scaleBits[0]
+    const bounds = (left - x) | ((bottom - y) << 8) | ((right - x) << 16) | ((top - y) << 24)
+    writeTriangle(this.heap.ints, lasts[tile], a, b, c, bounds)
   }
 
-  private openChunk(
-    tile: number,
-    x: number,
-    y: number,
-    cost: number,
-    shortcut: [Kernel, Kernel?] | undefined,
-  ): void {
-    const { pass } = this
+  private makeRoom(tile: number, x: number, y: number, cost: number): void {
+    const { owners, rooms } = this.pass
     const { record, kernels } = this.options
-    const usual = pass.owners[tile] === record ? CHUNK_TRIANGLES : FIRST_CHUNK_TRIANGLES
-    const triangles = shortcut ? 1 : cost > LARGE_QUADS ? LARGE_CHUNK_TRIANGLES : usual
-    const [first, second] = shortcut ?? kernels.partial()
-    pass.append(tile, [record, x, y, 0], first, second, triangles * TRIANGLE_BYTES)
-    pass.owners[tile] = shortcut ? 0 : record
-    pass.rooms[tile] = Math.min(cost + (triangles - 1) * QUADS_PER_TRIANGLE, CHUNK_QUADS)
+    const usual = owners[tile] === record ? CHUNK_TRIANGLES : FIRST_CHUNK_TRIANGLES
+    const triangles = cost > LARGE_QUADS ? LARGE_CHUNK_TRIANGLES : usual
+    this.openChunk(x, y, triangles, kernels.partial())
+    owners[tile] = record
+    rooms[tile] = Math.min(cost + (triangles - 1) * QUADS_PER_TRIANGLE, CHUNK_QUADS)
   }
+
+  private openChunk(x: number, y: number, triangles: number, kernels: KernelPair): number {
+    return this.pass.append(x, y, [this.options.record, x, y, 0], kernels, triangles * TRIANGLE_BYTES)
+  }
+}
+
+function writeTriangle(
+  ints: Int32Array,
+  chunk: number,
+  a: number,
+  b: number,
+  c: number,
+  bounds: number,
+): void {
+  const first = (chunk + TRIANGLES) >> 2
+  const at = first + Math.imul(ints[first - 1]++, TRIANGLE_BYTES >> 2)
+  ints[at] = a
+  ints[at + 1] = b
+  ints[at + 2] = c
+  ints[at + 3] = bounds
+  ints[at + 4] = scaleBits[0]
 }
 
 // Without branches, which would be mispredicted half of the time.

@@ -2,7 +2,6 @@
 // the tiles run one by one, each in the cache from its clear to its last triangle, and on any thread.
 import type { Context, OnRows } from '../context.ts'
 import type { Arena } from '../heap.ts'
-import type { Kernel } from '../kernels.ts'
 import { PLANE_BYTES } from '../pipeline/record.ts'
 import { ARGUMENTS, enqueue, finish, writeCall, type Job } from '../queue.ts'
 import { MAX_COLORS, type Target } from '../target.ts'
@@ -16,6 +15,12 @@ const POOL_RECORD_LIMIT = 2 ** 28
 const BINNED_LIMIT = 2 ** 24
 /** Idle workers start on the tiles once there are this many bytes of bins. */
 const WORTH_STARTING = 2 ** 16
+
+/** The ids of a call's kernels. The first may prepare for a second, which is otherwise 0. */
+export interface KernelPair {
+  first: number
+  second: number
+}
 
 export class Pass {
   readonly context: Context
@@ -61,8 +66,9 @@ export class Pass {
     }
   }
 
-  /** Adds a call with `spare` more bytes after its arguments, and gives its address. */
-  append(tile: number, args: number[], first: Kernel, second?: Kernel, spare = 0): number {
+  /** Adds a call for the tile at a pixel, with `spare` more bytes after its arguments, and gives its address. */
+  append(x: number, y: number, args: number[], { first, second }: KernelPair, spare: number): number {
+    const tile = (y >> TILE_BITS) * this.columns + (x >> TILE_BITS)
     const call = this.arena.take(ARGUMENTS + args.length * 4 + spare)
     const { ints } = this.context.heap
     this.waiting += spare

@@ -57,6 +57,8 @@ export interface TextureInternal {
    * context or no match for the uniform; queues whatever makes it fit to sample; and gives its descriptor's address.
    */
   bind: (context: Context, name: string, type: string) => number
+  /** Throws if it is disposed. */
+  check: () => void
   /** Throws if it is disposed or has no such level or layer. */
   surface: (level: number, layer: number) => Surface
   /** Called when a draw or a clear into it is recorded. */
