@@ -60,6 +60,8 @@ export class Builder {
 
   /** Adds any op but a region, and keeps `args`. */
   add(op: number, args: Inst[] = NO_ARGS, imm = 0): Inst {
+    // One offset that came as a float would make V8 box the field in every instruction.
+    imm |= 0
     const primitive = primitiveOf[op]
     const simpler = primitive && (this.#fold(primitive, args) ?? this.#rewrite?.(this, op, args))
     if (simpler) return simpler

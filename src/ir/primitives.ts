@@ -83,7 +83,5 @@ export const PRIMITIVES = {
 export const primitiveOf: (Primitive | undefined)[] = Array.from({ length: 256 })
 for (const primitive of Object.values(PRIMITIVES)) primitiveOf[primitive.op] = primitive
 
-function roundToEven(x: number): number {
-  const rounded = Math.round(x)
-  return rounded - x === 0.5 ? 2 * Math.round(x / 2) : rounded
-}
+/** Next to this number a double has no fraction. A result of 0 keeps the sign. */
+const roundToEven = (x: number): number => x + 1.5 * 2 ** 52 - 1.5 * 2 ** 52 || x * 0

@@ -124,18 +124,18 @@ function createKernel(context: Context, recipe: KernelRecipe, engine: EngineName
     functions: [],
     quads: single ? 1 : BATCH_QUADS,
     scratchBytes: 0,
+    size: 0,
     context,
     owned,
     useWasm,
   }
   build(new KernelBuilder(draft))
-  let size = 0
   draft.functions = draft.functions.map((body) => {
     removeDeadCode(body)
-    walk((body = applyMasks(body)), () => size++)
+    walk((body = applyMasks(body)), () => draft.size++)
     return body
   })
-  if (useWasm && size > MAX_WASM_INSTRUCTIONS) {
+  if (useWasm && draft.size > MAX_WASM_INSTRUCTIONS) {
     for (const block of owned) context.heap.free(block)
     return createKernel(context, recipe, 'interpreter')
   }

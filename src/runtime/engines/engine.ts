@@ -17,6 +17,8 @@ export interface KernelCode {
   quads: number
   /** How much of its thread's scratch memory it uses. An engine may add to that. */
   scratchBytes: number
+  /** How many instructions it has. */
+  size: number
 }
 
 /** Takes the address of the thread's scratch memory, and that of the call's arguments. */

@@ -75,7 +75,6 @@ export const laneOps: Record<number, Run[]> = {
     ints[i | 2] = ints[(i + ((imm >> 4) & 4 ? b : a)) | ((imm >> 4) & 3)]
     ints[i | 3] = ints[(i + (imm & 4 ? b : a)) | (imm & 3)]
   }),
-  [Op.Extract]: lanewise(lanes, ({ ints }, i, { a, imm }) => (ints[i] = ints[(i + a) | imm])),
   [Op.LaneBits]: lanewise(
     lanes,
     ({ ints }, i, { a }) =>
@@ -83,10 +82,8 @@ export const laneOps: Record<number, Run[]> = {
   ),
   [Op.Load]: load,
   [Op.LoadQuad]: loadPairs,
-  [Op.LoadPairs]: loadPairs,
   [Op.Reload]: load,
   [Op.ReloadQuad]: loadPairs,
-  [Op.ReloadPairs]: loadPairs,
   [Op.StoreQuad]: storePairs,
   [Op.StorePairs]: storePairs,
   [Op.Any]: [any, any],

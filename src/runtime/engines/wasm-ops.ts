@@ -49,8 +49,6 @@ function emitOther(inst: Inst): void {
       vector(a)
       vector(b)
       return code.shuffle(imm)
-    case Op.Extract:
-      return scalar(a, imm)
     case Op.LaneBits:
       vector(a)
       return code.simd(W.BITMASK)
@@ -69,12 +67,6 @@ function emitOther(inst: Inst): void {
     case Op.ReloadQuad:
       scalar(a)
       return code.access(W.V128_LOAD, imm)
-    case Op.LoadPairs:
-    case Op.ReloadPairs:
-      scalar(b)
-      scalar(a)
-      code.access(W.LOAD64_ZERO, imm)
-      return code.access(W.LOAD64_LANE, imm, 1)
     case Op.Store:
       for (let lane = 0; lane < (isScalar(inst) ? 1 : 4); lane++) {
         scalar(b, lane)

@@ -5,7 +5,9 @@ import { BATCH_SIDE } from './engine.ts'
 import * as W from './wasm-binary.ts'
 import * as code from './wasm-code.ts'
 import { negate } from './wasm-ops.ts'
-import { define, inSweep, OFFSET, vector } from './wasm-values.ts'
+import { define, inSweep, kernel, OFFSET, vector } from './wasm-values.ts'
+
+const LARGE_KERNEL = 700
 
 // The locals that follow `OFFSET`.
 /** The offset after the leading quads, and that of the last quad whose keys were new to a `Memo`. */
@@ -71,6 +73,9 @@ export function emitSweep(
   const step = domain === PER_ROW ? BATCH_SIDE * 16 : 16
   inSweep(() => {
     code.raw(W.LOOP, W.VOID)
+    // V8 unrolls a loop unless it holds another, even one that never runs. In a large kernel that gains nothing, and takes
+    // a third of the time to optimize it.
+    if (kernel.size > LARGE_KERNEL) code.raw(W.I32_CONST, 0, W.IF, W.VOID, W.LOOP, W.VOID, W.END, W.END)
     if (isSparse) setToFirstLeft(OFFSET)
     body!.filter(({ op }) => op !== Op.Any && op !== Op.Memo).forEach(emit)
     gathered.forEach(({ args }, i) => {

@@ -22,7 +22,7 @@ const SHORT_SLOT_BYTES = BATCH_SIDE * 16
 /** The local that holds 16 times the number of a sweep's quad. It is the first. */
 export const OFFSET = 2
 
-let kernel: KernelCode
+export let kernel: KernelCode
 /** The kernel's constants, each with its offset from `table`, which starts with the lanes' numbers. */
 const constants = new Map<number, number>()
 let table: number

@@ -8,7 +8,7 @@ import * as W from './wasm-binary.ts'
 import * as code from './wasm-code.ts'
 import { emitOp, isScalar } from './wasm-ops.ts'
 import { declareLocals, emitSweep, LEADING, narrow, sift } from './wasm-quads.ts'
-import { define, placeValues, read, scalar, startKernel, transfer, vector } from './wasm-values.ts'
+import { define, kernel, placeValues, read, scalar, startKernel, transfer, vector } from './wasm-values.ts'
 
 export const wantsWasm = (engine: string): boolean => engine === 'wasm' || (engine === 'auto' && mayCompile())
 
@@ -24,7 +24,6 @@ function mayCompile(): boolean {
 /** The transfer register that hands a call the quads that matter. */
 const FOCUS_TRANSFER = -1
 
-let isBatch: boolean
 let isEntry: boolean
 /** The open regions. Each has a local for the quads that matter in it, which is its parent's unless it has a `Focus`. */
 let regions: { region?: Inst; focus: number }[]
@@ -32,14 +31,13 @@ let focusAtDepth: number[]
 
 /** `place` puts the kernel's constants in memory, and gives their address. */
 export function compileWasm(
-  kernel: KernelCode,
+  next: KernelCode,
   memory: Memory,
   place: (words: number[]) => number,
 ): WebAssembly.Module {
-  startKernel(kernel, place)
-  isBatch = kernel.quads > 1
-  const functions = kernel.functions.map((body, index) =>
-    code.encodeFunction(() => emitFunction(isBatch ? formSweeps(body) : body, index)),
+  startKernel(next, place)
+  const functions = next.functions.map((body, index) =>
+    code.encodeFunction(() => emitFunction(next.quads > 1 ? formSweeps(body) : body, index)),
   )
   return new WebAssembly.Module(W.assemble(functions, !(memory.buffer instanceof ArrayBuffer)))
 }
@@ -98,7 +96,7 @@ function emitControl(inst: Inst): void {
     code.op(W.CALL, inst.imm)
   } else {
     const depth = regions.findLastIndex(({ region }) => region === args[0])
-    if (op === Op.Focus && isBatch) sift(regions[depth].focus, focus)
+    if (op === Op.Focus && kernel.quads > 1) sift(regions[depth].focus, focus)
     else if (op === Op.Focus) {
       scalar(args[1])
       code.raw(W.I32_EQZ)

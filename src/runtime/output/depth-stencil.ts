@@ -1,6 +1,7 @@
 import type { Builder, Value } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { loadPairs } from '../engines/pieces.ts'
 import { exchange } from '../engines/exchange.ts'
 import type { KernelBuilder } from '../kernels.ts'
 import { DRAW, rowsOf, type DrawKernel } from '../pipeline/record.ts'
@@ -58,12 +59,12 @@ export function testDepthStencil(
   let inFront = b.int(-1)
   let passed = covered
   const depthRows = rowsOf(b, draw, MAX_COLORS, quads, sample)
-  const stored = b.emit(Op.ReloadPairs, 0, ...depthRows)
+  const stored = loadPairs(b, Op.ReloadPairs, ...depthRows)
   if (depthTest) inFront = compare(b, depthTest, depth, stored)
 
   if (stencil) {
     const rows = rowsOf(b, draw, MAX_COLORS + 1, quads, sample)
-    const old = b.emit(Op.ReloadPairs, 0, ...rows)
+    const old = loadPairs(b, Op.ReloadPairs, ...rows)
     const [front, back] = stencil.map((side, i) =>
       testStencil(b, side, b.load(draw.record, DRAW.stencilRefs + i * 4), old, inFront),
     )

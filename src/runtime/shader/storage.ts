@@ -2,6 +2,7 @@
 // The compiler has clamped every index, so an address is safe in any lane.
 import { ATOMICS, BLOCKS, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { extract } from '../engines/pieces.ts'
 import { ordered } from '../engines/ordered.ts'
 import type { KernelBuilder } from '../kernels.ts'
 import { atomic, orNowhere } from './atomics.ts'
@@ -41,7 +42,7 @@ const updateInTurn: typeof atomic = (b, kind, address, mask, value, comparand) =
   ordered(b, b.int(0), () => {
     let olds = b.int(0)
     for (let lane = 0; lane < 4; lane++) {
-      const [at, operand, expected] = [target, value, comparand].map((each) => b.emit(Op.Extract, lane, each))
+      const [at, operand, expected] = [target, value, comparand].map((each) => extract(b, lane, each))
       const old = b.emit(Op.Reload, 0, at)
       const updated =
         name === 'exchange'

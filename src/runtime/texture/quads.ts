@@ -2,6 +2,7 @@
 import type { Builder } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { extract, loadPairs } from '../engines/pieces.ts'
 import type { KernelBuilder } from '../kernels.ts'
 
 const zip = (b: Builder, x: Inst, y: Inst): Inst[] => [b.shuffle(0x0415, x, y), b.shuffle(0x2637, x, y)]
@@ -15,7 +16,7 @@ export function transpose(b: Builder, [v0, v1, v2, v3]: Inst[]): Inst[] {
 
 /** Reads the 2x2 texels whose rows start at `low` and `high`, as one value for each word of a texel. */
 export function loadQuad(b: Builder, words: number, low: Inst, high: Inst): Inst[] {
-  if (words === 1) return [b.emit(Op.ReloadPairs, 0, low, high)]
+  if (words === 1) return [loadPairs(b, Op.ReloadPairs, low, high)]
   const offsets = words === 2 ? [0] : [0, 16]
   const parts = [low, high].flatMap((row) => offsets.map((offset) => b.emit(Op.ReloadQuad, offset, row)))
   return words === 2 ? unzip(b, parts[0], parts[1]) : transpose(b, parts)
@@ -28,8 +29,7 @@ export function storeQuad(b: Builder, words: Inst[], low: Inst, high: Inst): voi
   parts.forEach((part, i) => b.emit(Op.StoreQuad, (i % (length / 2)) * 16, part, i < length / 2 ? low : high))
 }
 
-const lanesOf = (b: Builder, value: Inst): Inst[] =>
-  [0, 1, 2, 3].map((lane) => b.emit(Op.Extract, lane, value))
+const lanesOf = (b: Builder, value: Inst): Inst[] => [0, 1, 2, 3].map((lane) => extract(b, lane, value))
 
 /** For each lane, its address and the one a row further. Adding after the split spares a second one. */
 export function rowsOfLanes(b: Builder, address: Inst, stride: Inst): Inst[][] {
@@ -44,7 +44,11 @@ export function gather(b: KernelBuilder, words: number, address: Inst, offset = 
     return Array.from({ length: words }, (_, i) => b.load(address, offset + i * 4))
   const at = lanesOf(b, address)
   return words === 2
-    ? unzip(b, b.emit(Op.LoadPairs, offset, at[0], at[1]), b.emit(Op.LoadPairs, offset, at[2], at[3]))
+    ? unzip(
+        b,
+        loadPairs(b, Op.LoadPairs, at[0], at[1], offset),
+        loadPairs(b, Op.LoadPairs, at[2], at[3], offset),
+      )
     : transpose(
         b,
         at.map((lane) => b.emit(Op.LoadQuad, offset, lane)),
