@@ -4,6 +4,7 @@ import { encode } from '../../ir/encode.ts'
 import type { Inst, Program as Ir } from '../../ir/ir.ts'
 import type { Func, Program } from '../check/tree.ts'
 import { makeBranches } from '../optimize/branch.ts'
+import { coalescePhis } from '../optimize/coalesce.ts'
 import { memoize } from '../optimize/memoize.ts'
 import { shareSamples } from '../optimize/samples.ts'
 import { sink } from '../optimize/sink.ts'
@@ -32,7 +33,7 @@ export interface Lowered {
 }
 
 /** The rest of the optimizer works while the code is built. */
-const PASSES = [shareSamples, removeDeadCode, makeBranches, sink]
+const PASSES = [shareSamples, removeDeadCode, makeBranches, sink, coalescePhis]
 
 export function lower(program: Program, layout: Layout, options: LowerOptions = {}): Lowered {
   const { optimize = true, afterPass } = options

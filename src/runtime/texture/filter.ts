@@ -81,22 +81,27 @@ export function filterLinear(b: KernelBuilder, lookup: Lookup, record: Inst): In
   const floors = corner.map((x) => b.ffloor(x))
   const [across, up, deep] = corner.map((x, axis) => b.fsub(x, floors[axis]))
   const stride = field(b, record, STEPS + 1)
-  const pair = (address: Inst): Inst[] => {
-    const [left, right] = loadPair(b, format.words, address).map((words) => channelsOf(b, lookup, words))
+  const pair = (address: Inst, step?: Inst): Inst[] => {
+    const [left, right] = loadPair(b, format.words, address, step).map((words) =>
+      channelsOf(b, lookup, words),
+    )
     return mix(b, left, right, across)
   }
   const square = (address: Inst): Inst[] =>
     format.words === 4 && format.kind === 'float' && b.kernel.useWasm
       ? format.unpack(b, blendWhole(b, address, stride, across, up))
-      : mix(b, pair(address), pair(b.iadd(address, stride)), up)
+      : mix(b, pair(address), pair(address, stride), up)
   const first = addressAt(b, lookup, record, floors)
   const front = square(first)
   return deep ? mix(b, front, square(b.iadd(first, field(b, record, STEPS + 2))), deep) : front
 }
 
 /** The words of a texel, and those of the one to its right. */
-function loadPair(b: KernelBuilder, words: number, address: Inst): Inst[][] {
-  const both = words < 4 ? gather(b, 2 * words, address) : [0, 16].flatMap((x) => gather(b, 4, address, x))
+function loadPair(b: KernelBuilder, words: number, address: Inst, step?: Inst): Inst[][] {
+  const both =
+    words < 4
+      ? gather(b, 2 * words, address, 0, step)
+      : [0, 16].flatMap((x) => gather(b, 4, address, x, step))
   return [both.slice(0, words), both.slice(words)]
 }
 

@@ -1,5 +1,5 @@
 // Memory keeps a texel's words together, and kernels keep each word in a value of its own. These go between the two.
-import type { Builder } from '../../ir/builder.ts'
+import { isConstant, type Builder } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { extract, loadPairs } from '../engines/pieces.ts'
@@ -29,7 +29,8 @@ export function storeQuad(b: Builder, words: Inst[], low: Inst, high: Inst): voi
   parts.forEach((part, i) => b.emit(Op.StoreQuad, (i % (length / 2)) * 16, part, i < length / 2 ? low : high))
 }
 
-const lanesOf = (b: Builder, value: Inst): Inst[] => [0, 1, 2, 3].map((lane) => extract(b, lane, value))
+const lanesOf = (b: Builder, value: Inst): Inst[] =>
+  [0, 1, 2, 3].map((lane) => (isConstant(value) ? value : extract(b, lane, value)))
 
 /** For each lane, its address and the one a row further. Adding after the split spares a second one. */
 export function rowsOfLanes(b: Builder, address: Inst, stride: Inst): Inst[][] {
@@ -37,12 +38,12 @@ export function rowsOfLanes(b: Builder, address: Inst, stride: Inst): Inst[][] {
   return lanesOf(b, address).map((low, lane) => [low, b.iadd(low, strides[lane])])
 }
 
-/** Reads one, two or four words at each lane's own address, in memory that does not change. */
-export function gather(b: KernelBuilder, words: number, address: Inst, offset = 0): Inst[] {
+/** Reads one, two or four words at each lane's own address, or a `step` on from it, in memory that does not change. */
+export function gather(b: KernelBuilder, words: number, address: Inst, offset = 0, step = b.int(0)): Inst[] {
   // Wider loads only pay where a shuffle is nearly free.
   if (words === 1 || !b.kernel.useWasm)
-    return Array.from({ length: words }, (_, i) => b.load(address, offset + i * 4))
-  const at = lanesOf(b, address)
+    return Array.from({ length: words }, (_, i) => b.load(b.iadd(address, step), offset + i * 4))
+  const at = rowsOfLanes(b, address, step).map(([, moved]) => moved)
   return words === 2
     ? unzip(
         b,

@@ -28,6 +28,29 @@ function placesOf(op, { functions: [body] }) {
   return places
 }
 
+describe('phis', () => {
+  const costly = (x) => `sin(${x}) * cos(${x} * 3.0) + exp2(${x}) * log2(${x})`
+
+  test('a sum that branches add to in a loop has one', () => {
+    const add = (channel) => `if (v.${channel} > float(i)) sum += ${costly(`sum * v.${channel}`)};`
+    const loop = `float sum = v.w; for (int i = 0; i < int(u); i++) { ${add('x')} ${add('y')} } o = vec4(sum);`
+    // The other is the counter's.
+    expect(counts(loop)).toMatchObject({ Var: 2, Set: 3 })
+  })
+
+  test('a value that a branch changes keeps its own while the old one can still leave the loop', () => {
+    const loop = `float x = v.w;
+      for (int i = 0; i < int(u); i++) {
+        float next = x;
+        if (v.x > float(i)) next = ${costly('x')};
+        if (next > v.y) break;
+        x = next;
+      }
+      o = vec4(x);`
+    expect(counts(loop).Var).toBe(3)
+  })
+})
+
 describe('values', () => {
   test.each([
     ['constants fold through variables and calls', 'float a = 2.0; o = vec4(sin(a) * twice(a));', {}],
