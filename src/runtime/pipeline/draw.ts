@@ -97,8 +97,8 @@ export function draw<Uniforms>(
   ints[(record + DRAW.planes) >> 2] = pass?.planes ?? 0
 
   const front = state.frontFace === 'ccw' ? 1 : -1
-  const cullsFront = state.cull.startsWith('front')
-  const cullsBack = state.cull.endsWith('back')
+  const [frontBit, backBit] = front > 0 ? [1, 2] : [2, 1]
+  const culls = (state.cull.startsWith('front') ? frontBit : 0) | (state.cull.endsWith('back') ? backBit : 0)
   const binner =
     pass &&
     new Binner(pass, {
@@ -106,8 +106,7 @@ export function draw<Uniforms>(
       varyings,
       bounds,
       front,
-      cullsPositive: front > 0 ? cullsFront : cullsBack,
-      cullsNegative: front > 0 ? cullsBack : cullsFront,
+      culls,
       kernels: kernels!,
     })
   const { emitted } = options

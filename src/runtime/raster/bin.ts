@@ -36,10 +36,10 @@ export interface BinOptions {
   varyings: Varyings
   /** The pixels that may be touched: left, bottom, right, top. */
   bounds: number[]
-  /** The sign of the area of a triangle that faces front, and the signs that are culled. */
+  /** The sign of the area of a triangle that faces front. */
   front: number
-  cullsPositive: boolean
-  cullsNegative: boolean
+  /** 1 if triangles of positive area are culled, plus 2 if the others are. */
+  culls: number
   kernels: TileKernels
 }
 
@@ -62,39 +62,49 @@ export class Binner {
     this.heap = pass.context.heap
     this.pass = pass
     this.options = options
-    this.left = options.bounds[0]
-    this.bottom = options.bounds[1]
-    this.right = options.bounds[2]
-    this.top = options.bounds[3]
+    this.left = options.bounds[0] | 0
+    this.bottom = options.bounds[1] | 0
+    this.right = options.bounds[2] | 0
+    this.top = options.bounds[3] | 0
     this.spread = pass.target.samples > 1 ? 96 : 0
   }
 
-  /** Takes the addresses of vertices in window form, the one that gives flat values first.
-   * Where `ragged` is set, `inset` subpixels are cut off the right and the top of the triangle's bounds. */
-  triangle(a: number, b: number, c: number, isFace: boolean, inset = 0): void {
+  /**
+   * Takes the addresses of vertices, the one that gives flat values first. `isFace` is 0 for a part of a point or a line.
+   * Where `ragged` is set, `inset` subpixels are cut off the right and the top of the triangle's bounds.
+   * Does nothing and gives true if a vertex is still in clip space. Sums end in `| 0` to save checks for overflow.
+   */
+  triangle(a: number, b: number, c: number, isFace: number, inset: number): boolean {
     const { ints } = this.heap
     const { options, spread } = this
-    const ax = ints[a >> 2] >> 1
+    let ax = ints[a >> 2]
+    let bx = ints[b >> 2]
+    let cx = ints[c >> 2]
+    if ((ax | bx | cx) & 1) return true
+    ax >>= 1
+    bx >>= 1
+    cx >>= 1
     const ay = ints[(a >> 2) + 1]
-    const bx = ints[b >> 2] >> 1
     const by = ints[(b >> 2) + 1]
-    const cx = ints[c >> 2] >> 1
     const cy = ints[(c >> 2) + 1]
-    const area = (bx - ax) * (cy - ay) - (cx - ax) * (by - ay)
-    if (area === 0 || (isFace && (area > 0 ? options.cullsPositive : options.cullsNegative))) return
+    const area = (bx - ax) * ((cy - ay) | 0) - (cx - ax) * ((by - ay) | 0)
+    const isClockwise = +(area < 0)
+    if (area === 0 || (options.culls >> isClockwise) & isFace) return false
 
-    const left = greater((lesser(lesser(ax, bx), cx) + 127 - spread) >> SUBPIXEL_BITS, this.left)
-    const right = lesser((greater(greater(ax, bx), cx) + 127 + spread - inset) >> SUBPIXEL_BITS, this.right)
-    const bottom = greater((lesser(lesser(ay, by), cy) + 127 - spread) >> SUBPIXEL_BITS, this.bottom)
-    const top = lesser((greater(greater(ay, by), cy) + 127 + spread - inset) >> SUBPIXEL_BITS, this.top)
-    if (left >= right || bottom >= top) return
+    const low = (127 - spread) | 0
+    const high = (127 + spread - inset) | 0
+    const left = greater((lesser(lesser(ax, bx), cx) + low) >> SUBPIXEL_BITS, this.left)
+    const right = lesser((greater(greater(ax, bx), cx) + high) >> SUBPIXEL_BITS, this.right)
+    const bottom = greater((lesser(lesser(ay, by), cy) + low) >> SUBPIXEL_BITS, this.bottom)
+    const top = lesser((greater(greater(ay, by), cy) + high) >> SUBPIXEL_BITS, this.top)
+    if (((left - right) & (bottom - top)) >= 0) return false
 
     scale[0] = (SUBPIXELS * SUBPIXELS) / (isFace ? area * options.front : Math.abs(area))
-    const second = area > 0 ? b : c
-    const third = area > 0 ? c : b
+    const swap = (b ^ c) & (0 - isClockwise)
     if (((left ^ (right - 1)) | (bottom ^ (top - 1))) < TILE && right - left < TILE / 2)
-      this.add(a, second, third, left, bottom, right, top)
-    else this.spreadOverTiles(a, second, third, left, bottom, right, top)
+      this.add(a | 0, b ^ swap, c ^ swap, left, bottom, right, top)
+    else this.spreadOverTiles(a, b ^ swap, c ^ swap, left, bottom, right, top)
+    return false
   }
 
   private spreadOverTiles(
@@ -219,5 +229,5 @@ function writeTriangle(
 }
 
 // Without branches, which would be mispredicted half of the time.
-const lesser = (a: number, b: number): number => b + ((a - b) & ((a - b) >> 31))
-const greater = (a: number, b: number): number => a - ((a - b) & ((a - b) >> 31))
+const lesser = (a: number, b: number): number => (b + ((a - b) & ((a - b) >> 31))) | 0
+const greater = (a: number, b: number): number => (a - ((a - b) & ((a - b) >> 31))) | 0

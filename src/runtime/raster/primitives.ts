@@ -38,18 +38,16 @@ export function binNumbered(binner: Binner, size: number, corners: Int32Array, v
 
 function binTriangles(binner: Binner, corners: Int32Array, vertices: number, stride: number): void {
   for (let i = 0; i < corners.length; i += 3) {
-    const a = vertices + Math.imul(corners[i], stride)
-    const b = vertices + Math.imul(corners[i + 1], stride)
-    const c = vertices + Math.imul(corners[i + 2], stride)
-    const { ints } = binner.heap
-    if ((ints[a >> 2] | ints[b >> 2] | ints[c >> 2]) & 1) clipTriangle(binner, a, b, c)
-    else binner.triangle(c, a, b, true)
+    const a = (vertices + Math.imul(corners[i], stride)) | 0
+    const b = (vertices + Math.imul(corners[i + 1], stride)) | 0
+    const c = (vertices + Math.imul(corners[i + 2], stride)) | 0
+    if (binner.triangle(c, a, b, 1, 0)) clipTriangle(binner, a, b, c)
   }
 }
 
 function clipTriangle(binner: Binner, ...vertices: number[]): void {
   const polygon = clip(binner, vertices).map((corner) => store(binner, corner, vertices[2]))
-  for (let i = 2; i < polygon.length; i++) binner.triangle(polygon[0], polygon[i - 1], polygon[i], true)
+  for (let i = 2; i < polygon.length; i++) binner.triangle(polygon[0], polygon[i - 1], polygon[i], 1, 0)
 }
 
 function binPoint(binner: Binner, vertex: number): void {
@@ -69,7 +67,7 @@ function binPoint(binner: Binner, vertex: number): void {
     first,
     pointCorner(binner, vertex, half, 2, 0),
     pointCorner(binner, vertex, half, 0, 2),
-    false,
+    0,
     side,
   )
 }
@@ -113,8 +111,8 @@ function binLine(binner: Binner, start: number, end: number): void {
 
 /** Both halves take their flat values from `a`. */
 function binQuad(binner: Binner, a: number, b: number, c: number, d: number): void {
-  binner.triangle(a, b, c, false)
-  binner.triangle(a, c, d, false)
+  binner.triangle(a, b, c, 0, 0)
+  binner.triangle(a, c, d, 0, 0)
 }
 
 /** A copy of a vertex, moved by some subpixels but not out of the guard band. */
