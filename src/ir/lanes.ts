@@ -11,12 +11,13 @@ export type Lanes = Record<'x' | 'y' | 'z' | 'w', Lane>
 
 /**
  * All four have the same length, so an engine checks an address once for the whole quad. It also treats the arrays as
- * constants, if they come from a parameter of a function that is called once. Each of these halves the cost of an op.
+ * constants if they come from a parameter of a function that is called once, which halves the cost of an op.
  */
 export const lanes = createLanes(2 ** 19)
 export const registers = lanes.x
 
-// The first register starts with a list of quads, each as its first lane. Then come these words.
+// The first register starts with a list of quads, each as its first lane. Then come the folder's result and
+// arguments, and a quad that stays 0.
 export const FOLDED = 128
 export const ZEROS = 132
 

@@ -118,7 +118,7 @@ export const Memo = 76
 
 /** The kernel's argument `imm`. */
 export const Param = 128
-/** The quad's number in its batch, or its column or row there: `imm` is the shape. */
+/** The quad's number in its batch, or its column or row there: `imm` is the shape. Only ops by row may read a row's. */
 export const QuadIndex = 129
 /** The lane's number in its quad. */
 export const LaneIndex = 130

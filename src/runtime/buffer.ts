@@ -17,7 +17,7 @@ export interface BufferInternal extends BlockSource {
   /** The kind of array that it was made from, such as `Float32Array`. */
   source: string
   /** The primitives that its indices were found to make, by draw. Whatever changes it clears this. */
-  assemblies: Map<number, { first: number; mode: string; exact: boolean; assembly: Assembly }>
+  assemblies: Map<string, Assembly>
   /** How many corners those have in all, unless there are none. */
   corners: number
   /** Whether a draw or a dispatch has ever been given it to write. */

@@ -52,6 +52,12 @@ const CASES = {
   'indices in a plain array': [withOptions({ indices: [0, 1, 2] }), /`indices`.*Uint16Array/],
   'signed indices': [withOptions({ indices: Int32Array.of(0, 1, 2) }), /`Int32Array`.*`Uint32Array`/],
   'vertices in a plain array': [withPosition([0, 0, 0, 1]), /`position` needs a buffer or a typed array/],
+  'a texture as an attribute': [
+    withOptions(({ context }) => ({
+      attributes: { position: createTexture({ width: 1, height: 1, context }) },
+    })),
+    /`position` needs a buffer or a typed array/,
+  ],
   'a number as an attribute': [withPosition(1), /`position` needs a buffer or a typed array/],
   doubles: [withPosition(new Float64Array(12)), /`position` is a Float64Array.*Float32Array/],
   'bytes without a type': [

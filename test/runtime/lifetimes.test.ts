@@ -100,7 +100,7 @@ describe('memory stays flat', () => {
     const pipeline = createPipeline({ vertex: vertexOf() })
     for (let count = 30_000; count > 29_000; count -= 3) draw(null, pipeline, { indices, count, context })
     const kept = [...indices.internal.assemblies.values()].reduce(
-      (sum, { assembly }) => sum + assembly.corners.length,
+      (sum, { corners }) => sum + corners.length,
       0,
     )
     expect(kept).toBeLessThan(20 * 30_000)

@@ -44,6 +44,25 @@ test('a branch on a texel that is the same for all pixels is taken after one tha
   expect([...channel(data)]).toEqual(picture((x, y) => (x + y > 20 ? 3 : 2)))
 })
 
+test('both engines mask a branch on a texel alike, which a derivative after a return can see', () => {
+  const shader = fragmentOf(
+    'uniform float k; uniform sampler2D t;',
+    `float x = k;
+    if (texture(t, vec2(k)).x > .5) { if (gl_FragCoord.x < 1.) { o = vec4(0); return; } x *= .5; }
+    o = vec4(abs(dFdx(x)));`,
+  )
+  for (const [format, data] of [
+    ['rgba8', new Uint8Array(4).fill(255)],
+    ['rgba32f', new Float32Array(4).fill(1)],
+  ]) {
+    const picture = onBoth((context) => {
+      const t = createTexture({ width: 1, height: 1, format, data, context })
+      return render(shader, { width: 4, height: 1, uniforms: { k: 0.5, t }, context }).data
+    })
+    expect([...channel(picture)].slice(2)).toEqual([0, 0])
+  }
+})
+
 test('shared work on a varying that is the same across a triangle reaches every pixel of a quad', () => {
   const rounds = range(24)
     .map((i) => `h = (h ^ h >> 7) * 747796405u + ${i}u;`)

@@ -6,12 +6,13 @@ import { isSame } from './interpreter-quads.ts'
 
 export const LANES = BATCH_QUADS * 4
 
-/** Copies a value to more lanes. Of a lane's number it keeps the bits in `imm`, and adds its row's quad if `a` is set. */
+/** Copies a value to more quads. Of a quad's address it keeps the bits in `imm`, and adds its row's if `a` is `-LANES`. */
 export const SPREAD = 0
 /** `a * b + c * imm`, where `b` and `c` are the same in all lanes and so are read only once. */
 export const LINEAR = 1
 /** A `Get` after a `Memo`, which holds how far each quad is from the one that did its work. */
 export const GATHER = 2
+/** Repeats a quad's first lane. */
 export const SPLAT = 3
 
 export let view: DataView
@@ -25,8 +26,10 @@ export const isQuadwise = (op: number): boolean =>
   op === Op.Shuffle ||
   (op >= Op.Extract && op <= Op.StorePairs && op !== Op.Load && op !== Op.Reload && op !== Op.Store)
 
-// prettier-ignore
-const load = lanewise(lanes, ({ ints }, i, { a, imm }) => (ints[i] = view.getInt32(ints[i + a | 0] + imm | 0, true)))
+const load = lanewise(
+  lanes,
+  ({ ints }, i, { a, imm }) => (ints[i] = view.getInt32((ints[(i + a) | 0] + imm) | 0, true)),
+)
 
 // The first two lanes of a quad are at one address, and the others at a second, or else after them.
 const loadPairs = lanewise(lanes, ({ ints }, i, { a, b, imm }) => {

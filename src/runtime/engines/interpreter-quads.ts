@@ -10,6 +10,7 @@ export function stretchOf(end: number): Stretch {
   return { start: 0, end, low: 0, high: end * 4 }
 }
 
+/** Makes a part of the list the quads that matter. */
 export function select(start: number, end: number): void {
   const low = R.ints[start]
   const high = low + (end - start) * 4

@@ -1,6 +1,6 @@
 // Where the interpreter keeps a function's values, and the steps that work them out.
 // A value fills only the lanes in which it may differ, and is spread over the others if something reads it there.
-import { PER_COLUMN, PER_LANE, PER_QUAD, PER_ROW, walk, type Inst } from '../../ir/ir.ts'
+import { floatToBits, PER_COLUMN, PER_LANE, PER_QUAD, PER_ROW, walk, type Inst } from '../../ir/ir.ts'
 import { createStep, type Run, type Step } from '../../ir/lanes.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { primitiveOf } from '../../ir/primitives.ts'
@@ -9,11 +9,11 @@ import { findLeaders, GATHER, isQuadwise, laneOps, LANES, LINEAR, SPLAT, SPREAD 
 import { matter, stretchOf } from './interpreter-quads.ts'
 import { allocateRegisters, findAliases, givesValue, INLINE } from './registers.ts'
 
-/** By domain, and then all. */
+/** By domain. */
 const QUADS = [stretchOf(1), stretchOf(BATCH_SIDE), stretchOf(BATCH_SIDE), matter, stretchOf(BATCH_QUADS)]
 
-const ONE = 0x3f800000
-const SIGN = 1 << 31
+/** The domain of all quads, whether or not they matter. */
+const ALL = 4
 
 /** The registers that a kernel's functions share. */
 export interface RegisterFile {
@@ -26,6 +26,7 @@ export interface RegisterFile {
 const uniformOf = ({ op, args, shape }: Inst): number =>
   op <= Op.FMul && shape & PER_QUAD ? args.findIndex((arg) => !arg.shape) : -1
 
+/** Whether an op goes by lane, in which case it also reads every lane. */
 const widthOf = ({ op, args, shape }: Inst): number =>
   (op === Op.Pass || op === Op.Memo || op === Op.Focus ? PER_LANE : op === Op.Set ? args[0].shape : shape) &
   PER_LANE
@@ -58,6 +59,7 @@ export function placeValues(
   walk(body, (inst) =>
     inst.args.forEach((arg, i) => {
       const { op } = inst
+      // Of an address, an op on a whole quad reads one lane.
       const lanes = !isQuadwise(op) ? widthOf(inst) : op < Op.Load || (op > Op.Store && !i) ? PER_LANE : 0
       if (i !== uniformOf(inst)) reads.set(arg, reads.get(arg)! | domainOf(inst) | lanes)
     }),
@@ -75,17 +77,11 @@ export function placeValues(
     const uniform = uniformOf(inst)
     if (uniform >= 0) {
       // Adding -0 and multiplying by 1 change no bit.
-      const negates = op === Op.FSub
-      const same = operands[uniform]
+      const [same, varying] = [operands[uniform], operands[1 - uniform]]
+      const sign = op === Op.FSub ? -1 : 1
       const terms =
-        op === Op.FMul ? [same, shared(SIGN)] : [shared(negates && !uniform ? ONE | SIGN : ONE), same]
-      apply(
-        laneOps[LINEAR],
-        domain,
-        [own, operands[1 - uniform], ...terms],
-        wide,
-        negates && uniform ? -1 : 1,
-      )
+        op === Op.FMul ? [same, shared(floatToBits(-0))] : [shared(floatToBits(uniform ? 1 : sign)), same]
+      apply(laneOps[LINEAR], domain, [own, varying, ...terms], wide, uniform ? sign : 1)
     } else if (op === Op.Memo) steps.push(createStep(findLeaders(operands), [own], matter))
     else if (inst.home !== INLINE && (op !== Op.Var || args[0])) {
       const gathers = op === Op.Get && args[1]?.shape && domain === PER_QUAD
@@ -104,7 +100,7 @@ export function placeValues(
       // Steps by column or by row read a uniform value in the first quads, whether or not those matter.
       apply(
         laneOps[SPREAD],
-        shape & PER_QUAD ? PER_QUAD : PER_QUAD + 1,
+        shape & PER_QUAD ? PER_QUAD : ALL,
         [registerOf(inst, PER_QUAD), own],
         read & PER_LANE,
         kept - LANES,

@@ -73,25 +73,23 @@ export function interpret({ functions, quads }: KernelCode, memory: Memory): Run
       region.mark = steps.length
     }
 
+    /** After an `Any`, the quads whose mask is empty leave the region. After a `Memo`, those that have a leader do. */
+    function addFocus(region: Inst, test: Inst): void {
+      const [outer, inner, isAny] = [regionLevels.get(region)!, level, test.op === Op.Any]
+      const run: RunStep = ({ d }) => {
+        sift(outer - 1, d, isAny)
+        if (!list(outer)) return region.mark
+        if (inner > outer) list(inner)
+      }
+      push(run, registerOf(isAny ? test.args[0] : test, PER_QUAD))
+    }
+
     function add(inst: Inst): void {
-      const {
-        op,
-        imm,
-        args: [first, second],
-        shape,
-        body,
-      } = inst
+      const { op, imm, args, shape, body } = inst
+      const [first] = args
       if (op === Op.Break) push(() => first.mark)
-      else if (op === Op.Focus) {
-        const [outer, inner, isAny] = [regionLevels.get(first)!, level, second.op === Op.Any]
-        push(
-          ({ d }) => (
-            sift(outer - 1, d, isAny),
-            list(outer) ? void (inner > outer && list(inner)) : first.mark
-          ),
-          registerOf(isAny ? second.args[0] : second, PER_QUAD),
-        )
-      } else if (body && shape) deeper(level + 1, () => addRegion(inst))
+      else if (op === Op.Focus) addFocus(first, args[1])
+      else if (body && shape) deeper(level + 1, () => addRegion(inst))
       else if (body) addRegion(inst)
       else if (op === Op.Call) deeper(imm << 16, () => push(() => execute(programs[imm])))
       else if (op === Op.Narrow) push(({ d }) => narrow(R.ints[d]), registerOf(first))

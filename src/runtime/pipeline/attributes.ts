@@ -102,17 +102,20 @@ export function bindAttributes(
   limits: Limits,
 ): (AttributeFormat | undefined)[] {
   const formats = new Array<AttributeFormat | undefined>(inputs.length)
-  for (const name of Object.keys(given)) {
+  for (const name in given) {
     let index = inputs.length - 1
     while (index >= 0 && inputs[index].name !== name) index--
     if (index < 0) {
       const names = quoted(inputs.map((input) => input.name))
       throw new TypeError(`No attribute \`${name}\` in ${vertex.shader.name}: expected one of ${names}.`)
     }
-    const value = given[name]
+    const value = Object.hasOwn(given, name) && given[name]
     if (!value) continue
     const isBare =
-      typeof value !== 'object' || (value as Buffer).byteLength !== undefined || Array.isArray(value)
+      typeof value !== 'object' ||
+      (value as Buffer).byteLength !== undefined ||
+      (value as Buffer).internal ||
+      Array.isArray(value)
     const attribute = (isBare ? { data: value } : value) as Attribute
     const entry = record + DRAW.attributes + index * ATTRIBUTE_BYTES
     formats[index] = bindAttribute(context, inputs[index], attribute, entry, limits)

@@ -41,13 +41,12 @@ export function assemblyOf(
   if (!buffer) return assemble(mode, length, 0, (indices as Indices).subarray(first, first + length), exact)
 
   const address = buffer.addressIn(context)
-  // Draws that share a key only take turns at it.
-  const key = Math.imul(first, 0x9e3779b1) ^ length
-  let known = buffer.assemblies.get(key)
-  if (known?.first !== first || known.mode !== mode || known.exact !== exact) {
+  const key = `${mode} ${first} ${length} ${exact}`
+  let assembly = buffer.assemblies.get(key)
+  if (!assembly) {
     // Queued work may be about to write them.
     if (buffer.written) finish(context)
-    const assembly = assemble(
+    assembly = assemble(
       mode,
       length,
       0,
@@ -61,7 +60,7 @@ export function assemblyOf(
     if (buffer.assemblies.size >= MAX_ASSEMBLIES || buffer.corners > MAX_CORNERS * total)
       buffer.assemblies.clear()
     buffer.corners = (buffer.assemblies.size && buffer.corners) + assembly.corners.length
-    buffer.assemblies.set(key, (known = { first, mode, exact, assembly }))
+    buffer.assemblies.set(key, assembly)
   }
-  return known.assembly
+  return assembly
 }

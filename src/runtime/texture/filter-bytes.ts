@@ -79,7 +79,7 @@ function loadColumns(b: KernelBuilder, address: Inst, step: Inst): Inst[] {
       rows.map(([low, high]) => interleave16(b, low, high)),
     )
   }
-  const [lows, highs] = [address, b.iadd(address, step)].map((row) => gather(b, 2, row))
+  const [lows, highs] = [b.int(0), step].map((row) => gather(b, 2, address, 0, row))
   return lows.flatMap((low, i) => [lowHalves(b, low, highs[i]), highHalves(b, low, highs[i])])
 }
 

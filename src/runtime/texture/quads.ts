@@ -40,9 +40,13 @@ export function rowsOfLanes(b: Builder, address: Inst, stride: Inst): Inst[][] {
 
 /** Reads one, two or four words at each lane's own address, or a `step` on from it, in memory that does not change. */
 export function gather(b: KernelBuilder, words: number, address: Inst, offset = 0, step = b.int(0)): Inst[] {
-  // Wider loads only pay where a shuffle is nearly free.
-  if (words === 1 || !b.kernel.useWasm)
-    return Array.from({ length: words }, (_, i) => b.load(b.iadd(address, step), offset + i * 4))
+  if (words === 1) return [b.load(b.iadd(address, step), offset)]
+  // Wider loads only pay where a shuffle is nearly free. Their results count as varying by lane, which decides what
+  // gets a mask, so these must too.
+  if (!b.kernel.useWasm)
+    return Array.from({ length: words }, (_, i) =>
+      b.load(b.iadd(b.shuffle(0x0123, address), step), offset + i * 4),
+    )
   const at = rowsOfLanes(b, address, step).map(([, moved]) => moved)
   return words === 2
     ? unzip(
