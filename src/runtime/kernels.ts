@@ -1,5 +1,5 @@
 // A kernel is IR, specialised for some state and made ready for an engine. A context caches them by that state.
-import { Builder, type Value } from '../ir/builder.ts'
+import { Builder, type Rewrite, type Value } from '../ir/builder.ts'
 import { removeDeadCode } from '../ir/dead-code.ts'
 import { PER_QUAD, walk, type Inst } from '../ir/ir.ts'
 import { applyMasks } from '../ir/masks.ts'
@@ -37,6 +37,10 @@ export interface KernelDraft extends KernelCode {
   useWasm: boolean
 }
 
+/** On x86, V8 builds the mask for these anew each time, which makes three instructions of one. */
+const signOpsAsBits: Rewrite = (b, op, args) =>
+  op === Op.FAbs ? b.and(args[0], 0x7fffffff) : op === Op.FNeg ? b.xor(args[0], 1 << 31) : undefined
+
 export class KernelBuilder extends Builder {
   readonly kernel: KernelDraft
   /** The address of this thread's own memory. */
@@ -47,7 +51,7 @@ export class KernelBuilder extends Builder {
 
   /** Adds a function to the kernel. */
   constructor(kernel: KernelDraft) {
-    super()
+    super(signOpsAsBits)
     this.kernel = kernel
     kernel.functions.push(this.body)
   }

@@ -37,6 +37,7 @@ void main() {
         %11 = Texture[0, sample] %9, %10, 0, 0, 0, 0, 0, 0, 0
         %12 = Result[0] %11
         %13 = FAdd %6, %12
+        Set $2, %13
         // climb.frag:8: if (level > 0.5) break;
         %14 = FLt 0.5, %13
         If %14 {
@@ -45,7 +46,6 @@ void main() {
         }
         // climb.frag:6: for (int i = 0; i < 500; i++) {
         %15 = IAdd %7, 1
-        Set $2, %13
         Set $3, %15
       }
       %16 = Get $4

@@ -4,6 +4,7 @@ import { encode } from '../../ir/encode.ts'
 import type { Inst, Program as Ir } from '../../ir/ir.ts'
 import type { Func, Program } from '../check/tree.ts'
 import { makeBranches } from '../optimize/branch.ts'
+import { carryEarly } from '../optimize/carry.ts'
 import { coalescePhis } from '../optimize/coalesce.ts'
 import { memoize } from '../optimize/memoize.ts'
 import { shareSamples } from '../optimize/samples.ts'
@@ -40,7 +41,9 @@ export function lower(program: Program, layout: Layout, options: LowerOptions = 
   const { entry, plan } = planEntry(program, options.entry ?? program.main!, optimize)
   const unit = createUnit(options.entry ? 'compute' : program.stage, layout.places, plan, optimize)
 
-  const passes = !optimize ? [removeDeadCode] : unit.stage === 'fragment' ? [...PASSES, memoize] : PASSES
+  const passes = !optimize
+    ? [removeDeadCode]
+    : [...PASSES, ...(unit.stage === 'fragment' ? [memoize] : []), carryEarly]
   const functions: Inst[][] = []
   const finish = (body: Inst[]): void => {
     afterPass?.('lower', body)

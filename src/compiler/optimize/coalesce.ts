@@ -2,6 +2,7 @@
 // quad would copy the value in and out again, even those that skip the branch.
 import { walk, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { comesRoundAgain } from './carry.ts'
 
 /** By phi: its `Get`s and `Set`s, in order. */
 type Accesses = Map<Inst, Inst[]>
@@ -57,7 +58,7 @@ function findHandBack(phi: Inst, carried: Inst, accesses: Accesses, breaks: Inst
   if (handBack?.op !== Op.Set || handBack.link !== loop || handBack.args[1] !== last || last.link !== loop)
     return undefined
   // A lane that leaves on the way must still have the old value, if anything reads it afterwards.
-  const isReadElsewhere = later.length > 0 || carried.link !== loop.link
+  const isReadElsewhere = later.length > 0 || comesRoundAgain(carried, loop)
   const leaves = ({ mark, args: [target] }: Inst): boolean =>
     mark > phi.mark && mark < handBack.mark && target.mark <= loop.mark
   return isReadElsewhere && breaks.some(leaves) ? undefined : handBack

@@ -105,6 +105,7 @@ export const RULES: Rule[] = [
   [[And, 'a', 'a'], 'a'],
   [[And, 'a', [Not, 'b']], [AndNot, 'a', 'b']],
   [[AndNot, 'a', [Not, 'b']], [And, 'a', 'b']],
+  [[AndNot, [Not, 'a'], 'b'], [Not, [Or, 'a', 'b']]],
   [[AndNot, 0, 'a'], 0],
   [[AndNot, -1, 'a'], [Not, 'a']],
   [[Or, 'a', 'a'], 'a'],

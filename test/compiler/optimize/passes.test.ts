@@ -38,6 +38,21 @@ describe('phis', () => {
     expect(counts(loop)).toMatchObject({ Var: 2, Set: 3 })
   })
 
+  test.each([
+    [
+      'is set ahead of an exit that does not need the old value',
+      'o = vec4(float(i))',
+      ['FMul', 'Set', 'FLt'],
+    ],
+    ['is set after one that does', 'o = vec4(old)', ['FMul', 'FLt', 'Set']],
+  ])('what a loop carries %s', (_, result, order) => {
+    const { functions } = lowered(`float x = v.x; o = vec4(0);
+      for (int i = 0; i < int(u); i++) { float old = x; x *= v.y; if (x > v.z) { ${result}; break; } }`)
+    const loop = functions[0].find(({ op }) => op === Op.Loop)
+    const steps = loop.body.filter(({ op, args }) => op !== Op.Set || args[1].op === Op.FMul)
+    expect(steps.map(({ op }) => nameOf(op)).filter((name) => order.includes(name))).toEqual(order)
+  })
+
   test('a value that a branch changes keeps its own while the old one can still leave the loop', () => {
     const loop = `float x = v.w;
       for (int i = 0; i < int(u); i++) {
