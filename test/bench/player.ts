@@ -113,7 +113,12 @@ function load(scene, context) {
     const values = mapValues(declared(uniforms, 'uniforms'), (uniform, name) => {
       if (uniform.texture) return textures[uniform.texture]
       const numbers = fitted(uniform.value ?? uniform, name, stages)
-      if (uniform.perFrame) moving.push({ ...uniform, numbers })
+      if (uniform.perFrame)
+        moving.push({
+          numbers,
+          value: Float64Array.from(uniform.value),
+          perFrame: Float64Array.from(uniform.perFrame),
+        })
       return numbers
     })
     for (const { reflection } of Object.values(stages)) {
@@ -182,8 +187,8 @@ function fitted(numbers, name, stages) {
   const uniforms = Object.values(stages).flatMap(({ reflection }) => reflection.uniforms)
   const { type, size } = uniforms.find((uniform) => uniform.name === name || uniform.name === stem)
   const [columns = 1, rows = type.startsWith('mat') ? columns : 1] = type.match(/\d/g) ?? []
-  const kept = Array.from(numbers).slice(0, (size - first) * columns * rows)
-  return /^[iu]/.test(type) ? kept.map(Math.trunc) : kept
+  const Kind = { i: Int32Array, u: Uint32Array }[type[0]] ?? Float32Array
+  return Kind.from(numbers).slice(0, (size - first) * columns * rows)
 }
 
 export async function open({ engine, threads }) {

@@ -6,6 +6,7 @@ import { counterOf } from '../query.ts'
 import { ARGUMENTS, enqueue, writeCall, type Job } from '../queue.ts'
 import { binPrimitives } from '../raster/primitives.ts'
 import type { GeometryInputs } from './inputs.ts'
+import type { Bindings } from '../shader/uniforms.ts'
 import { buildGeometryKernel, LAYER_SHIFT } from './kernel.ts'
 import { LayerBins } from './layers.ts'
 
@@ -13,9 +14,9 @@ import { LayerBins } from './layers.ts'
 const BATCH_BYTES = 2 ** 20
 const CALL_INVOCATIONS = 512
 
-export function queueGeometry(inputs: GeometryInputs, draw: RecordedDraw): void {
+export function queueGeometry(inputs: GeometryInputs, draw: RecordedDraw, bindings: Bindings): void {
   const { context, varyings, record, instances, binner, capture } = draw
-  const [{ corners }, bindings] = [draw.assembly, draw.bindings[1]]
+  const { corners } = draw.assembly
   const counter = draw.emitted && counterOf(draw.emitted).internal.addressIn(context)
   const { heap, work } = context
   const { shader } = bindings.layout
@@ -82,7 +83,7 @@ export function queueGeometry(inputs: GeometryInputs, draw: RecordedDraw): void 
       const count = Math.min(together, length * perInstance - first)
       enqueue(context, () => shade(first, count))
       enqueue(context, () => bin(count))
-      if (binner && !layers) binner.pass.flush(true)
+      if (binner && !layers) binner.pass.flushIfLarge()
       else enqueue(context, () => work.reset())
     }
   }

@@ -24,7 +24,7 @@ export function geometryStage<Uniforms>(shader: Shader<Uniforms>): GeometryStage
       checkMode: (mode = plain) => checkChoice(`primitive for ${shader.name}`, mode, modes),
       link(producer) {
         const inputs = layOutInputs(producer, shader.reflection, surveyOf(shader).read, size)
-        return { inputs, queue: (draw) => queueGeometry(inputs, draw) }
+        return { inputs, queue: (draw, bindings) => queueGeometry(inputs, draw, bindings) }
       },
     },
   }

@@ -86,7 +86,7 @@ export function clear(target: Target, options: ClearOptions): void {
         appendTiles(pass, { first: kernel.id, second: 0 }, args, address + sample * sampleStride),
       )
   }
-  pass.flush(true)
+  pass.flushIfLarge()
 }
 
 function appendTiles(pass: Pass, kernels: KernelPair, args: number[], address: number): void {

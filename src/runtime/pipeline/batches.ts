@@ -7,15 +7,12 @@ import { ARGUMENTS, enqueue, writeCall, type Job } from '../queue.ts'
 import type { Assembly } from '../raster/assemble.ts'
 import type { Binner } from '../raster/bin.ts'
 import { binNumbered, binPrimitives } from '../raster/primitives.ts'
-import type { Bindings } from '../shader/uniforms.ts'
 import type { Varyings } from './varyings.ts'
 
 /** A draw that has been checked, and whose record is written. */
 export interface RecordedDraw {
   context: Context
   record: number
-  /** By stage. */
-  bindings: Bindings[]
   vertexKernel: Kernel
   assembly: Assembly
   instances: number
@@ -67,7 +64,7 @@ export function queueBatches(draw: RecordedDraw, size: number): void {
       if (binner) binner.pass.enqueueBinning(bin)
       else enqueue(context, bin)
     }
-    if (binner) binner.pass.flush(true)
+    if (binner) binner.pass.flushIfLarge()
     else enqueue(context, () => context.work.reset())
   }
 }

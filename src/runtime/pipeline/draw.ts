@@ -113,7 +113,6 @@ export function draw<Uniforms>(
   const recorded = {
     context,
     record,
-    bindings,
     vertexKernel,
     assembly,
     instances,
@@ -122,7 +121,7 @@ export function draw<Uniforms>(
     capture,
     emitted,
   }
-  if (geometry) geometry.queue(recorded)
+  if (geometry) geometry.queue(recorded, bindings[1])
   else queueBatches(recorded, PRIMITIVE_MODES[mode][0])
   if (writesMemory) context.pass?.end()
 }

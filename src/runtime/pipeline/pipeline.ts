@@ -3,6 +3,7 @@ import { checkChoice, checkOptions } from '../errors.ts'
 import { checkLink } from '../link/index.ts'
 import { layoutOf, type Layout } from '../shader/layout.ts'
 import { surveyOf, type Survey } from '../shader/survey.ts'
+import type { Bindings } from '../shader/uniforms.ts'
 import { inputsOf, type Input } from './attributes.ts'
 import type { RecordedDraw } from './batches.ts'
 import { keyOfState, STATE_OPTIONS, stateOf, type Primitive, type State, type StateOptions } from './state.ts'
@@ -37,7 +38,7 @@ export interface GeometryStage<Uniforms = Record<string, unknown>> {
 
 interface LinkedGeometry {
   inputs: StoredVertex
-  queue: (draw: RecordedDraw) => void
+  queue: (draw: RecordedDraw, bindings: Bindings) => void
 }
 
 export interface PipelineInternal {

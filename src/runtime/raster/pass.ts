@@ -3,7 +3,7 @@
 import type { Context, OnRows } from '../context.ts'
 import type { Arena } from '../heap.ts'
 import { PLANE_BYTES } from '../pipeline/record.ts'
-import { ARGUMENTS, enqueue, finish, writeCall, type Job } from '../queue.ts'
+import { ARGUMENTS, enqueue, finish, writeCall, type Job, type Task } from '../queue.ts'
 import { MAX_COLORS, type Target } from '../target.ts'
 import { TILE_BITS } from './window.ts'
 
@@ -92,19 +92,21 @@ export class Pass {
     })
   }
 
-  /** Queues the tiles; when `early`, only if the pass has grown large by then. */
-  flush(early: boolean, onRows?: OnRows): void {
-    let skip = false
-    enqueue(this.context, () => {
-      skip = early && this.arena.used < BINNED_LIMIT
-      if (!skip) return this.takeTiles(onRows)
-    })
-    enqueue(this.context, () => void (skip || this.arena.reset()))
+  /** Queues the tiles, if the pass has grown large by then. Every draw asks, so all share these two tasks. */
+  flushIfLarge(): void {
+    enqueue(this.context, this.takeIfLarge)
+    enqueue(this.context, this.resetIfTaken)
   }
+
+  private isTaken = false
+  private readonly takeIfLarge: Task = () =>
+    (this.isTaken = this.arena.used >= BINNED_LIMIT) ? this.takeTiles() : undefined
+  private readonly resetIfTaken: Task = () => void (this.isTaken && this.arena.reset())
 
   end(onRows?: OnRows): void {
     this.context.pass = undefined
-    this.flush(false, onRows)
+    enqueue(this.context, () => this.takeTiles(onRows))
+    enqueue(this.context, () => this.arena.reset())
   }
 
   private takeTiles(onRows?: OnRows): Job {
