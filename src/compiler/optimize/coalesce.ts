@@ -1,5 +1,7 @@
-// Gives one phi to a variable that branches update in turn, such as a sum in a loop. With a phi for each join, every
-// quad would copy the value in and out again, even those that skip the branch.
+// Gives one phi to a variable that branches update in turn, such as a sum in a loop, or a result that
+// nested branches hand outward. With a phi for each join, every quad would
+// copy the value in and out again, even those that skip the branch.
+import { isConstant } from '../../ir/builder.ts'
 import { walk, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { comesRoundAgain } from './carry.ts'
@@ -11,6 +13,8 @@ type Accesses = Map<Inst, Inst[]>
 export function coalescePhis(root: Inst[]): void {
   const accesses: Accesses = new Map()
   const breaks: Inst[] = []
+  const sets: Inst[] = []
+  const uses = new Map<Inst, number>()
   let position = 0
   walk(root, (inst, region) => {
     inst.mark = position++
@@ -18,6 +22,8 @@ export function coalescePhis(root: Inst[]): void {
     if (inst.op === Op.Var) accesses.set(inst, [])
     else if (inst.op === Op.Get || inst.op === Op.Set) accesses.get(inst.args[0])!.push(inst)
     else if (inst.op === Op.Break) breaks.push(inst)
+    if (inst.op === Op.Set) sets.push(inst)
+    for (const arg of inst.args) if (arg.op === Op.Get) uses.set(arg, (uses.get(arg) ?? 0) + 1)
   })
 
   const dropped = new Set<Inst>()
@@ -28,8 +34,21 @@ export function coalescePhis(root: Inst[]): void {
     }
     dropped.add(phi)
   }
+  for (const handOut of sets) {
+    const [outer, value] = handOut.args
+    if (!handsOutward(handOut, accesses, breaks)) continue
+    for (const access of accesses.get(value.args[0])!) access.imm = 0
+    merge(value.args[0], outer)
+    dropped.add(handOut)
+    if (uses.get(value) === 1) dropped.add(value)
+    accesses.set(
+      outer,
+      accesses.get(outer)!.filter((access) => !dropped.has(access)),
+    )
+  }
+  for (const list of accesses.values()) list.sort((x, y) => x.mark - y.mark)
   for (const phi of accesses.keys()) {
-    const earlier = sourceOf(phi)
+    const earlier = !dropped.has(phi) && sourceOf(phi)
     if (earlier && earlier.link === phi.link && accesses.get(earlier)!.at(-1) === phi.args[0])
       merge(phi, earlier)
   }
@@ -41,6 +60,26 @@ export function coalescePhis(root: Inst[]): void {
     dropped.add(handBack)
   }
   if (dropped.size) remove(root, dropped)
+}
+
+/** Whether a `Set` only passes a phi's last value to that of an outer join, which still has the same first value. */
+function handsOutward(set: Inst, accesses: Accesses, breaks: Inst[]): boolean {
+  const [outer, value] = set.args
+  if (value.op !== Op.Get || value.link !== set.link) return false
+  const [inner] = value.args
+  if (inner.link !== set.link || inner === outer || !inner.shape !== !outer.shape) return false
+  const [first, second] = [inner.args[0], outer.args[0]]
+  if (first !== second && !(isConstant(first) && isConstant(second) && first.imm === second.imm)) return false
+  // A lane takes one way to a join, so only a `Set` that reaches all lanes can have changed it.
+  const disturbs = ({ op, imm, mark }: Inst): boolean =>
+    mark < set.mark && (op === Op.Get || imm > 0 || mark > inner.mark)
+  const leaves = ({ mark, args }: Inst): boolean =>
+    mark > inner.mark && mark < set.mark && args[0].mark < inner.mark
+  return (
+    accesses.get(inner)!.every(({ mark }) => mark <= value.mark) &&
+    !accesses.get(outer)!.some(disturbs) &&
+    !breaks.some(leaves)
+  )
 }
 
 /** The phi whose value this one starts with, if that is read in the same body and varies as much. */

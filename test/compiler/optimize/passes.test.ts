@@ -53,6 +53,17 @@ describe('phis', () => {
     expect(steps.map(({ op }) => nameOf(op)).filter((name) => order.includes(name))).toEqual(order)
   })
 
+  test('a result that nested branches hand outward has one', () => {
+    const either = (test, x, y) => `if (${test}) { ${x} } else { ${y} }`
+    const give = (channel) => `r = ${costly(`v.${channel}`)};`
+    const nested = either(
+      'v.x > 0.0',
+      either('v.y > 0.0', give('x'), give('y')),
+      either('v.z > 0.0', give('z'), give('w')),
+    )
+    expect(counts(`float r; ${nested} o = vec4(r);`)).toMatchObject({ Var: 1, Set: 4, Get: 1 })
+  })
+
   test('a value that a branch changes keeps its own while the old one can still leave the loop', () => {
     const loop = `float x = v.w;
       for (int i = 0; i < int(u); i++) {
