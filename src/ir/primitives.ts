@@ -84,4 +84,4 @@ export const primitiveOf: (Primitive | undefined)[] = Array.from({ length: 256 }
 for (const primitive of Object.values(PRIMITIVES)) primitiveOf[primitive.op] = primitive
 
 /** Next to this number a double has no fraction. A result of 0 keeps the sign. */
-const roundToEven = (x: number): number => x + 1.5 * 2 ** 52 - 1.5 * 2 ** 52 || x * 0
+const roundToEven = (x: number): number => x + 1.5 * 2 ** 52 - 1.5 * 2 ** 52 || x / Infinity

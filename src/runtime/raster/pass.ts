@@ -99,8 +99,10 @@ export class Pass {
   }
 
   private isTaken = false
-  private readonly takeIfLarge: Task = () =>
-    (this.isTaken = this.arena.used >= BINNED_LIMIT) ? this.takeTiles() : undefined
+  private readonly takeIfLarge: Task = () => {
+    this.isTaken = this.arena.used >= BINNED_LIMIT
+    if (this.isTaken) return this.takeTiles()
+  }
   private readonly resetIfTaken: Task = () => void (this.isTaken && this.arena.reset())
 
   end(onRows?: OnRows): void {
