@@ -4,7 +4,7 @@
 import { createInst, NO_ARGS, PER_QUAD, walk, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { domainOf, touchesMemory } from './engine.ts'
-import { isScalar } from './wasm-ops.ts'
+import { isScalar } from './wasm-values.ts'
 
 const MAX_OPS = 64
 

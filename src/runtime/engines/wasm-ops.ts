@@ -4,11 +4,7 @@ import * as Op from '../../ir/opcodes.ts'
 import { primitiveOf } from '../../ir/primitives.ts'
 import * as W from './wasm-binary.ts'
 import * as code from './wasm-code.ts'
-import { addressOf, scalar, transfer, vector } from './wasm-values.ts'
-
-/** What is the same across a quad stays in a general register, if its op has an instruction for that. */
-export const isScalar = ({ op, shape }: Inst): boolean =>
-  !(shape & PER_LANE) && (primitiveOf[op]?.scalar ?? 1) > 0
+import { addressOf, isScalar, scalar, transfer, vector } from './wasm-values.ts'
 
 /** Turns 1 into a mask. */
 export const negate = (): void => code.raw(W.I32_CONST, 0x7f, W.I32_MUL)

@@ -1,12 +1,16 @@
 // Where a function's values live. Uniform ones have locals. The others have one only within a sweep, and if a later
 // sweep needs them, a slot in scratch memory with a vector for each quad, column or row.
-import { PER_QUAD, PER_ROW, walk, type Inst } from '../../ir/ir.ts'
+import { PER_LANE, PER_QUAD, PER_ROW, walk, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { primitiveOf } from '../../ir/primitives.ts'
 import { BATCH_QUADS, BATCH_SIDE, type KernelCode } from './engine.ts'
 import { allocateRegisters, findAliases, givesValue, INLINE } from './registers.ts'
 import * as W from './wasm-binary.ts'
 import * as code from './wasm-code.ts'
-import { isScalar } from './wasm-ops.ts'
+
+/** What is the same across a quad stays in a general register, if its op has an instruction for that. */
+export const isScalar = ({ op, shape }: Inst): boolean =>
+  !(shape & PER_LANE) && (primitiveOf[op]?.scalar ?? 1) > 0
 
 // Homes. A leaf has none.
 const TRANSIENT = 1

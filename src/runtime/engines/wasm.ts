@@ -6,9 +6,19 @@ import { INLINE } from './registers.ts'
 import { formSweeps } from './sweeps.ts'
 import * as W from './wasm-binary.ts'
 import * as code from './wasm-code.ts'
-import { emitOp, isScalar } from './wasm-ops.ts'
+import { emitOp } from './wasm-ops.ts'
 import { declareLocals, emitSweep, LEADING, narrow, sift } from './wasm-quads.ts'
-import { define, kernel, placeValues, read, scalar, startKernel, transfer, vector } from './wasm-values.ts'
+import {
+  define,
+  isScalar,
+  kernel,
+  placeValues,
+  read,
+  scalar,
+  startKernel,
+  transfer,
+  vector,
+} from './wasm-values.ts'
 
 export const wantsWasm = (engine: string): boolean => engine === 'wasm' || (engine === 'auto' && mayCompile())
 
