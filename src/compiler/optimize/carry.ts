@@ -2,26 +2,13 @@
 // into its phi, where it would otherwise keep it and copy it in a pass of its own.
 import { walk, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { comesRoundAgain, listInOrder } from './positions.ts'
 
-/** While this pass runs, `mark` is an instruction's position and `link` the region that holds it. */
 export function carryEarly(root: Inst[]): void {
-  const loops: Inst[] = []
+  const all = listInOrder(root)
   const lastReads = new Map<Inst, number>()
-  let position = 0
-  walk(root, (inst, region) => {
-    inst.mark = position++
-    inst.link = region
-    if (inst.op === Op.Loop) loops.push(inst)
-    else if (inst.op === Op.Get) lastReads.set(inst.args[0], inst.mark)
-  })
-  for (const loop of loops) moveSets(loop, lastReads)
-}
-
-/** Whether an outer loop can enter this one again without declaring the phi anew. It follows `link`. */
-export function comesRoundAgain(phi: Inst, loop: Inst): boolean {
-  for (let region = loop.link; region !== phi.link; region = region!.link)
-    if (region!.op === Op.Loop) return true
-  return false
+  for (const { op, args, mark } of all) if (op === Op.Get) lastReads.set(args[0], mark)
+  for (const inst of all) if (inst.op === Op.Loop) moveSets(inst, lastReads)
 }
 
 function moveSets(loop: Inst, lastReads: Map<Inst, number>): void {

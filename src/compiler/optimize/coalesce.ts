@@ -1,30 +1,25 @@
-// Gives one phi to a variable that branches update in turn, such as a sum in a loop, or a result that
-// nested branches hand outward. With a phi for each join, every quad would
-// copy the value in and out again, even those that skip the branch.
+// Gives one phi to a variable that branches update in turn, such as a sum in a loop, or that nested branches hand
+// outward. With a phi for each join, every quad would copy the value in and out again, even those that skip the branch.
 import { isConstant } from '../../ir/builder.ts'
-import { walk, type Inst } from '../../ir/ir.ts'
+import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { comesRoundAgain } from './carry.ts'
+import { comesRoundAgain, leavesBetween, listInOrder } from './positions.ts'
 
 /** By phi: its `Get`s and `Set`s, in order. */
 type Accesses = Map<Inst, Inst[]>
 
-/** While this pass runs, `mark` is an instruction's position and `link` the region that holds it. */
 export function coalescePhis(root: Inst[]): void {
   const accesses: Accesses = new Map()
   const breaks: Inst[] = []
   const sets: Inst[] = []
   const uses = new Map<Inst, number>()
-  let position = 0
-  walk(root, (inst, region) => {
-    inst.mark = position++
-    inst.link = region
+  for (const inst of listInOrder(root)) {
     if (inst.op === Op.Var) accesses.set(inst, [])
     else if (inst.op === Op.Get || inst.op === Op.Set) accesses.get(inst.args[0])!.push(inst)
     else if (inst.op === Op.Break) breaks.push(inst)
     if (inst.op === Op.Set) sets.push(inst)
     for (const arg of inst.args) if (arg.op === Op.Get) uses.set(arg, (uses.get(arg) ?? 0) + 1)
-  })
+  }
 
   const dropped = new Set<Inst>()
   const merge = (phi: Inst, into: Inst): void => {
@@ -73,12 +68,10 @@ function handsOutward(set: Inst, accesses: Accesses, breaks: Inst[]): boolean {
   // A lane takes one way to a join, so only a `Set` that reaches all lanes can have changed it.
   const disturbs = ({ op, imm, mark }: Inst): boolean =>
     mark < set.mark && (op === Op.Get || imm > 0 || mark > inner.mark)
-  const leaves = ({ mark, args }: Inst): boolean =>
-    mark > inner.mark && mark < set.mark && args[0].mark < inner.mark
   return (
     accesses.get(inner)!.every(({ mark }) => mark <= value.mark) &&
     !accesses.get(outer)!.some(disturbs) &&
-    !breaks.some(leaves)
+    !leavesBetween(breaks, inner, set)
   )
 }
 
@@ -98,9 +91,7 @@ function findHandBack(phi: Inst, carried: Inst, accesses: Accesses, breaks: Inst
     return undefined
   // A lane that leaves on the way must still have the old value, if anything reads it afterwards.
   const isReadElsewhere = later.length > 0 || comesRoundAgain(carried, loop)
-  const leaves = ({ mark, args: [target] }: Inst): boolean =>
-    mark > phi.mark && mark < handBack.mark && target.mark <= loop.mark
-  return isReadElsewhere && breaks.some(leaves) ? undefined : handBack
+  return isReadElsewhere && leavesBetween(breaks, phi, handBack) ? undefined : handBack
 }
 
 function remove(body: Inst[], dropped: Set<Inst>): void {

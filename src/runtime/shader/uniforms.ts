@@ -3,7 +3,7 @@ import type { Block, Field } from '../../ir/module.ts'
 import type { Context } from '../context.ts'
 import { checkInteger, quoted } from '../errors.ts'
 import type { Sampler, TextureInternal } from '../texture/types.ts'
-import { BUDGET, shapeOfType, UNIFORM_VALUES, type Destination, type Layout } from './layout.ts'
+import { BUDGET, UNIFORM_VALUES, type Destination, type Layout } from './layout.ts'
 
 const DEFAULT_LOOP_BUDGET = 2 ** 20
 
@@ -47,9 +47,9 @@ export function bindUniforms(
     const bindings = { context, layout, record, textures: [], samplers: [], key: layout.key, whole: [] }
     stages.push(bindings)
     context.heap.ints[(record + BUDGET) >> 2] = loopBudget
-    for (const { name, type, automatic, default: value } of layout.preset) {
-      const implied =
-        automatic === 'aspect' ? size[0] / size[1] : [...size, 1, 1].slice(0, shapeOfType(type).rows)
+    for (const { name, automatic, default: value } of layout.preset) {
+      const { rows } = layout.destinations.get(name) as Destination
+      const implied = automatic === 'aspect' ? size[0] / size[1] : [...size, 1, 1].slice(0, rows)
       assignIn(bindings, name, automatic ? implied : value)
     }
   }
@@ -70,9 +70,9 @@ function takeZeros({ heap, records }: Context, bytes: number): number {
 }
 
 function assign(stages: Bindings[], name: string, value: unknown): void {
-  let known = value === undefined
-  for (let i = 0; value !== undefined && i < stages.length; i++)
-    known = assignIn(stages[i], name, value) || known
+  if (value === undefined) return
+  let known = false
+  for (const bindings of stages) known = assignIn(bindings, name, value) || known
   if (known) return
   const layouts = stages.map(({ layout }) => layout)
   const next = layouts.find(({ groups }) => groups.has(name))?.groups.get(name)
