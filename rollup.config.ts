@@ -4,7 +4,6 @@ import { promisify } from 'node:util'
 import type { OutputOptions, Plugin, RollupOptions } from 'rollup'
 import esbuild from 'rollup-plugin-esbuild'
 import { globSync } from 'tinyglobby'
-import { compact } from './tools/compact.ts'
 import { copyLoops } from './tools/copy-loops.ts'
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'))
@@ -64,5 +63,5 @@ export default [
     [declarations()],
   ),
   // The runtime keeps one file a module, so that an app's bundler can drop whole files.
-  build(entries.filter(isRuntime), { preserveModules: true, preserveModulesRoot: 'src' }, [compact()]),
+  build(entries.filter(isRuntime), { preserveModules: true, preserveModulesRoot: 'src' }),
 ]

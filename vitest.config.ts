@@ -21,16 +21,6 @@ export default defineConfig({
       onSource({ name: 'node', include: ['test/**/*.test.ts'], exclude: ['test/{browser,package}/**'] }),
       onSource({ name: 'browser', include: ['test/browser/**/*.test.ts'] }),
       onSource({ name: 'package', include: ['test/package/**/*.test.ts'] }),
-      {
-        // The build renames the runtime's own properties, so those of its tests that need none run on dist/ too.
-        extends: true,
-        test: {
-          name: 'built',
-          include: ['test/runtime/**/*.test.ts'],
-          exclude: ['**/{lifetimes,kernels}.test.ts'],
-          server: { deps: { external: [/\/dist\//] } },
-        },
-      },
     ],
   },
 })

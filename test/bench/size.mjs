@@ -3,8 +3,8 @@ import { build } from 'esbuild'
 import { gzipSync } from 'node:zlib'
 
 const BUDGETS = [
-  { name: 'An app that calls `render`', exports: '{ render }', entries: ['runtime'], goal: 12, limit: 18 },
-  { name: 'Every export of /runtime', entries: ['runtime'], goal: 35, limit: 50 },
+  { name: 'An app that calls `render`', exports: '{ render }', entries: ['runtime'], limit: 22 },
+  { name: 'Every export of /runtime', entries: ['runtime'], limit: 60 },
   { name: 'Every export of /functions', entries: ['functions'] },
   { name: 'Every export of /compute', entries: ['compute'] },
   {
@@ -13,7 +13,7 @@ const BUDGETS = [
   },
 ]
 
-for (const { name, exports = '*', entries, goal, limit } of BUDGETS) {
+for (const { name, exports = '*', entries, limit } of BUDGETS) {
   const { outputFiles } = await build({
     stdin: {
       contents: entries.map((entry) => `export ${exports} from 'unplugin-softshade/${entry}'`).join('\n'),
@@ -26,7 +26,7 @@ for (const { name, exports = '*', entries, goal, limit } of BUDGETS) {
     write: false,
   })
   const size = gzipSync(outputFiles[0].contents, { level: 9 }).length / 1000
-  const budget = limit ? ` (goal ${goal}, limit ${limit})` : ''
+  const budget = limit ? ` (limit ${limit})` : ''
   console.log(`${name}: ${size.toFixed(1)} kB${budget}${size > limit ? ': OVER THE LIMIT' : ''}`)
   if (size > limit) process.exitCode = 1
 }
