@@ -4,14 +4,13 @@ import type { Inst, Program } from './ir.ts'
 import * as Op from './opcodes.ts'
 import { primitiveOf } from './primitives.ts'
 
-let bytes = new Uint8Array(1024)
-let length = 0
+let text = ''
 /** How many instructions the function has so far, and the numbers of its constants. */
 let count = 0
 let constantNumbers: Map<number, number>
 
 export function encode({ functions, constants, privateBytes, sharedBytes }: Program): string {
-  length = 0
+  text = ''
   write(privateBytes)
   write(sharedBytes)
   write(constants.length)
@@ -22,17 +21,12 @@ export function encode({ functions, constants, privateBytes, sharedBytes }: Prog
     constantNumbers = new Map()
     writeBody(body)
   }
-  return new TextDecoder().decode(bytes.subarray(0, length))
+  return text
 }
 
 function write(value: number): void {
-  if (length + 7 > bytes.length) {
-    const larger = new Uint8Array(2 * bytes.length)
-    larger.set(bytes)
-    bytes = larger
-  }
-  for (; value >>> 5; value >>>= 5) bytes[length++] = DIGIT_BASE + MORE + (value & (MORE - 1))
-  bytes[length++] = DIGIT_BASE + value
+  for (; value >>> 5; value >>>= 5) text += String.fromCharCode(DIGIT_BASE + MORE + (value & (MORE - 1)))
+  text += String.fromCharCode(DIGIT_BASE + value)
 }
 
 function writeBody(body: Inst[]): void {

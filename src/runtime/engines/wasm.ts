@@ -49,7 +49,7 @@ export function compileWasm(
   const functions = next.functions.map((body, index) =>
     code.encodeFunction(() => emitFunction(next.quads > 1 ? formSweeps(body) : body, index)),
   )
-  return new WebAssembly.Module(W.assemble(functions, !(memory.buffer instanceof ArrayBuffer)))
+  return new WebAssembly.Module(W.assemble(functions, memory.buffer[Symbol.toStringTag] !== 'ArrayBuffer'))
 }
 
 export function instantiate(module: WebAssembly.Module, memory: Memory): Run {

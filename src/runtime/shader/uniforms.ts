@@ -122,7 +122,7 @@ function writeBlock(bindings: Bindings, index: number, value: unknown): boolean 
   const { context, layout, record } = bindings
   const block = layout.shader.reflection.blocks[index]
   const source = (value as { internal?: Partial<BlockSource> } | null)?.internal
-  const view = value instanceof ArrayBuffer ? new DataView(value) : value
+  const view = isArrayBuffer(value) ? new DataView(value) : value
   const at = (record + layout.blocks + index * 8) >> 2
   if (!source?.bindBlock && !ArrayBuffer.isView(view)) return false
   if (context.heap.ints[at]) refuseTwice(block)
@@ -225,9 +225,17 @@ function writeNumbers(
   return true
 }
 
-/** Neither a list nor a `Map`. */
+/** Shared or not. `instanceof` would miss one from another realm, such as a test runner's sandbox or an iframe. */
+const isArrayBuffer = (value: unknown): value is ArrayBufferLike =>
+  Object.prototype.toString.call(value).endsWith('ArrayBuffer]')
+
+/** Whether it is an object of values by name: not a list, a `Map` or raw bytes. */
 const isRecord = (value: unknown): boolean =>
-  typeof value === 'object' && !!value && !(Symbol.iterator in value)
+  typeof value === 'object' &&
+  !!value &&
+  !(Symbol.iterator in value) &&
+  !ArrayBuffer.isView(value) &&
+  !isArrayBuffer(value)
 
 const isList = (value: unknown): value is ArrayLike<unknown> & Iterable<unknown> =>
   Array.isArray(value) || ArrayBuffer.isView(value)

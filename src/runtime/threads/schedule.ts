@@ -122,9 +122,10 @@ export class Scheduler {
   }
 }
 
-/** A timer would be held back for milliseconds. */
+/** A timer may be held back for milliseconds, so it is the last resort: for jsdom, and for older dates of workerd. */
 function nextTurn(): Promise<unknown> {
   if (typeof setImmediate === 'function') return new Promise((resolve) => setImmediate(resolve))
+  if (typeof MessageChannel !== 'function') return new Promise((resolve) => setTimeout(resolve))
   const { port1, port2 } = new MessageChannel()
   return new Promise((resolve) => {
     port1.onmessage = () => resolve(port1.close())
