@@ -95,6 +95,10 @@ const RULES = {
   ],
   'GLSL ES 3.00': [
     [300, 'struct S { int i; }; S;', ''],
+    [100, 'highp struct S { int i; }; |', 'bad-qualifier'],
+    [300, 'lowp struct S { int i; };', 'bad-qualifier'],
+    [300, 'lowp bool;', 'bad-qualifier'],
+    [300, 'lowp int;', ''],
     [300, '#pragma STDGL invariant(all)\n |', 'wrong-stage'],
     [300, 'int a[(1, 2)];', 'not-constant'],
     [300, 'float sin(int i) { return 1.; } |', 'redeclared'],

@@ -76,6 +76,7 @@ export function declareVariables(
     c.require('arrayValues', 'a size after the type', node.type.sizes[0].at)
   const base = resolveType(c, node.type)
   if (node.declarators.length === 0) {
+    if (q.precision) precisionOf(c, base, q, node.type.name.at)
     if (base.kind === 'counter') setCounterDefaults(c, q)
     if (c.dialect.es) requireComplete(c, base, 'a declaration', node.at)
     return undefined

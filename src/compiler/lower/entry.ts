@@ -7,7 +7,7 @@ import { CompileError } from '../diagnostic.ts'
 import { assumeRange } from '../optimize/ranges.ts'
 import { pass, runFunction, takeInputs, taker } from './calls.ts'
 import { createContext, type Context, type Unit } from './context.ts'
-import { makePlan, type Plan } from './plan.ts'
+import { findConstantGlobals, makePlan, type Plan } from './plan.ts'
 import { hold } from './references.ts'
 import { eachExpression } from './syntax.ts'
 import { offsetOf, times, widthOf } from './values.ts'
@@ -18,9 +18,13 @@ const MAX_COORDINATE = 2 ** 22
 
 /** Plans a copy of `func` that first runs the initialisers of the global variables: all, or those that it needs. */
 export function planEntry(program: Program, func: Func, optimize: boolean): { entry: Func; plan: Plan } {
+  const constants = findConstantGlobals(program)
   for (let globals = func === program.main ? program.globals : []; ;) {
-    const entry = withInitializers(func, globals)
-    const plan = makePlan(program, entry, optimize)
+    const entry = withInitializers(
+      func,
+      globals.filter((variable) => !constants.has(variable)),
+    )
+    const plan = makePlan(program, entry, constants, optimize)
     if (func === program.main) return { entry, plan }
     const named = plan.functions.get(entry)!.globals
     const needed = program.globals.filter((variable) => named.has(variable) || plan.inMemory.has(variable))
@@ -41,7 +45,7 @@ function withInitializers(func: Func, globals: Variable[]): Func {
   const callees = new Set(func.callees)
   for (const variable of globals) {
     const { initializer: value, type, at } = variable
-    if (variable.storage !== 'global' || !value || (value.constant && !variable.written)) continue
+    if (variable.storage !== 'global' || !value) continue
     const target = { kind: 'variable', variable, type, at, constant: false } as const
     const expression = {
       kind: 'assign',

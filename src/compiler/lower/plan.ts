@@ -26,7 +26,7 @@ export interface Plan {
   loops: Map<Loop, LoopFacts>
   /** The variables that live in the `PRIVATE` space. */
   inMemory: Set<Variable>
-  /** The values of the variables that are constant in all but name. */
+  /** The values of the variables that are constant in all but name. None of them has a cell, or is in `inMemory`. */
   constants: Map<Variable, number[]>
   /** Variables of a `switch` that a later case can name, so that they start before the first. */
   hoisted: Set<Variable>
@@ -43,13 +43,23 @@ export const emptyPlan = (): Plan => ({
   outputs: [],
 })
 
-/** `entry` runs the initialisers of global variables too. */
-export function makePlan(program: Program, entry: Func, optimize: boolean): Plan {
-  const order = callOrder(entry)
+/** The global variables that start with a constant and are never assigned. */
+export function findConstantGlobals(program: Program): Plan['constants'] {
   const constants = new Map<Variable, number[]>()
   for (const variable of program.globals) {
     if (variable.storage === 'global') noteConstant(constants, variable, variable.initializer)
   }
+  return constants
+}
+
+/** `entry` also runs the initialisers of the global variables that are not in `constants`. */
+export function makePlan(
+  program: Program,
+  entry: Func,
+  constants: Plan['constants'],
+  optimize: boolean,
+): Plan {
+  const order = callOrder(entry)
   const outputs = program.globals.filter((variable) => variable.storage === 'out' && variable.written)
 
   const attempt = (inlineSize: number): { plan: Plan; size: number } => {

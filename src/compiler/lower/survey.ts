@@ -318,7 +318,8 @@ class Survey {
 
   private spill(variable: Variable): void {
     const isPrivate = variable.storage === 'local' || variable.storage === 'global'
-    if (isPrivate && !variable.type.opaques) this.plan.inMemory.add(variable)
+    const { constants, inMemory } = this.plan
+    if (isPrivate && !variable.type.opaques && !constants.has(variable)) inMemory.add(variable)
   }
 
   private reach(depth: number): void {

@@ -102,6 +102,22 @@ describe('values', () => {
     expectWords('return 100u * a + b;', [808], { declarations, head: DESKTOP, uniforms: { u: 3 } })
   })
 
+  describe.each([4, 5, 8, 9, 1025])('a global table of %i keeps its initialiser', (length) => {
+    const table = `uint[${length}](${Array.from({ length }, (_, i) => `${i + 1}u`)})`
+    test.each([
+      ['when it is only read', `uint t[] = ${table};`, 't[x]'],
+      ['when it is also written', `uint t[] = ${table};`, '(t[y + 3] = 0u) + t[x]'],
+      ['inside a struct', `struct S { int n; uint t[${length}]; }; S s = S(1, ${table});`, 's.t[x]'],
+      ['inside an array', `uint t[2][${length}] = uint[][](${table}, ${table});`, 't[y + 1][x]'],
+      ['in a function', `uint t[] = ${table}; uint at(int i) { return t[i]; }`, 'at(x)'],
+      [
+        'as an argument',
+        `uint t[] = ${table}; uint at(uint a[${length}], int i) { return a[i]; }`,
+        'at(t, x)',
+      ],
+    ])('%s', (_, declarations, value) => expectWords(`return ${value};`, [1, 2, 3], { declarations }))
+  })
+
   test('a sampler can be chosen at run time, and passed inside a struct', () => {
     const images = [10, 20, 30].map((red) =>
       createTexture({ width: 1, height: 1, data: Uint8Array.of(red, 0, 0, 0) }),
