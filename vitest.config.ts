@@ -18,9 +18,15 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 60_000,
     projects: [
-      onSource({ name: 'node', include: ['test/**/*.test.ts'], exclude: ['test/{browser,package}/**'] }),
+      onSource({
+        name: 'node',
+        include: ['test/**/*.test.ts'],
+        exclude: ['test/{browser,package,tools}/**'],
+      }),
       onSource({ name: 'browser', include: ['test/browser/**/*.test.ts'] }),
       onSource({ name: 'package', include: ['test/package/**/*.test.ts'] }),
+      // The first test that needs a tool installs it.
+      onSource({ name: 'tools', include: ['test/tools/**/*.test.ts'], testTimeout: 300_000 }),
     ],
   },
 })

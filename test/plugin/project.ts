@@ -23,8 +23,8 @@ export const HEAD = '#version 300 es\nprecision highp float;\nout vec4 o;\n'
 /** A fragment shader with the given lines from line 4, which then paints `color`. */
 export const frag = (lines, color = 'vec4(1.)') => `${HEAD}${lines}\nvoid main() { o = ${color}; }\n`
 
-export function createProject(files = {}, packages = []) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'softshade-')))
+export function createProject(files = {}, packages = [], parent = tmpdir()) {
+  const root = realpathSync(mkdtempSync(join(parent, 'softshade-')))
   onTestFinished(() => rmSync(root, { recursive: true, force: true }))
   const path = (name) => join(root, name)
   const read = (name) => readFileSync(path(name), 'utf8')
@@ -57,8 +57,8 @@ export function createProject(files = {}, packages = []) {
 export const build = (files, options, packages) =>
   createProject(files, packages).build(Object.keys(files)[0], options)
 
-export function run(program, args, cwd) {
-  const env = { ...process.env, NO_COLOR: '1', NODE_ENV: undefined }
+export function run(program, args, cwd, variables = {}) {
+  const env = { ...process.env, NO_COLOR: '1', NODE_ENV: undefined, ...variables }
   return new Promise((resolve) =>
     execFile(program, args, { cwd, env, encoding: 'buffer' }, (error, bytes, stderr) =>
       resolve({ status: error?.code ?? 0, bytes, stdout: String(bytes), stderr: String(stderr) }),
