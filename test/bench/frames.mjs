@@ -34,7 +34,7 @@ export async function frames(players, scenes, { rounds, threads }) {
   const peers = names.slice(1)
   const results = []
   printRow(`${threads} core(s); ms (first frame)`, [...names, ...peers.map((peer) => `x ${peer}`)])
-  await forEachScene(scenes, async (scene) => {
+  await forEachScene(players, scenes, async (scene) => {
     const times = await race(players, scene, rounds)
     const [own, ...others] = times
     const speedups = others.map((other) => ({

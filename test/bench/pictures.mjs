@@ -6,7 +6,9 @@ import { PNG } from 'pngjs'
 /** Throws if two pictures are further apart than the scene allows. */
 export function checkPicture(scene, got, wanted) {
   const { level = 4, share = 0.005 } = scene.tolerance ?? {}
-  if (got.length !== wanted.length) throw new Error(`${got.length} bytes in place of ${wanted.length}`)
+  const bytes = scene.width * scene.height * 4
+  if (got.length !== bytes || wanted.length !== bytes)
+    throw new Error(`${got.length} and ${wanted.length} bytes in place of ${bytes}`)
   let off = 0
   for (let i = 0; i < got.length; i += 4) {
     if ([0, 1, 2, 3].some((c) => Math.abs(got[i + c] - wanted[i + c]) > level)) off++
@@ -20,7 +22,7 @@ export function checkPicture(scene, got, wanted) {
 }
 
 /** Runs `visit` on each scene. A failure is printed and sets the exit status, and the rest go on. */
-export async function forEachScene(scenes, visit) {
+export async function forEachScene(players, scenes, visit) {
   const tally = { right: 0, wrong: 0 }
   for await (const scene of scenes) {
     try {
@@ -31,7 +33,9 @@ export async function forEachScene(scenes, visit) {
       tally.wrong++
     }
   }
-  console.log(`${tally.right} scenes right, ${tally.wrong} wrong`)
+  const verdicts =
+    players.length > 1 ? ['right', 'wrong'] : ['drawn but NOT CHECKED, for want of a peer', 'failed']
+  console.log(`${tally.right} scenes ${verdicts[0]}, ${tally.wrong} ${verdicts[1]}`)
   if (tally.wrong || !tally.right) process.exitCode = 1
 }
 
@@ -45,7 +49,7 @@ function writePng(folder, name, { width, height }, pixels) {
 }
 
 export function compare(players, scenes, { out }) {
-  return forEachScene(scenes, async (scene) => {
+  return forEachScene(players, scenes, async (scene) => {
     const pictures = []
     for (const player of players) {
       const loaded = await player.load(scene)

@@ -18,6 +18,7 @@ const TIMED = ['effects', 'images', 'meshes', 'compute', 'wild']
 
 /** A place is the name of a folder of scenes/, or the path of a folder or a file. */
 async function* scenesIn(places, isWanted) {
+  let found = false
   for (const place of places) {
     const path = existsSync(join(SCENES, place)) ? join(SCENES, place) : resolve(place)
     const files = statSync(path).isDirectory()
@@ -25,9 +26,13 @@ async function* scenesIn(places, isWanted) {
       : [path]
     for (const file of files) {
       const { default: make } = await import(pathToFileURL(file))
-      if (make) yield* [await make(kit)].flat().filter(isWanted)
+      for (const scene of make ? [await make(kit)].flat().filter(isWanted) : []) {
+        found = true
+        yield scene
+      }
     }
   }
+  if (!found) throw new Error(`No scene in ${places.join(', ')} matches.`)
 }
 
 const needsEs32 = ({ passes }) =>
@@ -38,14 +43,17 @@ function pinTo(cores) {
   if (process.platform === 'linux') execFileSync('taskset', ['-acp', `0-${cores - 1}`, String(process.pid)])
 }
 
-function isInstalled(name) {
+/** Going on without a player would report pictures as right that nothing has checked. */
+function requirePlayer(name) {
   const player =
     PLAYERS[name] ??
     program.error(`No player \`${name}\`: expected one of ${Object.keys(PLAYERS).join(', ')}.`)
   const advice = player.missing?.()
-  if (advice) console.log(`${advice}\n`)
-  return !advice
+  if (advice) program.error(advice)
 }
+
+const count = (text) =>
+  /^[1-9]\d*$/.test(text) ? Number(text) : program.error(`Expected a count, not ${text}.`)
 
 function addCommand(name, description, measure, { folders = TIMED, timed = true, isDefault } = {}) {
   program
@@ -54,14 +62,21 @@ function addCommand(name, description, measure, { folders = TIMED, timed = true,
     .action(async (places) => {
       const options = program.opts()
       if (hasMesa()) restartWithMesa()
-      if (!isInstalled(options.subject)) process.exit(1)
-      const peers = options.peers.split(',').filter((peer) => peer !== 'none' && isInstalled(peer))
+      const peers = options.peers.split(',').filter((peer) => peer !== 'none')
+      for (const player of [options.subject, ...peers]) requirePlayer(player)
+      if (!timed && !peers.some((peer) => peer !== options.subject))
+        program.error(`\`${name}\` needs a peer other than ${options.subject}.`)
       if (timed) pinTo(options.threads)
       // llvmpipe's 8-bit shortcut can read the wrong element of a uniform array, so only timings keep it.
       else process.env.LP_PERF = 'no_rast_linear'
 
       const onWebgl = [options.subject, ...peers].some((player) => PLAYERS[player].webgl)
-      const isWanted = (scene) => options.only.test(scene.name) && !(onWebgl && needsEs32(scene))
+      function isWanted(scene) {
+        if (!options.only.test(scene.name)) return false
+        const isBeyondPlayer = onWebgl && needsEs32(scene)
+        if (isBeyondPlayer) console.log(`SKIP ${scene.name}: WebGL has no compute or geometry shaders`)
+        return !isBeyondPlayer
+      }
       const players = []
       try {
         for (const name of [options.subject, ...peers])
@@ -85,13 +100,13 @@ program
     'what runs beside it, with commas, or `none`; the first checks its pictures',
     'llvmpipe',
   )
-  .option('--threads <count>', 'how many cores each player gets', Number, 1)
+  .option('--threads <count>', 'how many cores each player gets', count, 1)
   .addOption(
     new Option('--only <regex>', 'picks scenes or jobs by name')
       .argParser((text) => new RegExp(text))
       .default(/^/, 'all'),
   )
-  .option('--rounds <count>', 'how many times each is timed', Number, 8)
+  .option('--rounds <count>', 'how many times each is timed', count, 8)
   .option('--source', 'plays scenes on src/ without a build')
   .option('--out <folder>', 'where `compare` writes the pictures')
   .addHelpText(

@@ -120,8 +120,10 @@ const JOBS = [
 ]
 
 export async function wide({ subject: engine, only, rounds }) {
+  const jobs = JOBS.filter((job) => only.test(job.name))
+  if (!jobs.length) throw new Error(`No job matches ${only}.`)
   printRow(`${engine} on Node ${process.versions.node}`, ['ms', 'ns each', 'context MB'])
-  for (const { name, unit, amounts, prepare } of JOBS.filter((job) => only.test(job.name))) {
+  for (const { name, unit, amounts, prepare } of jobs) {
     for (const amount of amounts) {
       const context = gl.createContext({ engine })
       const work = prepare(context, amount)
