@@ -7,6 +7,7 @@ import { globSync } from 'tinyglobby'
 import { copyLoops } from './tools/copy-loops.ts'
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'))
+const packages = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies })
 
 /** The source of everything that package.json points at, and of files that are started by URL. */
 const entries = [
@@ -43,7 +44,7 @@ function declarations(): Plugin {
 function build(input: string[], output: OutputOptions, plugins: Plugin[] = []): RollupOptions {
   return {
     input: Object.fromEntries(input.map((path) => [path.slice('src/'.length, -'.ts'.length), path])),
-    external: [/^node:/, /^unplugin-softshade\//, ...Object.keys(manifest.dependencies)],
+    external: [/^node:/, /^unplugin-softshade\//, ...packages.map((name) => new RegExp(`^${name}(/|$)`))],
     plugins: [esbuild({ target: 'es2023', sourceMap: false }), copyLoops(), builtUrls(), ...plugins],
     output: { dir: 'dist', ...output },
     onwarn(warning) {

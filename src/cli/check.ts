@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs'
+import { extname } from 'node:path'
 import type { Diagnostic } from '../compiler/index.ts'
 import { buildShader } from '../plugin/build.ts'
 import { isError } from '../plugin/compile-hosted.ts'
 import { IMPORTS_PACKAGE, SCRIPT_ID, transformScript } from '../plugin/inline.ts'
-import { shaderFilter } from '../plugin/options.ts'
+import { shaderPathFilter } from '../plugin/options.ts'
 import {
   counted,
   FAULTY_SHADER,
@@ -16,19 +17,22 @@ import {
 
 const DECLARATION = /\.d(?:\.\w+)?\.[cm]?ts$/
 
+/** The pattern is for module ids, where a `?` would start a query. */
+const isScript = (path: string): boolean => SCRIPT_ID.test(extname(path))
+
 export async function check(
   patterns: string[],
   flags: BuildFlags & { json?: true; strict?: true },
 ): Promise<void> {
   const project = await openProject(flags)
-  const isShader = shaderFilter(project.settings)
+  const isShader = shaderPathFilter(project.settings)
   const mayHaveInline = (path: string): boolean =>
-    SCRIPT_ID.test(path) && !DECLARATION.test(path) && IMPORTS_PACKAGE.test(readFileSync(path, 'utf8'))
+    isScript(path) && !DECLARATION.test(path) && IMPORTS_PACKAGE.test(readFileSync(path, 'utf8'))
   const paths = await findFiles(patterns, (path) => isShader(path) || mayHaveInline(path))
 
   const found: Diagnostic[] = []
   for (const path of paths) {
-    const build = SCRIPT_ID.test(path) && !isShader(path) ? transformScript : buildShader
+    const build = isScript(path) && !isShader(path) ? transformScript : buildShader
     found.push(...((await build(readFileSync(path, 'utf8'), path, project))?.diagnostics ?? []))
   }
   const diagnostics = withoutRepeats(found)

@@ -1,62 +1,80 @@
-// Image files in and out.
+// Image files in and out. sharp is an optional dependency, so it is loaded only when a file needs it.
 import { readFileSync } from 'node:fs'
-import { constants } from 'node:zlib'
-import { imageMeta } from 'image-meta'
-import jpeg from 'jpeg-js'
-import { PNG } from 'pngjs'
+import type { Sharp, SharpOptions } from 'sharp'
 import { explainFailure } from '../plugin/text/files.ts'
 
-/** RGBA8, top row first. */
+/** RGBA8 in sRGB, top row first. */
 export interface Picture {
   width: number
   height: number
   data: Uint8Array | Uint8ClampedArray
 }
 
-const PAETH_FILTER = 4
+/** The runtime's limit, checked from the header so that a small file cannot claim gigabytes. */
+const MAX_TEXTURE_SIDE = 16_384
+const READABLE = ['image/png', 'image/jpeg', 'image/webp', 'image/avif']
 
-/** A camera stores its sensor's rows, and an EXIF orientation from 1 to 8 that says how to turn them. */
-function upright(stored: Picture, orientation = 1): Picture {
-  if (orientation < 2 || orientation > 8) return stored
-  const transposed = orientation > 4
-  const [flipsX, flipsY] = [[2, 3, 7, 8].includes(orientation), [3, 4, 6, 7].includes(orientation)]
-  const [width, height] = transposed ? [stored.height, stored.width] : [stored.width, stored.height]
-  const from = new Uint32Array(new Uint8Array(stored.data).buffer)
-  const to = new Uint32Array(from.length).map((_, at) => {
-    const [across, down] = [at % width, Math.floor(at / width)]
-    const [x, y] = transposed ? [down, across] : [across, down]
-    return from[(flipsY ? stored.height - 1 - y : y) * stored.width + (flipsX ? stored.width - 1 - x : x)]
-  })
-  return { width, height, data: new Uint8Array(to.buffer) }
+interface Format {
+  extension: RegExp
+  maxSide: number
+  encode: (image: Sharp, quality: number) => Sharp
 }
 
-export function readPicture(path: string): Picture {
+export const FORMATS = {
+  png: {
+    extension: /\.png$/i,
+    maxSide: Infinity,
+    encode: (image) => image.png({ adaptiveFiltering: true }),
+  },
+  jpeg: {
+    extension: /\.jpe?g$/i,
+    maxSide: 65_500,
+    // JPEG has no alpha, so the picture is laid over black, as a canvas does it.
+    encode: (image, quality) => image.flatten().jpeg({ quality, chromaSubsampling: '4:4:4' }),
+  },
+  webp: {
+    extension: /\.webp$/i,
+    maxSide: 16_383,
+    encode: (image, quality) => image.webp({ quality, lossless: quality === 100, exact: true }),
+  },
+} satisfies Record<string, Format>
+
+export type FormatName = keyof typeof FORMATS
+
+async function loadSharp(): Promise<(bytes: Picture['data'], options?: SharpOptions) => Sharp> {
   try {
-    const bytes = readFileSync(path)
-    const { type, orientation } = imageMeta(bytes)
-    if (type !== 'png' && type !== 'jpg') throw new Error(`it is ${type}`)
-    const { width, height, data } =
-      type === 'png'
-        ? PNG.sync.read(bytes)
-        : jpeg.decode(bytes, { useTArray: true, maxMemoryUsageInMB: 2048 })
-    return upright({ width, height, data }, orientation)
+    const { default: sharp } = await import('sharp')
+    // Its limit on the area is below ours on the sides.
+    return (bytes, options) => sharp(bytes, { limitInputPixels: false, ...options })
   } catch (cause) {
-    throw new Error(`cannot read ${path} as a PNG or a JPEG: ${explainFailure(cause)}`, { cause })
+    const advice = 'image files need the optional package sharp: run `npm install sharp`, or use --raw'
+    throw new Error(`${advice}\n${(cause as Error).message}`, { cause })
   }
 }
 
-/** Compresses on Node's thread pool, so the next frame can be drawn meanwhile. */
-export function encodePng({ width, height, data }: Picture): Promise<Buffer> {
-  const png = new PNG({
-    filterType: PAETH_FILTER,
-    deflateLevel: 6,
-    deflateStrategy: constants.Z_FILTERED,
-    deflateChunkSize: 1 << 20,
-  })
-  Object.assign(png, { width, height, data: Buffer.from(data.buffer, data.byteOffset, data.byteLength) })
-  return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = []
-    png.on('data', (chunk) => chunks.push(chunk)).on('error', reject)
-    png.on('end', () => resolve(Buffer.concat(chunks))).pack()
-  })
+/** The picture as a viewer shows it: turned as its EXIF data says, and converted from its colour profile. */
+export async function readPicture(path: string): Promise<Picture> {
+  const sharp = await loadSharp()
+  try {
+    const image = sharp(readFileSync(path), { autoOrient: true })
+    const { format, mediaType = '', width, height } = await image.metadata()
+    if (!READABLE.includes(mediaType)) throw new Error(`it is ${format}, and not PNG, JPEG, WebP or AVIF`)
+    if (Math.max(width, height) > MAX_TEXTURE_SIDE)
+      throw new Error(`it is ${width}x${height}, and a texture has at most ${MAX_TEXTURE_SIDE} pixels a side`)
+    const { data, info } = await image.ensureAlpha().raw().toBuffer({ resolveWithObject: true })
+    return { width: info.width, height: info.height, data }
+  } catch (cause) {
+    throw new Error(`cannot read the image ${path}: ${explainFailure(cause)}`, { cause })
+  }
+}
+
+export type Encoder = (picture: Picture) => Promise<Picture['data']>
+
+/** Fails before anything is drawn if the files cannot be made. It compresses on other threads. */
+export async function createEncoder(name: FormatName, size: number[], quality = 90): Promise<Encoder> {
+  const { maxSide, encode }: Format = FORMATS[name]
+  if (Math.max(...size) > maxSide) throw new Error(`${name} has at most ${maxSide} pixels a side; use png`)
+  const sharp = await loadSharp()
+  return ({ width, height, data }) =>
+    encode(sharp(data, { raw: { width, height, channels: 4 } }), quality).toBuffer()
 }

@@ -22,6 +22,7 @@ function numberThat(expected: string, isValid: (value: number) => boolean): (tex
 const count = numberThat('a whole number above 0', (value) => Number.isInteger(value) && value > 0)
 const index = numberThat('a whole number', (value) => Number.isInteger(value) && value >= 0)
 const positive = numberThat('a number above 0', (value) => Number.isFinite(value) && value > 0)
+const percent = numberThat('1 to 100', (value) => Number.isInteger(value) && value >= 1 && value <= 100)
 
 function size(text: string): [number, number] {
   const match = /^([1-9]\d*)(?:[x×]([1-9]\d*))?$/i.exec(text)
@@ -62,17 +63,29 @@ command('check [files...]', 'report faults in files, folders or globs')
   .option('--strict', 'fail on warnings too')
   .action(async (files, flags) => (await import('./check.ts')).check(files, flags))
 
-command('render <shader>', 'draw a fragment shader to a PNG, a sequence of them, or a pipe')
-  .option('-o, --output <file>', "a .png, with %04d for a frame's number; or - for standard output")
+command('render <shader>', 'draw a fragment shader to an image, a sequence of them, or a pipe')
+  .option(
+    '-o, --output <file>',
+    "a .png, .jpg or .webp, with %04d for a frame's number; or - for standard output",
+  )
+  .addOption(
+    new Option('--format <name>', 'where no name says it; by default png').choices(['png', 'jpeg', 'webp']),
+  )
+  .option('--quality <1-100>', 'for JPEG and WebP, where 100 is lossless (default: 90)', percent)
+  .option('--overwrite-input', 'let the output replace a texture')
   .option('--raw', 'write bare RGBA frames to standard output, for ffmpeg')
   .addOption(new Option('-s, --size <WxH>', 'in pixels').argParser(size).default([640, 360], '640x360'))
   .option('-t, --time <seconds>', 'the time of frame 0', numberThat('a number', Number.isFinite))
   .option('--time-uniform <name>', 'the uniform that takes the time, if not iTime, time, uTime or u_time')
   .option('-n, --frames <count>', 'how many frames', count, 1)
   .option('--start <number>', "the first frame's number", index, 0)
+  .option('--total <count>', 'the length of the whole sequence, when this is a part of it', count)
   .option('--fps <rate>', 'frames a second', positive, 30)
   .option('-u, --uniform <name=value>', 'numbers with commas, true, false or JSON', pair)
-  .option('--texture <name=file>', 'a PNG or a JPEG for a sampler', pair)
+  .option('--texture <name=file>', 'a PNG, JPEG, WebP or AVIF for a sampler', pair)
+  .addOption(
+    new Option('--filter <mode>', 'for textures').choices(['mipmap', 'linear', 'nearest']).default('mipmap'),
+  )
   .addOption(
     new Option('--wrap <mode>', 'for textures; by default clamp-to-edge, but repeat for Shadertoy').choices([
       'clamp-to-edge',

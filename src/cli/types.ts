@@ -1,4 +1,4 @@
-import { shaderFilter } from '../plugin/options.ts'
+import { shaderPathFilter } from '../plugin/options.ts'
 import { declarationPath, writeDeclaration } from '../plugin/output/declarations.ts'
 import { buildOrReport, counted, findFiles, openProject, show, type BuildFlags } from './project.ts'
 
@@ -6,7 +6,7 @@ export async function writeTypes(patterns: string[], flags: BuildFlags & { out?:
   const project = await openProject(flags)
   project.settings.dts = flags.out ?? (project.settings.dts || true)
   let declared = 0
-  for (const path of await findFiles(patterns, shaderFilter(project.settings))) {
+  for (const path of await findFiles(patterns, shaderPathFilter(project.settings))) {
     const build = await buildOrReport(path, project)
     if (!build || !declarationPath(path, project)) continue
     const [complaint] = writeDeclaration(build, path, project)

@@ -1,7 +1,13 @@
 // The uniforms of each frame: the flags, over what the usual names are taken to mean.
 import type { Shader } from '../compiler/index.ts'
-import { createTexture, type Context, type TextureOptions } from 'unplugin-softshade/runtime'
-import { readPicture } from './images.ts'
+import { createTexture, type Context, type SamplingOptions } from 'unplugin-softshade/runtime'
+import { readPicture, type Picture } from './images.ts'
+
+const FILTERS = {
+  mipmap: { minFilter: 'linear-mipmap-linear', magFilter: 'linear' },
+  linear: { minFilter: 'linear', magFilter: 'linear' },
+  nearest: { minFilter: 'nearest', magFilter: 'nearest' },
+} satisfies Record<string, SamplingOptions>
 
 export interface UniformFlags {
   size: [number, number]
@@ -9,10 +15,12 @@ export interface UniformFlags {
   timeUniform?: string
   frames: number
   start: number
+  total?: number
   fps: number
   uniform?: [string, string][]
   texture?: [string, string][]
-  wrap?: TextureOptions['wrap']
+  wrap?: SamplingOptions['wrap']
+  filter: keyof typeof FILTERS
 }
 
 type Uniforms = Record<string, unknown>
@@ -34,12 +42,12 @@ function parseValue(name: string, text: string): unknown {
   }
 }
 
-export function frameUniforms(
+export async function frameUniforms(
   { name: file, reflection }: Shader,
   context: Context,
   flags: UniformFlags,
-): (frame: number) => Uniforms {
-  const { size, time = 0, fps, frames, start, timeUniform } = flags
+): Promise<(frame: number) => Uniforms> {
+  const { size, time = 0, fps, frames, start, total = frames, timeUniform } = flags
   const named = (meaning: string, type: RegExp): string[] =>
     reflection.uniforms
       .filter((one) => meaningOf(one.name) === meaning && type.test(one.type) && !one.array)
@@ -49,7 +57,16 @@ export function frameUniforms(
     throw new Error(`${file} has no uniform for --time; name one with --time-uniform`)
   }
 
-  const pictures = new Map(flags.texture?.map(([name, path]) => [name, readPicture(path)]))
+  const progresses = total > 1 ? named('progress', /^float$/) : []
+  const needsProgress = reflection.uniforms.some(
+    ({ name, used }) => used && progresses.includes(name) && !flags.uniform?.some(([set]) => set === name),
+  )
+  if (needsProgress && start && !flags.total) {
+    throw new Error('`progress` runs over the whole sequence, so with --start give its length as --total')
+  }
+
+  const pictures = new Map<string, Picture>()
+  for (const [name, path] of flags.texture ?? []) pictures.set(name, await readPicture(path))
   const channelSizes = [0, 1, 2, 3].flatMap((channel) => {
     const picture = pictures.get(`iChannel${channel}`)
     return picture ? [picture.width, picture.height, 1] : [0, 0, 0]
@@ -61,7 +78,7 @@ export function frameUniforms(
     ...(hasChannels ? [['iChannelResolution', channelSizes]] : []),
     ...[...pictures].map(([name, picture]) => [
       name,
-      createTexture({ ...picture, wrap: flags.wrap, context }),
+      createTexture({ ...picture, ...FILTERS[flags.filter], wrap: flags.wrap, context }),
     ]),
     ...(flags.uniform ?? []).map(([name, text]) => [name, parseValue(name, text)]),
   ]
@@ -74,7 +91,7 @@ export function frameUniforms(
       [named('frame', /^(?:u?int|float)$/), frame],
       [named('timedelta', /^float$/), 1 / fps],
       [named('framerate', /^float$/), fps],
-      [frames > 1 ? named('progress', /^float$/) : [], (frame - start) / (frames - 1)],
+      [progresses, frame / (total - 1)],
     ]
     return Object.fromEntries([
       ...usual.flatMap(([names, value]) => names.map((name) => [name, value])),

@@ -65,7 +65,7 @@ export const EXTENSIONS = ['glsl', 'vert', 'frag', 'vs', 'fs', 'geom', 'comp', '
 export const SHADER_ID = new RegExp(`\\.(?:${EXTENSIONS.join('|')})(?:\\?|$)`)
 
 const DEFAULTS = {
-  include: SHADER_ID,
+  include: new RegExp(`\\.(?:${EXTENSIONS.join('|')})$`),
   exclude: [],
   unchecked: [],
   defaultExport: 'shader',
@@ -153,8 +153,14 @@ export function pathOf(id: string): string {
 /** Asks for the bundler's own handling. */
 export const ASSET_QUERY = /[?&](?:raw|url)(?:[&=]|$)/
 
-/** Tells which module ids are shaders. */
-export function shaderFilter({ include, exclude }: Settings): (id: string) => boolean {
+/** Tells which files are shaders. A `?` in a path is part of a name. */
+export function shaderPathFilter({ include, exclude }: Settings): (path: string) => boolean {
   const [included, excluded] = [include, exclude].map((pattern) => matcher(pattern, process.cwd()))
-  return (id) => included(pathOf(id)) && !excluded(pathOf(id)) && !ASSET_QUERY.test(id)
+  return (path) => included(path) && !excluded(path)
+}
+
+/** Tells which module ids are shaders. */
+export function shaderFilter(settings: Settings): (id: string) => boolean {
+  const isShader = shaderPathFilter(settings)
+  return (id) => isShader(pathOf(id)) && !ASSET_QUERY.test(id)
 }

@@ -1,10 +1,8 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
-import jpeg from 'jpeg-js'
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs'
 import { PNG } from 'pngjs'
 import { describe, expect, test, vi } from 'vitest'
-import { readPicture } from '../../src/cli/images.ts'
 import { CHECKOUT, createProject, frag } from '../plugin/project.ts'
 
 const CLI = `${CHECKOUT}/dist/cli/index.js`
@@ -51,6 +49,15 @@ describe('check', () => {
     expect((await cli(project, 'check app/[id]/(ui)')).stdout).toBe('0 errors and 0 warnings in 1 file\n')
   })
 
+  test('a `?` in a path is no query', async () => {
+    const project = createProject({
+      'why?/bad.frag': frag('', 'nope()'),
+      'a.js?raw/b?.frag': CLOCK,
+      'c.frag?.txt': '',
+    })
+    expect((await cli(project, 'check')).stdout).toContain('1 error and 0 warnings in 2 files')
+  })
+
   test('a pattern that matches nothing is no success', async () => {
     expect(await cli(createProject(), 'check **/*.frag')).toMatchObject({
       status: 2,
@@ -91,35 +98,11 @@ describe('render', () => {
   })
 
   test.each([
-    [1, 16, 'top left'],
-    [3, 16, 'bottom right'],
-    [6, 8, 'top right'],
-    [8, 8, 'bottom left'],
-  ])('turns a JPEG of orientation %i as a viewer would', (orientation, width, corner) => {
-    const data = Buffer.alloc(16 * 8 * 4).map((_, at) => (at % 64 < 16 && at < 256 ? 255 : 0))
-    const stored = jpeg.encode({ width: 16, height: 8, data }, 100).data
-    const exif = Buffer.from(
-      `ffe100224578696600004d4d002a0000000800010112000300000001000${orientation}000000000000`,
-      'hex',
-    )
-    const picture = readPicture(
-      createProject({ 'a.jpg': Buffer.concat([stored.subarray(0, 2), exif, stored.subarray(2)]) }).path(
-        'a.jpg',
-      ),
-    )
-    const [x, y] = [
-      corner.endsWith('left') ? 0 : picture.width - 1,
-      corner.startsWith('top') ? 0 : picture.height - 1,
-    ]
-    expect([picture.width, picture.data[(y * picture.width + x) * 4] > 200]).toEqual([width, true])
-  })
-
-  test.each([
     ['typo.frag', 1, 'tone.glsl:4:10'],
     ['a.frag -u tnit=1,2', 2, 'tnit'],
-    ['a.frag --texture t=a.frag', 2, 'cannot read a.frag as a PNG or a JPEG'],
+    ['a.frag --texture t=a.frag', 2, 'cannot read the image a.frag'],
     ['a.frag -s 0x4', 2, 'WIDTHxHEIGHT'],
-    ['a.frag --texture t=no.png', 2, 'cannot read no.png as a PNG or a JPEG: no such file'],
+    ['a.frag --texture t=no.png', 2, 'cannot read the image no.png: no such file'],
     ['endless.glsl -s 1 --loop-budget 9', 2, 'raise --loop-budget'],
     ['a.frag --wrap tile', 2, 'mirrored-repeat'],
     ['a.frag -c no.js', 2, 'there is no file no.js'],
@@ -145,17 +128,90 @@ describe('render', () => {
     })
     expect(await cli(project, 'render a.frag --texture t=./a.png')).toMatchObject({
       status: 2,
-      stderr: expect.stringContaining('would replace the texture a.png'),
+      stderr: expect.stringContaining('would replace the input ./a.png'),
     })
     expect(pixels(project, 'a.png')).toEqual([1, 2, 3, 4])
     expect((await cli(project, 'render a.frag -s 1 -o b.png')).stderr).toContain('`t` reads as black')
   })
 
-  test('writes through a link', async () => {
+  test('no frame of a sequence replaces a texture, unless that is asked for', async () => {
+    const photo = PNG.sync.write({ width: 1, height: 1, data: Buffer.from([1, 2, 3, 4]) })
+    const project = createProject({
+      'a-0001.png': photo,
+      'a.frag': frag('uniform sampler2D t;', 'texture(t, vec2(0)).wzyx'),
+    })
+    const line = 'render a.frag -s 1 -n 3 --texture t=a-0001.png'
+    expect((await cli(project, line)).status).toBe(2)
+    expect([existsSync(project.path('a-0000.png')), pixels(project, 'a-0001.png')]).toEqual([
+      false,
+      [1, 2, 3, 4],
+    ])
+    await cli(project, `${line} --overwrite-input`)
+    expect(pixels(project, 'a-0001.png')).toEqual([4, 3, 2, 1])
+  })
+
+  test('`progress` runs over the whole of a sequence that is drawn in parts', async () => {
+    const project = createProject({ 'a.frag': frag('uniform float progress;', 'vec4(progress)') })
+    const line = 'render a.frag -s 1 --raw -n 3 --start 3'
+    expect((await cli(project, `${line} --total 6`)).bytes.filter((_, at) => at % 4 === 0).join()).toBe(
+      '153,204,255',
+    )
+    expect(await cli(project, line)).toMatchObject({ status: 2, stderr: expect.stringContaining('--total') })
+  })
+
+  test.each([
+    ['', 128],
+    [' --filter nearest', 255],
+  ])('a texture that is drawn small is averaged by default%s', async (flag, red) => {
+    // White in the middle, where a tap without mipmaps falls.
+    const data = Buffer.alloc(8 * 4, 0).fill(255, 2 * 4, 6 * 4)
+    const project = createProject({
+      'in.png': PNG.sync.write({ width: 8, height: 1, data }),
+      'a.frag': frag('uniform sampler2D t; in vec2 uv;', 'texture(t, uv)'),
+    })
+    expect((await cli(project, `render a.frag -s 1 --raw --texture t=in.png${flag}`)).bytes[0]).toBe(red)
+  })
+
+  test('warns of each uniform and input that is used and not set', async () => {
+    const project = createProject({
+      'a.frag': frag(
+        `struct Lamp { float glow, size; }; uniform Lamp lamps[1]; uniform Fog { float near, far; } fog;
+        uniform float time, gain, idle, weights[2]; in vec2 uv; in vec3 normal;`,
+        'vec4(normal, uv.x + time + gain + weights[1] + lamps[0].glow + lamps[0].size + fog.near + fog.far)',
+      ),
+    })
+    const { status, stderr } = await cli(
+      project,
+      'render a.frag -s 1 --raw -u lamps=[{"glow":1}] -u weights=1,2 -u fog.near=1',
+    )
+    expect([status, stderr.match(/(?<=`)\S+(?=`)/g)]).toEqual([
+      0,
+      ['lamps[0].size', 'gain', 'fog.far', 'normal'],
+    ])
+  })
+
+  test('without sharp, says what to install and still pipes frames', async () => {
+    const hook =
+      "export const resolve = (name, at, next) => next(name === 'sharp' ? 'not-installed' : name, at)"
+    const project = createProject({
+      'a.frag': frag(''),
+      'hook.js': hook,
+      'hide.js': "import { register } from 'node:module'; register('./hook.js', import.meta.url)",
+    })
+    const render = (...flags) =>
+      project.node('--import', './hide.js', CLI, 'render', 'a.frag', '-s', '1', ...flags)
+    expect(await render()).toMatchObject({ status: 2, stderr: expect.stringContaining('npm install sharp') })
+    expect([...(await render('--raw')).bytes]).toEqual([255, 255, 255, 255])
+  })
+
+  test('writes through a link, and keeps the mode', async () => {
     const project = createProject({ 'a.frag': CLOCK, 'public/real.png': 'old' })
     symlinkSync('public/real.png', project.path('a.png'))
+    chmodSync(project.path('a.png'), 0o640)
+    const { mode } = statSync(project.path('a.png'))
     await cli(project, 'render a.frag -s 1')
     expect(pixels(project, 'public/real.png')).toEqual([0, 0, 0, 255])
+    expect(statSync(project.path('a.png')).mode).toBe(mode)
   })
 
   test.runIf(process.platform === 'linux')(
@@ -167,7 +223,7 @@ describe('render', () => {
         "import fs from 'node:fs'\nexport default { onComplete() { fs.mkdirSync('x'); process.chdir('x'); fs.rmdirSync('../x') } }",
       )
       expect(
-        await cli(project, 'render a.frag -c gone.config.js --threads 1 -s 1 -o sub/deep/a.png'),
+        await cli(project, 'render a.frag -c gone.config.js -u tint=0,0 --threads 1 -s 1 -o sub/deep/a.png'),
       ).toMatchObject({
         status: 2,
         stderr: 'error: cannot write sub/deep/a.png: no such file or directory\n',

@@ -32,7 +32,8 @@ console.log(render(a, { width: 1, height: 1 }).data.join())`,
     rmSync(project.path('node_modules'), { recursive: true })
     await npm(project.root, 'install', '--no-audit', '--prefer-offline', await origins[origin](project.root))
     const installed = Object.entries(JSON.parse(project.read('package-lock.json')).packages)
-    expect(installed.filter(([, one]) => one.hasInstallScript || one.cpu)).toEqual([])
+    // Native code comes only with sharp, which is optional.
+    expect(installed.filter(([, one]) => one.hasInstallScript || (one.cpu && !one.optional))).toEqual([])
 
     await npm(project.root, 'exec', '--no', '--', 'softshade', 'render', 'a.frag')
     expect(readFileSync(project.path('a.png'), 'latin1').slice(1, 4)).toBe('PNG')

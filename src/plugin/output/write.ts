@@ -1,4 +1,15 @@
-import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+  type Stats,
+} from 'node:fs'
 import { dirname } from 'node:path'
 import { explainFailure, isFile } from '../text/files.ts'
 
@@ -14,13 +25,25 @@ function makeFolder(path: string): void {
   }
 }
 
-/** Nobody sees half of the file, and a failure leaves what was there before. A link stays a link. */
+/** Only root can give a file away. Where the group cannot be kept, its rights must not pass to another. */
+function keepAccess(path: string, { uid, gid, mode }: Stats): void {
+  try {
+    chownSync(path, process.getuid?.() === 0 ? uid : -1, gid)
+  } catch {
+    if (statSync(path).gid !== gid) mode &= ~0o070
+  }
+  chmodSync(path, mode & 0o777)
+}
+
+/** Nobody sees half of the file, and a failure leaves what was there before. Links and modes stay. */
 export function writeWhole(path: string, content: string | NodeJS.ArrayBufferView): void {
-  const target = isFile(path) ? realpathSync(path) : path
+  const old = isFile(path) ? statSync(path) : undefined
+  const target = old ? realpathSync(path) : path
   const partial = `${target}.${process.pid}.tmp`
   try {
     makeFolder(dirname(target))
-    writeFileSync(partial, content)
+    writeFileSync(partial, content, { mode: old && 0o600 })
+    if (old) keepAccess(partial, old)
     renameSync(partial, target)
   } catch (cause) {
     if (existsSync(partial)) rmSync(partial)
