@@ -46,11 +46,8 @@ export function arithmetic(b: Emitter, operator: BinaryOperator, scalar: Scalar,
     case '*':
       return b.add(isFloat ? Op.FMul : Op.IMul, [x, y])
     case '/':
-      return isFloat ? b.fdiv(x, y) : divide(b, scalar, x, safeDivisor(b, scalar, x, y))
-    case '%': {
-      const divisor = safeDivisor(b, scalar, x, y)
-      return b.isub(x, b.imul(divide(b, scalar, x, divisor), divisor))
-    }
+    case '%':
+      return isFloat ? b.fdiv(x, y) : divideIntegers(b, operator, scalar, x, y)
     case '<<':
       return b.shl(x, y)
     case '>>':
@@ -79,8 +76,13 @@ export function arithmetic(b: Emitter, operator: BinaryOperator, scalar: Scalar,
   }
 }
 
-const divide = (b: Emitter, scalar: Scalar, x: Inst, y: Inst): Inst =>
-  scalar === 'int' ? b.idiv(x, y) : b.udiv(x, y)
+function divideIntegers(b: Emitter, operator: '/' | '%', scalar: Scalar, x: Inst, y: Inst): Inst {
+  const divisor = safeDivisor(b, scalar, x, y)
+  const quotient = scalar === 'int' ? b.idiv(x, divisor) : b.udiv(x, divisor)
+  const result = operator === '/' ? quotient : b.isub(x, b.imul(quotient, divisor))
+  // As in Direct3D, an unsigned division by 0 sets every bit.
+  return scalar === 'int' ? result : b.or(result, b.ieq(y, 0))
+}
 
 /** A division that has no answer, by 0 or of -2^31 by -1, divides by 1. */
 function safeDivisor(b: Emitter, scalar: Scalar, x: Inst, y: Inst): Inst {

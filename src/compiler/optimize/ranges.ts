@@ -11,6 +11,8 @@ export interface Range {
 }
 
 const REACH = 5
+/** Further, since the distance to a scene is a long chain of `min`s, and this search does not branch. */
+const NAN_REACH = 100
 const ANY_INT: Range = { low: -(2 ** 31), high: 2 ** 31 - 1 }
 
 const assumed = /* @__PURE__ */ new WeakMap<Inst, Range>()
@@ -130,6 +132,53 @@ function clamped(raised: Inst, upper: Inst, reach: number): Range | undefined {
 function rounded(range: Range): Range | undefined {
   const [low, high] = [Math.fround(range.low), Math.fround(range.high)]
   return Number.isFinite(low) && Number.isFinite(high) ? { low, high } : undefined
+}
+
+/** An earlier float that is NaN exactly when this one is, or else this one. */
+export function nanSourceOf(inst: Inst, reach = NAN_REACH): Inst {
+  const argument = reach > 0 && nanArgumentOf(inst)
+  return argument ? nanSourceOf(argument, reach - 1) : inst
+}
+
+function nanArgumentOf({ op, args: [x, y] }: Inst): Inst | undefined {
+  const isFinite = (value: Inst): boolean => isConstant(value) && Number.isFinite(bitsToFloat(value.imm))
+  switch (op) {
+    case Op.FMin:
+    case Op.FMax:
+    case Op.FAbs:
+    case Op.FNeg:
+    case Op.FFloor:
+      return x
+    case Op.FAdd:
+    case Op.FSub:
+      return isFinite(y) ? x : isFinite(x) ? y : undefined
+    case Op.FMul:
+    case Op.FDiv:
+      return isFinite(y) && bitsToFloat(y.imm) !== 0 ? x : undefined
+    default:
+      return undefined
+  }
+}
+
+/** Whether the float cannot be NaN. It may be infinite. */
+export function isNeverNaN(inst: Inst, reach = REACH): boolean {
+  const source = nanSourceOf(inst)
+  const { op, args, imm } = source
+  if (op === Op.Const) return !Number.isNaN(bitsToFloat(imm))
+  if (op === Op.UToF || floatRange(source, reach)) return true
+  if (reach === 0) return false
+  const isNumber = (arg: Inst): boolean => isNeverNaN(arg, reach - 1)
+  if (op === Op.Select) return isNumber(args[1]) && isNumber(args[2])
+  // Clearing bits cannot make a NaN.
+  return op === Op.And ? args.some(isNumber) : op === Op.AndNot && isNumber(args[0])
+}
+
+/** Whether the float cannot be below 0. It may be NaN. */
+export function isNeverNegative(inst: Inst): boolean {
+  const { op, args } = inst
+  if (op === Op.FAbs || op === Op.FSqrt || (op === Op.FMul && args[0] === args[1])) return true
+  const range = floatRange(op === Op.FMax ? args[0] : inst)
+  return !!range && range.low >= 0
 }
 
 /** Whether the float cannot be -0, the one value that adding 0 changes. */

@@ -5,16 +5,16 @@ const wrap = (value, scalar) =>
   scalar === 'float' ? fround(value) : scalar === 'uint' ? value >>> 0 : scalar === 'int' ? value | 0 : +value
 const each = (size, args, apply) =>
   Array.from({ length: size }, (_, i) => apply(...args.map((arg) => arg[i % arg.length])))
-const smaller = (a, b) => (b < a ? b : a)
-const larger = (a, b) => (a < b ? b : a)
+const smaller = (a, b) => (b < a || Number.isNaN(a) ? b : a)
+const larger = (a, b) => (a < b || Number.isNaN(a) ? b : a)
 const dot = (a, b) => a.map((value, i) => fround(value * b[i])).reduce((sum, term) => fround(sum + term))
 
 const OPERATORS = {
   '+': (a, b) => a + b,
   '-': (a, b) => a - b,
   '*': (a, b, scalar) => (scalar === 'float' ? a * b : imul(a, b)),
-  '/': (a, b, scalar) => (scalar === 'float' ? a / b : trunc(a / (b || 1))),
-  '%': (a, b) => a % (b || 1),
+  '/': (a, b, scalar) => (scalar === 'float' ? a / b : !b && scalar === 'uint' ? -1 : trunc(a / (b || 1))),
+  '%': (a, b, scalar) => (!b && scalar === 'uint' ? -1 : a % (b || 1)),
   '&': (a, b) => a & b,
   '|': (a, b) => a | b,
   '^': (a, b) => a ^ b,
@@ -36,7 +36,7 @@ const BUILTINS = {
   min: smaller,
   max: larger,
   clamp: (x, low, high) => smaller(larger(low, x), high),
-  step: (edge, x) => (x < edge ? 0 : 1),
+  step: (edge, x) => (x >= edge ? 1 : 0),
   floatBitsToUint: (x) => (Number.isNaN(x) ? 0x7fc00000 : new Uint32Array(Float32Array.of(x).buffer)[0]),
 }
 

@@ -147,7 +147,8 @@ export function generate(seed) {
       () => `${of()} ${pick(['+', '-', '*', '/'])} ${literal('float')}`,
       () => `-${of()}`,
       () => `${pick(['abs', 'floor', 'trunc', 'fract', 'sqrt'])}(${of()})`,
-      () => `${pick(['min', 'max', 'step'])}(${of()}, ${of()})`,
+      // Which of two zeros is the smaller is left open.
+      () => `${pick(['min', 'max', 'step'])}(${of()}, ${of()}) + 0.0`,
       () =>
         type === 'vec2'
           ? `mat2(${finite(type)}, ${finite(type)}) * ${finite(type)} + 0.0`

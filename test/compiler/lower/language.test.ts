@@ -30,12 +30,12 @@ function expectWords(body, expected, { declarations = '', head = HEAD, uniforms 
 describe('values', () => {
   test.each([
     ['a division by zero divides by one', 'return uint(7 / x + 100 * (7 % x));', [7, 7, 103]],
+    ['an unsigned one sets every bit', 'return 7u / uint(x) & 7u % uint(x);', [-1, 0, 1]],
     ['the one overflowing division wraps', 'return uint((1 << 31) / (x - 1));', [2 ** 31, 2 ** 31, 2 ** 31]],
     ['shifts count modulo 32', 'return 1u << (31 + x);', [2 ** 31, 1, 2]],
     ['a float saturates as an int', 'return uint(int(float(x - 1) * 1e30));', [2 ** 31, 0, 2 ** 31 - 1]],
     ['a computed NaN has one pattern', 'return floatBitsToUint(-sqrt(float(-1 - x)));', [0x7fc00000]],
     ['negating zero gives minus zero', 'return floatBitsToUint(-float(x));', [2 ** 31]],
-    ['clamp makes its lower bound of NaN', 'return uint(clamp(sqrt(float(-1 - x)), 2.0, 3.0));', [2]],
     ['pow is 1 for an exponent of 0', 'return uint(pow(float(x), float(y)));', [1, 1, 1]],
     [
       'a variable starts at zero in every round',

@@ -36,7 +36,7 @@ export const COMPONENTWISE = {
   degrees: (x) => ulps((x * 180) / PI, 2),
   sin: (x) => wave(x, Math.sin(x)),
   cos: (x) => wave(x, Math.cos(x)),
-  tan: (x) => when(abs(x) <= 100 && abs(Math.cos(x)) > 1e-3, near(Math.tan(x), 1e-6 / Math.cos(x) ** 2)),
+  tan: (x) => when(abs(x) <= 100, ulps(Math.tan(x), 8)),
   asin: (x) => when(abs(x) <= 1, ulps(Math.asin(x), 64)),
   acos: (x) => when(abs(x) <= 1, ulps(Math.acos(x), 64)),
   atan: (y, x = 1) => when((x !== 0 || y !== 0) && (finite(x) || finite(y)), ulps(Math.atan2(y, x), 32)),

@@ -91,6 +91,18 @@ describe('values', () => {
     ['normalize divides once', 'o.xyz = normalize(v.xyz);', { FMul: 6, FAdd: 2, FSqrt: 1, FDiv: 1 }],
     ['zeros of a matrix cost nothing', 'o.xyz = mat3(1, 0, 0, 0, 0, 1, 0, -1, 0) * v.xyz;', { FNeg: 1 }],
     ['a choice of the smaller is a minimum', 'o = vec4(v.x < v.y ? v.x : v.y);', { FMin: 1 }],
+    [
+      'a bound that is a number takes one instruction',
+      'o = vec4(min(max(v.x, 0.0), v.y));',
+      { FMin: 1, FMax: 1 },
+    ],
+    ['so do two sides of one value', 'o = vec4(max(v.x - 1.0, 3.0 - v.x));', { FSub: 2, FMax: 1 }],
+    ['two that may be NaN take four', 'o = vec4(min(v.x, v.y));', { And: 1, FMax: 1, FMin: 2 }],
+    [
+      'a chain of them takes two for each',
+      'o = vec4(min(min(min(v.x, v.y), v.z), v.w));',
+      { And: 3, FMax: 1, FMin: 5 },
+    ],
     ['a small unsigned value converts as signed', 'o = vec4(uint(n) >> 8);', { UShr: 1, IToF: 1 }],
     ['an unsigned remainder by a power of two is a mask', 'o = vec4(uint(n) % 8u);', { And: 1, IToF: 1 }],
     ['an index in range is not clamped', 'o = vec4(table[n & 7]);', { And: 1, Shl: 1, Lookup: 1 }],

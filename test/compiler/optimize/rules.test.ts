@@ -1,7 +1,15 @@
 // Each rule is built on run-time values with and without rewriting, and both are folded on the same inputs.
 import { expect, test } from 'vitest'
 import { divideSigned, divideUnsigned } from '../../../src/compiler/optimize/division.ts'
-import { floatRange, intRange } from '../../../src/compiler/optimize/ranges.ts'
+import {
+  floatRange,
+  intRange,
+  isMask,
+  isNeverNaN,
+  isNeverNegative,
+  isNeverNegativeZero,
+  nanSourceOf,
+} from '../../../src/compiler/optimize/ranges.ts'
 import { rewrite } from '../../../src/compiler/optimize/rewrite.ts'
 import { RULES } from '../../../src/compiler/optimize/rules.ts'
 import { Builder } from '../../../src/ir/builder.ts'
@@ -125,7 +133,7 @@ test('division by a constant is exact at the multiples of the divisor and at the
   }
 })
 
-test('the ranges of random expressions hold their values', () => {
+test('what is known of random expressions holds for their values', () => {
   const ops = primitiveOf.filter((one) => one && one.op < 128 && one.op !== Op.IDiv && one.op !== Op.UDiv)
   const b = new Builder()
   const random = (depth) => {
@@ -139,10 +147,20 @@ test('the ranges of random expressions hold their values', () => {
   const faults = []
   for (let round = 0; round < 20_000; round++) {
     const inst = random(3)
-    const bits = valueOf(inst, [word(), word()])
+    const inputs = [word(), word()]
+    const bits = valueOf(inst, inputs)
+    const float = bitsToFloat(bits)
     const holds = (range, value) => !range || (value >= range.low && value <= range.high)
-    if (!holds(intRange(inst), bits) || !holds(floatRange(inst), bitsToFloat(bits)))
-      faults.push(nameOf(inst.op))
+    const claims = {
+      intRange: holds(intRange(inst), bits),
+      floatRange: holds(floatRange(inst), float),
+      isMask: !isMask(inst) || bits === 0 || bits === -1,
+      isNeverNaN: !isNeverNaN(inst) || !Number.isNaN(float),
+      isNeverNegative: !isNeverNegative(inst) || !(float < 0),
+      isNeverNegativeZero: !isNeverNegativeZero(inst) || !Object.is(float, -0),
+      nanSourceOf: Number.isNaN(bitsToFloat(valueOf(nanSourceOf(inst), inputs))) === Number.isNaN(float),
+    }
+    for (const claim in claims) if (!claims[claim]) faults.push(`${claim} of ${nameOf(inst.op)}`)
   }
   expect(faults).toEqual([])
 })

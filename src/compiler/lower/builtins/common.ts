@@ -1,18 +1,11 @@
 import type { Inst } from '../../../ir/ir.ts'
 import { clamp } from '../../../ir/math.ts'
 import type { BinaryOperator } from '../../check/tree.ts'
-import type { Scalar } from '../../check/types.ts'
-import type { Emitter } from '../emitter.ts'
 import { arithmetic } from '../operators.ts'
 import { bitsOf } from '../values.ts'
+import { max, min } from './extremes.ts'
 import { SIGN_BIT, type Componentwise, type Split } from './kinds.ts'
 import { mix } from './mix.ts'
-
-const min = (b: Emitter, scalar: Scalar, x: Inst, y: Inst): Inst =>
-  scalar === 'float' ? b.fmin(x, y) : scalar === 'int' ? b.imin(x, y) : b.umin(x, y)
-
-const max = (b: Emitter, scalar: Scalar, x: Inst, y: Inst): Inst =>
-  scalar === 'float' ? b.fmax(x, y) : scalar === 'int' ? b.imax(x, y) : b.umax(x, y)
 
 const operator = (symbol: BinaryOperator): Componentwise => {
   return (b, [x, y], [scalar]) => arithmetic(b, symbol, scalar, x, y)
@@ -36,7 +29,7 @@ export const COMMON: Record<string, Componentwise> = {
   max: (b, [x, y], [scalar]) => max(b, scalar, x, y),
   clamp: (b, [x, low, high], [scalar]) => min(b, scalar, max(b, scalar, low, x), high),
   mix: (b, [x, y, a], scalars) => (scalars[2] === 'bool' ? b.select(a, y, x) : mix(b, x, y, a)),
-  step: (b, [edge, x]) => b.andNot(b.float(1), b.flt(x, edge)),
+  step: (b, [edge, x]) => b.and(b.fle(edge, x), b.float(1)),
   smoothstep: (b, [low, high, x]) => {
     // The reciprocal is usually constant or uniform. It may leave `t` just short of 1, but the curve rounds to 1.
     const t = clamp(b, b.fmul(b.fsub(x, low), b.fdiv(1, b.fsub(high, low))), 0, 1)

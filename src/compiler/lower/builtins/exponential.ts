@@ -2,11 +2,22 @@ import { isConstant } from '../../../ir/builder.ts'
 import { bitsToFloat, type Inst } from '../../../ir/ir.ts'
 import { clamp } from '../../../ir/math.ts'
 import * as Op from '../../../ir/opcodes.ts'
+import { isNeverNaN, isNeverNegative } from '../../optimize/ranges.ts'
 import type { Emitter } from '../emitter.ts'
 import { SIGN_BIT, type Componentwise } from './kinds.ts'
 
-const exp2 = (b: Emitter, x: Inst): Inst => b.add(Op.Exp2, [x])
-const log2 = (b: Emitter, x: Inst): Inst => b.add(Op.Log2, [x])
+/** The IR's `Exp2` makes 0 of NaN. No number exceeds its own power, so the `fmax` only lets NaN through. */
+function exp2(b: Emitter, x: Inst): Inst {
+  const power = b.add(Op.Exp2, [x])
+  return isNeverNaN(x) ? power : b.fmax(x, power)
+}
+
+/** The IR's `Log2` makes minus infinity of a negative number. A mask's bits are a NaN. */
+function log2(b: Emitter, x: Inst): Inst {
+  const logarithm = b.add(Op.Log2, [x])
+  return isNeverNegative(x) ? logarithm : b.or(logarithm, b.flt(x, 0))
+}
+
 const log = (b: Emitter, x: Inst): Inst => b.fmul(log2(b, x), Math.LN2)
 
 /** Gives an odd function, worked out for the size of `x`, its sign. */
@@ -58,8 +69,7 @@ function constantPower(b: Emitter, x: Inst, exponent: number): Inst | undefined 
   const size = Math.abs(exponent)
   if (!Number.isInteger(size * 2) || size > MAX_MULTIPLIED_POWER) return undefined
   let square = exponent >= UNDERFLOWING_POWER ? b.andNot(x, b.flt(b.fabs(x), 2 ** (-126 / size))) : x
-  // As with other fractional exponents, a negative base counts as 0.
-  let power = Number.isInteger(size) ? b.float(1) : b.fsqrt(b.fmax(x, 0))
+  let power = Number.isInteger(size) ? b.float(1) : b.fsqrt(x)
   for (let rest = Math.floor(size); rest; rest >>= 1) {
     if (rest & 1) power = b.fmul(power, square)
     if (rest > 1) square = b.fmul(square, square)
