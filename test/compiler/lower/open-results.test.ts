@@ -60,7 +60,7 @@ test.each([
   ['min(1.0, min(a, b))', (a, b) => min(1, min(a, b))],
   ['min(max(a, b), 1.0)', (a, b) => min(max(a, b), 1)],
   ['max(a - 1.0, 4.0 - a)', (a) => max(a - 1, 4 - a)],
-  ['max(a * 0.0 + 1.0, a)', (a) => max(a * 0 + 1, a)],
+  ['max(a * 0.0 + 1.0, a)', (a) => max(a - a + 1, a)],
   ['clamp(a, b, c)', (a, b, c) => min(max(a, b), c)],
 ])('%s passes over NaN, unless there is nothing else', (value, reference) => {
   const values = [NaN, NaN, -Infinity, -3, 2.5, 7, Infinity]
