@@ -7,7 +7,6 @@ import { makeBranches } from '../optimize/branch.ts'
 import { carryEarly } from '../optimize/carry.ts'
 import { coalescePhis } from '../optimize/coalesce.ts'
 import { memoize } from '../optimize/memoize.ts'
-import { shareSamples } from '../optimize/samples.ts'
 import { sink } from '../optimize/sink.ts'
 import type { Layout, Usage } from '../reflect/layout.ts'
 import { lowerRealFunction } from './calls.ts'
@@ -34,7 +33,7 @@ export interface Lowered {
 }
 
 /** The rest of the optimizer works while the code is built. */
-const PASSES = [shareSamples, removeDeadCode, makeBranches, sink, coalescePhis]
+const PASSES = [removeDeadCode, makeBranches, sink, coalescePhis]
 
 export function lower(program: Program, layout: Layout, options: LowerOptions = {}): Lowered {
   const { optimize = true, afterPass } = options

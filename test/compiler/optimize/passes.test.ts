@@ -130,11 +130,6 @@ describe('branches', () => {
       ['If', 'If'],
     ],
     ['gets none if something else needs it', 'vec4 c = texture(s, v.xy); o = (v.x > 0.0 ? c : v) + c;', ['']],
-    [
-      'is done once where many branches repeat it',
-      'vec2 p = v.xy; if (u > 1.) o = texture(s, p) * u; else if (v.z > 0.) o = texture(s, p).yxzw; else if (v.w > 0.) o.x = texture(s, p).w;',
-      [''],
-    ],
     ['leaves a loop that does not change it', 'for (int i = 0; i < n; i++) o += texture(s, v.xy);', ['']],
   ])('costly work %s', (_, body, expected) => {
     expect(placesOf(Op.Texture, lowered(body))).toEqual(expected)
