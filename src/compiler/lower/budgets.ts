@@ -19,11 +19,19 @@ export const BUDGETS = {
   selectedConstant: 4,
   /** Scalars in the largest variable that is kept in registers. */
   registerVariable: 1024,
+  /** The most words of a variable in memory that are cleared without a loop. */
+  clearedAtOnce: 32,
   /** The most global variables that a real call passes. More of them are kept in memory. */
   passedGlobals: 64,
   /** Past this many open regions, or arms of one `if`, branches follow one another and do not nest. */
   nestedRegions: 48,
   nestedArms: 16,
+  /** The most work in an `if` that becomes selects. A divergent branch tests masks, and a uniform one is nearly free. */
+  flattenDivergent: 40,
+  flattenUniform: 1,
+  /** The least work that selects must be able to skip to become a branch. */
+  skipDivergent: 50,
+  skipUniform: 10,
 
   // Past these, the shader is refused.
   instructions: 1_000_000,

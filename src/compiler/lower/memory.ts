@@ -13,8 +13,6 @@ import { clampIndex, hold, type Reference } from './references.ts'
 import { bitsOf, convert, offsetOf, scalarsOf, times, toBits, widthOf } from './values.ts'
 
 const WORD = 4
-/** The most words that are cleared without a loop. */
-const CLEARED_AT_ONCE = 32
 
 /** What all the parts of a variable in memory have in common. */
 interface Storage {
@@ -148,7 +146,7 @@ export class MemoryReference implements Reference {
   clear(): void {
     const { b } = this.storage.c
     const { size } = this.type
-    if (size <= CLEARED_AT_ONCE) return this.store(b.zeros(size))
+    if (size <= BUDGETS.clearedAtOnce) return this.store(b.zeros(size))
     b.repeat(0, size * WORD, WORD, (offset) => b.emit(Op.Write, PRIVATE, offset, this.fixed, 0))
   }
 

@@ -2,12 +2,9 @@
 // they become a branch. `sink` then moves the work into it.
 import { createInst, walk, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { BUDGETS } from '../lower/budgets.ts'
 import { costOf } from './cost.ts'
 import { isMask } from './ranges.ts'
-
-/** How much work a branch must be able to skip. */
-const DIVERGENT_SAVING = 50
-const UNIFORM_SAVING = 10
 
 /** While this pass runs, `mark` counts an instruction's uses and `link` is the region that holds it. */
 export function makeBranches(root: Inst[]): void {
@@ -71,7 +68,7 @@ function findGroups(body: Inst[]): Map<Inst, Group> {
 function tryBranch({ mask, selects }: Group, zero: Inst, into: Inst[]): boolean {
   const [{ position, link, shape }] = selects
   const sides = selects.map((inst) => sidesOf(inst, mask, zero))
-  const enough = mask.shape ? DIVERGENT_SAVING : UNIFORM_SAVING
+  const enough = mask.shape ? BUDGETS.skipDivergent : BUDGETS.skipUniform
   const isCostly = [0, 1].map((side) =>
     costsAtLeast(
       enough,
