@@ -21,7 +21,9 @@ export function compile(input: string | Piece[], options: CompileOptions = {}): 
   const { program, chunk, reporter } = analyze(input, options)
   const name =
     options.filename ?? (typeof input === 'string' ? undefined : input.at(-1)?.file.name) ?? 'shader'
-  const unrunnable = chunk ? 'it has no `main`, so it can only be included in a shader' : reporter.unrunnable
+  const unrunnable = chunk
+    ? 'it has no `main`, so it can only be included in a shader'
+    : (reporter.unrunnable ?? (options.checkOnly && 'it was only checked'))
   const shader =
     program &&
     reporter.attempt((): Shader => {

@@ -22,6 +22,8 @@ export interface CompileOptions {
    * and the shader is `unrunnable`.
    */
   runtimeDefines?: boolean
+  /** Stops before any code is made, which is quicker. The shader has its reflection, and is `unrunnable`. */
+  checkOnly?: boolean
   /** False skips the optimizer's passes. Default true. */
   optimize?: boolean
 }

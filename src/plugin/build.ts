@@ -119,6 +119,7 @@ export async function buildShader(
   }
   const compiling = { ...project, settings: { ...settings, defines } }
   let compiled = await compileHosted(tokens, subject, compiling)
+  project.editor?.onCompiled(compiled, file, start, end)
   if (source !== printed) {
     compiled = await recompile(source, compiled, subject, compiling)
     // The comments that a host reads are only in the original.
@@ -136,7 +137,7 @@ export async function buildShader(
   const only = (_: string, definedIn: string): boolean =>
     definedIn === file.name || definedIn === rewrittenName(subject)
   const functions =
-    compiled.chunk && !stretch
+    compiled.chunk && !stretch && !project.editor
       ? compileFunctions(compiled.input, { ...compiled.options, only }).functions
       : []
   return { source, shader: compiled.shader, compiled, functions, diagnostics, failed: false, dependencies }

@@ -88,6 +88,7 @@ export async function compileHosted(tokens: Token[], subject: Subject, project: 
       defaultVersion: setup.version,
       missingPrecision: 'warning',
       chunk: 'auto',
+      checkOnly: !!project.editor,
       // Nothing can be put in front of `#version`, unless the app takes the text apart.
       runtimeDefines:
         subject.host !== none.name &&

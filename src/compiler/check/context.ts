@@ -10,12 +10,22 @@ import { faulty } from './nodes.ts'
 import type { Signature } from './overloads.ts'
 import { Scopes, type Entry } from './scope.ts'
 import type { Expression, Func, Program, Variable } from './tree.ts'
-import type { Type } from './types.ts'
+import type { Member, Type } from './types.ts'
 import { warnWebGL } from './webgl.ts'
+
+/** Lets an editor look into the checker's scopes while they are open. */
+export interface Observer {
+  /** Called before the expression is checked. */
+  expression?(c: Context, node: Syntax.Expression): void
+  /** The entry's type and variable are filled in afterwards. */
+  declaration?(entry: Entry): void
+  member?(member: Member, at: Position): void
+}
 
 export interface Settings extends Pick<CompileOptions, 'missingPrecision' | 'runtimeDefines'> {
   stage: Stage
   isChunk: boolean
+  observer?: Observer
 }
 
 /** The function whose body is being checked. */
@@ -131,6 +141,7 @@ export class Context {
       ])
     }
     entry.missing = this.missing
+    this.settings.observer?.declaration?.(entry)
     return entry
   }
 }

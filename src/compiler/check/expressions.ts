@@ -20,6 +20,7 @@ export function checkValue(c: Context, node: Syntax.Expression): Expression {
 }
 
 export function checkExpression(c: Context, node: Syntax.Expression): Expression {
+  c.settings.observer?.expression?.(c, node)
   switch (node.kind) {
     case 'name':
       return checkName(c, node.text, node.at)

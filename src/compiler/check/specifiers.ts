@@ -90,6 +90,7 @@ export function readMembers(
       if (members.has(name)) c.error('redeclared', `there is already a member \`${name}\``, at)
       finish(member, q, declarator)
       members.set(name, member)
+      c.settings.observer?.member?.(member, at)
     }
   }
   return [...members.values()]

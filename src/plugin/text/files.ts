@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs'
 import { dirname, extname, join, relative, resolve } from 'node:path'
 import { getSystemErrorMap } from 'node:util'
+import type { Hosted } from '../compile-hosted.ts'
 import { slashed, type Settings } from '../options.ts'
 import type { File, Token } from './tokens.ts'
 
@@ -12,6 +13,13 @@ export interface Project {
   root: string
   /** The bundler's resolver, for its aliases. The path need not exist. */
   resolve?: (request: string, importer: string) => Promise<string | undefined>
+  /** Set by the language server. Shaders are then checked, and no code is made. */
+  editor?: {
+    /** The text of a file that is open, saved or not. */
+    textOf(path: string): string | undefined
+    /** Gets what the compiler was given for each shader, faulty or not, and where that lies in its file. */
+    onCompiled(compiled: Hosted, file: File, start: number, end: number): void
+  }
 }
 
 /** The files that a build depends on. */
@@ -93,13 +101,14 @@ export async function open(
   const tried = new Set<string>()
   for await (const place of placesOf(slashed(request), at.file.path!, project)) {
     const paths = spelling(place, project.settings)
-    const found = paths.find(isFile)
+    const found = paths.find((path) => isFile(path) || project.editor?.textOf(path) !== undefined)
     if (found) {
       // A package's own dependencies lie beside its real place, and one file must have one name.
-      const path = realpathSync(found)
+      const path = isFile(found) ? realpathSync(found) : found
       dependencies.read.add(path)
       const includedFrom = { file: at.file, offset: at.start }
-      return { path, name: nameOf(path, project.root), text: readFileSync(path, 'utf8'), includedFrom }
+      const text = project.editor?.textOf(path) ?? readFileSync(path, 'utf8')
+      return { path, name: nameOf(path, project.root), text, includedFrom }
     }
     for (const path of paths) tried.add(path)
   }
