@@ -6,6 +6,14 @@ export const FORMAT = 1
 export type Stage = 'vertex' | 'geometry' | 'fragment' | 'compute'
 export type Precision = 'lowp' | 'mediump' | 'highp'
 
+/** A number, or the text of one that JSON cannot hold. `Number` reads both. */
+export type JsonNumber = number | 'Infinity' | '-Infinity' | 'NaN' | '-0'
+
+export function toJsonNumber(value: number): JsonNumber {
+  if (Object.is(value, -0)) return '-0'
+  return Number.isFinite(value) ? value : (String(value) as JsonNumber)
+}
+
 /** A compiled shader. `Uniforms` is for the type checker alone: generated declarations fill it in. */
 export interface Shader<Uniforms = Record<string, unknown>> {
   format: number
@@ -52,7 +60,7 @@ export interface Uniform extends Field {
   /** An image's format qualifier. */
   imageFormat?: string
   /** The flat value before anything is set, from an initialiser or from the host's conventions. */
-  default?: number[]
+  default?: JsonNumber[]
   /** What `render` gives it while it is unset, by the host's conventions: (width, height, 1), or width / height. */
   automatic?: 'resolution' | 'aspect'
 }

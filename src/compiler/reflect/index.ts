@@ -1,5 +1,13 @@
 // Describes a shader's interface to the runtime and to the user.
-import type { Block, Field, Port, Reflection, Uniform, Variable as Entry } from '../../ir/module.ts'
+import {
+  toJsonNumber,
+  type Block,
+  type Field,
+  type Port,
+  type Reflection,
+  type Uniform,
+  type Variable as Entry,
+} from '../../ir/module.ts'
 import { isColor } from '../check/builtins/variables.ts'
 import type { Program, Variable } from '../check/tree.ts'
 import { elementCount, innermost, type Type } from '../check/types.ts'
@@ -48,7 +56,7 @@ function uniformOf(
   const uniform: Uniform = Object.assign(fieldOf(leaf, offset, used), { location: leaf.location })
   if (qualifiers!.binding !== undefined) uniform.binding = qualifiers!.binding + leaf.opaques
   if (qualifiers!.imageFormat) uniform.imageFormat = qualifiers!.imageFormat
-  if (value) uniform.default = value.slice(leaf.scalars, leaf.scalars + size)
+  if (value) uniform.default = value.slice(leaf.scalars, leaf.scalars + size).map(toJsonNumber)
   return uniform
 }
 

@@ -1,5 +1,6 @@
 // gl-transitions: a function that blends two pictures, with its uniforms' defaults in comments.
 import type { Reflection } from '../../compiler/index.ts'
+import { toJsonNumber } from '../../ir/module.ts'
 import type { Token } from '../text/tokens.ts'
 import { declare, entersAt, markAutomatic, type Host } from './host.ts'
 
@@ -46,7 +47,7 @@ function applyDefaults({ uniforms }: Reflection, tokens: Token[]): void {
     if (!values || !shape || uniform.array) continue
     const length = Number(shape[1] ?? 1)
     if (values.length === 1 || values.length === length) {
-      uniform.default = Array.from({ length }, (_, at) => values[at % values.length])
+      uniform.default = Array.from({ length }, (_, at) => toJsonNumber(values[at % values.length]))
     }
   }
 }

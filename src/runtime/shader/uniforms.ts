@@ -50,7 +50,7 @@ export function bindUniforms(
     for (const { name, automatic, default: value } of layout.preset) {
       const { rows } = layout.destinations.get(name) as Destination
       const implied = automatic === 'aspect' ? size[0] / size[1] : [...size, 1, 1].slice(0, rows)
-      assignIn(bindings, name, automatic ? implied : value)
+      assignIn(bindings, name, automatic ? implied : value!.map(Number))
     }
   }
   for (const name of Object.keys(given)) assign(stages, name, given[name])
