@@ -9,7 +9,7 @@ import { hostInOptions, hostInPragma, isOwnPragma, knownHosts } from './hosts/in
 import { matcher } from './options.ts'
 import { nameOf, type Dependencies, type Project } from './text/files.ts'
 import { isGlslify, linkModules } from './text/glslify.ts'
-import { admit, expandIncludes, type Assembly } from './text/includes.ts'
+import { admitFile, expandIncludes, type Assembly } from './text/includes.ts'
 import { print, printMinified, withDefines } from './text/print.ts'
 import { diagnosticAt, directivesOf, lex, replaceDirectives, type File, type Token } from './text/tokens.ts'
 
@@ -96,7 +96,7 @@ export async function buildShader(
   }
   const failure = (): Build => ({ source: '', diagnostics, failed: true, dependencies })
   const { start = 0, end = text.length } = stretch ?? {}
-  if (!admit(assembly, text.slice(start, end), { file, start })) return failure()
+  if (!admitFile(assembly, file, { file, start }, text.slice(start, end))) return failure()
 
   const included = await expandIncludes(lex(file, start, end), assembly)
   const usesGlslify = directivesOf(included).some(isGlslify)

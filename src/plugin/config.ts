@@ -1,13 +1,18 @@
 // Options for the tools that have no bundler's configuration to take them from.
 import { resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
+import { isFile } from './ids.ts'
 import type { Options } from './options.ts'
-import { isFile } from './text/files.ts'
 
 const NAMES = ['softshade.config.js', 'softshade.config.mjs']
 
+/** The configuration file of the working directory, if it has one. */
+export function findConfig(): string | undefined {
+  return NAMES.map((name) => resolve(name)).find(isFile)
+}
+
 /** The default export of the given file, or of the one in the working directory if there is one. */
-export async function loadOptions(path = NAMES.find(isFile)): Promise<Options> {
+export async function loadOptions(path = findConfig()): Promise<Options> {
   if (path === undefined) return {}
   if (!isFile(path)) throw new Error(`there is no file ${path}`)
   const { default: options } = await import(pathToFileURL(resolve(path)).href)

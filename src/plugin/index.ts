@@ -11,103 +11,131 @@ import {
 import type { UserConfig } from 'vite'
 import { Arrivals } from './bundlers/arrivals.ts'
 import { setUpEsbuild } from './bundlers/esbuild.ts'
-import { runInRollup, type RollupContext } from './bundlers/rollup.ts'
+import { loadUnlessUtf8, runInRollup, type RollupContext } from './bundlers/rollup.ts'
+import { guardsOf, type GuardFactory } from './bundlers/vite-access.ts'
 import { packagesWithShaders } from './bundlers/vite-dependencies.ts'
 import { DevWatcher } from './bundlers/vite-watch.ts'
-import { moduleTypeRule, runInLoader, type LoaderContext } from './bundlers/webpack.ts'
+import { setUpWebpack, type Compiler } from './bundlers/webpack.ts'
 import { knownHosts } from './hosts/index.ts'
-import { IMPORTS_PACKAGE, SCRIPT_ID, transformScript } from './inline.ts'
+import { splitId } from './ids.ts'
+import { IMPORTS_PACKAGE, isScript, SCRIPT_ID, transformScript } from './inline.ts'
 import { SHADER_ID, shaderFilter, toSettings, type Options, type Settings } from './options.ts'
-import { transformShader, type Transform } from './transform.ts'
+import { transformShader, type Transform, type Transformed } from './transform.ts'
 
 const NAME = 'softshade'
+
+/** What is learnt of a build once it starts. Vite's pre-bundling of dependencies shares it with the server. */
+interface Site {
+  root: string
+  guards?: GuardFactory
+}
 
 /** Picks the transform for a module's id. */
 function transformPicker(settings: Settings): (id: string) => Transform | undefined {
   const isShader = shaderFilter(settings)
-  return (id) => (isShader(id) ? transformShader : SCRIPT_ID.test(id) ? transformScript : undefined)
+  return (id) => (isShader(id) ? transformShader : isScript(id) ? transformScript : undefined)
 }
 
 /** Workers and pre-bundled dependencies are builds of their own, and a server leaves dependencies to Node. */
-function viteConfig(config: UserConfig, options: Options, hasRolldown: boolean): UserConfig {
-  const root = resolve(config.root ?? '')
-  const inRoot = <T>(create: (factory: Factory) => () => T): T => create(factoryIn(root, options))()
+function viteConfig(config: UserConfig, options: Options, site: Site, hasRolldown: boolean): UserConfig {
+  const nested: Factory = (_, { framework }) => pluginsFor(framework, options, site)
   const servesNode = config.ssr || config.build?.ssr || config.server?.middlewareMode || process.env.VITEST
-  const noExternal = servesNode && config.ssr?.noExternal !== true ? packagesWithShaders(root) : []
+  const noExternal =
+    servesNode && config.ssr?.noExternal !== true ? packagesWithShaders(resolve(config.root ?? '')) : []
   return {
     worker: { plugins: () => [createVitePlugin(factory)(options)] },
     optimizeDeps: hasRolldown
-      ? { rolldownOptions: { plugins: [inRoot(createRolldownPlugin)] } }
-      : { esbuildOptions: { plugins: [inRoot(createEsbuildPlugin)] } },
+      ? { rolldownOptions: { plugins: [createRolldownPlugin(nested)()] } }
+      : { esbuildOptions: { plugins: [createEsbuildPlugin(nested)()] } },
     ...(noExternal.length > 0 && { ssr: { noExternal } }),
   }
 }
 
-type Factory = UnpluginFactory<Options | undefined, true>
-
-function factoryIn(root: string, options: Options): Factory {
-  return (_, { framework }) => pluginsFor(framework, options, root)
-}
-
-function pluginsFor(framework: string, options: Options, root: string): UnpluginOptions[] {
-  const settings = toSettings(options)
-  knownHosts(settings)
-  if (framework === 'esbuild') {
-    return [
-      { name: NAME, esbuild: { setup: (build) => setUpEsbuild(build, transformPicker(settings), settings) } },
-    ]
-  }
-
+/** For Rollup, and for Rolldown and Vite, which take its plugins. */
+function rollupPlugins(options: Options, settings: Settings, site: Site): UnpluginOptions[] {
   const isShader = shaderFilter(settings)
   const arrivals = new Arrivals()
   const closeWatcher = (): void => arrivals.close()
   let watcher: DevWatcher | undefined
 
+  function observe(id: string, built: Transformed): string | void {
+    if (watcher) return watcher.record(id, built)
+    const waits = built.diagnostics.some(({ code }) => code === 'include-not-found')
+    return arrivals.expect(id, waits ? [...built.dependencies.missing] : [])
+  }
+
   const handlerFor = (transform: Transform) =>
-    async function (this: UnpluginBuildContext, code: string, id: string) {
-      const native = this.getNativeBuildContext?.()
-      if (native && 'loaderContext' in native) {
-        const result = await runInLoader(native.loaderContext as LoaderContext, transform, code, settings)
-        return result && (result.map ? { code: result.code, map: result.map.toString() } : result.code)
-      }
-      const context = this as unknown as RollupContext
-      const result = await runInRollup(context, transform, [code, id], { settings, root }, (built) =>
-        watcher ? watcher.record(id, built) : arrivals.expect(id, [...built.dependencies.missing]),
-      )
+    async function (this: UnpluginBuildContext, code: string, id: string, vite?: { ssr?: boolean }) {
+      const result = await runInRollup(this as unknown as RollupContext, transform, [code, id], {
+        settings,
+        root: site.root,
+        guard: site.guards?.(splitId(id).path, !vite?.ssr),
+        isServer: !!watcher,
+        observe: (built) => observe(id, built),
+      })
       return result && { code: result.code, map: result.map?.toString() ?? { mappings: '' as const } }
     }
 
+  // Where it is known, the pattern saves a native bundler from calling into JavaScript for every module.
+  const filter = options.include ? undefined : { id: SHADER_ID }
   const shaders: UnpluginOptions = {
     name: NAME,
     enforce: 'pre',
+    loadInclude: isShader,
+    load: { filter, handler: loadUnlessUtf8 },
     transformInclude: isShader,
-    // Where it is known, the pattern saves a native bundler from calling into JavaScript for every module.
-    transform: {
-      filter: options.include ? undefined : { id: SHADER_ID },
-      handler: handlerFor(transformShader),
-    },
-    webpack: (compiler) => void compiler.options.module.rules.push(moduleTypeRule(isShader)),
-    rspack: (compiler) => void compiler.options.module.rules.push(moduleTypeRule(isShader)),
+    transform: { filter, handler: handlerFor(transformShader) },
     rollup: { closeWatcher },
-    rolldown: { closeWatcher, options: ({ cwd }) => void (root = resolve(cwd ?? root)) },
+    rolldown: { closeWatcher, options: ({ cwd }) => void (site.root = resolve(cwd ?? site.root)) },
     vite: {
       closeWatcher,
       config(config) {
-        return viteConfig(config, options, !!this?.meta?.rolldownVersion)
+        return viteConfig(config, options, site, !!this?.meta?.rolldownVersion)
       },
-      configResolved: (config) => void (root = config.root),
+      configResolved(config) {
+        site.root = config.root
+        site.guards = config.command === 'serve' ? guardsOf(config) : undefined
+      },
       configureServer: (server) => void (watcher = new DevWatcher(server)),
-      hotUpdate(update) {
-        return watcher?.update(this.environment, update)
+      hotUpdate(change) {
+        return watcher?.update(this.environment, change)
       },
+      // Called only by Vite 5, which has no `hotUpdate`.
+      handleHotUpdate: (change) => watcher?.updateServer(change),
     },
   }
+  // Goes before Astro's compiler, which is a `pre` plugin too, and moves the lines that errors point at.
+  const first = { order: 'pre' }
   const scripts: UnpluginOptions = {
     name: `${NAME}:inline`,
     enforce: 'pre',
-    transform: { filter: { id: SCRIPT_ID, code: IMPORTS_PACKAGE }, handler: handlerFor(transformScript) },
+    transformInclude: isScript,
+    transform: {
+      ...first,
+      filter: { id: SCRIPT_ID, code: IMPORTS_PACKAGE },
+      handler: handlerFor(transformScript),
+    },
   }
   return [shaders, scripts]
 }
 
-export const factory: Factory = (options = {}, { framework }) => pluginsFor(framework, options, process.cwd())
+function pluginsFor(framework: string, options: Options, site: Site): UnpluginOptions[] {
+  const settings = toSettings(options)
+  knownHosts(settings)
+  if (framework === 'esbuild') {
+    const transformFor = transformPicker(settings)
+    return [
+      { name: NAME, esbuild: { setup: (build) => setUpEsbuild(build, transformFor, settings, site.guards) } },
+    ]
+  }
+  if (framework === 'webpack' || framework === 'rspack') {
+    const setUp = (compiler: Compiler): void => setUpWebpack(compiler, options)
+    return [{ name: NAME, webpack: setUp, rspack: setUp }]
+  }
+  return rollupPlugins(options, settings, site)
+}
+
+type Factory = UnpluginFactory<Options | undefined, true>
+
+export const factory: Factory = (options = {}, { framework }) =>
+  pluginsFor(framework, options, { root: process.cwd() })

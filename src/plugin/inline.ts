@@ -3,13 +3,20 @@ import jsTokens from 'js-tokens'
 import MagicString from 'magic-string'
 import type { Diagnostic } from '../compiler/index.ts'
 import { buildShader } from './build.ts'
+import { idFilter } from './ids.ts'
 import { literal } from './output/module.ts'
 import { nameOf, type Dependencies } from './text/files.ts'
 import { diagnosticAt } from './text/tokens.ts'
 import type { Transform } from './transform.ts'
 
-export const SCRIPT_ID = /\.(?:[cm]?[jt]sx?|vue|svelte)(?:\?(?!(?:.*&)?(?:raw|url)\b)|$)/
+const SCRIPT_EXTENSION = String.raw`\.(?:[cm]?[jt]sx?|vue|svelte|astro)`
+const SCRIPT_PATH = new RegExp(`${SCRIPT_EXTENSION}$`)
+/** Matches the id of every script, and of few other modules. */
+export const SCRIPT_ID = new RegExp(`${SCRIPT_EXTENSION}(?:\\?|$)`)
 export const IMPORTS_PACKAGE = /from\s*["']unplugin-softshade["']/
+
+export const isScriptPath = (path: string): boolean => SCRIPT_PATH.test(path)
+export const isScript = idFilter(isScriptPath)
 
 interface Word {
   type: string
@@ -18,15 +25,24 @@ interface Word {
   end: number
 }
 
+/** Blanks what is no JavaScript in a component: all but its `<script>` elements, and Astro's front matter. */
+function withoutMarkup(code: string, path: string): string {
+  if (!/\.(?:vue|svelte|astro)$/.test(path)) return code
+  const blank = (text: string): string => ' '.repeat(text.length)
+  const fenced = path.endsWith('.astro')
+    ? /^((?:\s|<!--[^]*?-->)*---)([^]*?)(?=\n[ \t]*---)/.exec(code)
+    : null
+  // A part of a component, which the bundler asks for under the component's path, is a script already.
+  if (!fenced && !/<script\b/.test(code)) return code
+  const [head = '', fence = '', frontMatter = ''] = fenced ?? []
+  const markup = /(?:^|<\/script>)[^]*?(?:<script\b(?:"[^"]*"|[^">])*>|$)/g
+  return blank(fence) + frontMatter + code.slice(head.length).replace(markup, blank)
+}
+
 /** Tokens are enough here, and serve TypeScript and component files before anything has moved their lines. */
 function wordsOf(code: string, path: string): Word[] {
   const words: Word[] = []
-  // The markup around a component's scripts is no JavaScript.
-  if (/\.(?:vue|svelte)$/.test(path) && /<script\b/.test(code)) {
-    code = code.replace(/(?:^|<\/script>)[^]*?(?:<script\b(?:"[^"]*"|[^">])*>|$)/g, (markup) =>
-      ' '.repeat(markup.length),
-    )
-  }
+  code = withoutMarkup(code, path)
   let start = 0
   for (const { type, value } of jsTokens(code, { jsx: /\.(?:[cm]?js|[jt]sx)$/.test(path) as true })) {
     if (!/Space|Terminator|Comment/.test(type)) words.push({ type, value, start, end: start + value.length })

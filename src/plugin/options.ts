@@ -1,6 +1,7 @@
 import { isAbsolute, posix, resolve } from 'node:path'
 import picomatch from 'picomatch'
 import type { CompileOptions } from '../compiler/index.ts'
+import { idFilter } from './ids.ts'
 
 export type Defines = NonNullable<CompileOptions['defines']>
 export type Pattern = string | RegExp | readonly (string | RegExp)[]
@@ -61,7 +62,7 @@ export interface Options {
 }
 
 export const EXTENSIONS = ['glsl', 'vert', 'frag', 'vs', 'fs', 'geom', 'comp', 'wgsl']
-/** Matches the default shader files, with or without a query. */
+/** Matches the id of every default shader file, and of few others. */
 export const SHADER_ID = new RegExp(`\\.(?:${EXTENSIONS.join('|')})(?:\\?|$)`)
 
 const DEFAULTS = {
@@ -145,22 +146,16 @@ export function matcher(pattern: Pattern, base: string): (path: string) => boole
   return (path) => tests.some((test) => test(slashed(path)))
 }
 
-/** The file of a module's id. */
-export function pathOf(id: string): string {
-  return id.replace(/\?.*/s, '')
-}
-
-/** Asks for the bundler's own handling. */
-export const ASSET_QUERY = /[?&](?:raw|url)(?:[&=]|$)/
-
-/** Tells which files are shaders. A `?` in a path is part of a name. */
-export function shaderPathFilter({ include, exclude }: Settings): (path: string) => boolean {
-  const [included, excluded] = [include, exclude].map((pattern) => matcher(pattern, process.cwd()))
+/** Tells which files are shaders. */
+export function shaderPathFilter(
+  { include, exclude }: Pick<Settings, 'include' | 'exclude'>,
+  base = process.cwd(),
+): (path: string) => boolean {
+  const [included, excluded] = [include, exclude].map((pattern) => matcher(pattern, base))
   return (path) => included(path) && !excluded(path)
 }
 
 /** Tells which module ids are shaders. */
 export function shaderFilter(settings: Settings): (id: string) => boolean {
-  const isShader = shaderPathFilter(settings)
-  return (id) => isShader(pathOf(id)) && !ASSET_QUERY.test(id)
+  return idFilter(shaderPathFilter(settings))
 }

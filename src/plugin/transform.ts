@@ -1,10 +1,11 @@
 // What is done to a module, whichever bundler asks.
+import { createHash } from 'node:crypto'
 import type { SourceMap } from 'magic-string'
 import { formatDiagnostic, type Diagnostic } from '../compiler/index.ts'
 import { buildShader } from './build.ts'
 import { isError } from './compile-hosted.ts'
 import { writeDeclaration } from './output/declarations.ts'
-import { BANNER, emitModule } from './output/module.ts'
+import { emitModule } from './output/module.ts'
 import type { Dependencies, Project } from './text/files.ts'
 
 export interface Transformed {
@@ -33,11 +34,17 @@ export function toError(errors: Diagnostic[]): Error {
   return error
 }
 
+/** The digests of the modules that this process has made. A file's own text cannot vouch for it being one. */
+const emitted = new Set<string>()
+const digestOf = (code: string): string => createHash('sha256').update(code).digest('base64')
+
 export const transformShader: Transform = async (text, path, project) => {
   // The plugin can be listed twice, as for Vite's workers.
-  if (text.startsWith(BANNER)) return undefined
+  if (emitted.has(digestOf(text))) return undefined
   const build = await buildShader(text, path, project)
   const { diagnostics, dependencies } = build
   if (!build.failed) diagnostics.push(...writeDeclaration(build, path, project))
-  return { code: emitModule(build, project.settings), diagnostics, dependencies }
+  const code = emitModule(build, project.settings)
+  emitted.add(digestOf(code))
+  return { code, diagnostics, dependencies }
 }

@@ -1,6 +1,7 @@
 import { describe, expect, test, vi } from 'vitest'
 import { bundlers, plugin, webpackConfig, webpackLike } from './bundle.ts'
 import { CHECKOUT, createProject, frag } from './project.ts'
+import { testRegister } from './register.ts'
 
 const SHADERS = {
   'a.frag': frag('#include "@/k.glsl"\nuniform float green;', 'vec4(K, green, 0, 1)'),
@@ -42,6 +43,16 @@ console.log(draw(a, { green: 0.4 }), draw(inline))`
     )
   })
 
+  test('names UTF-16, and takes a comment in another encoding', async () => {
+    const project = createProject({
+      'a.frag': Buffer.from(`\ufeff${frag('')}`, 'utf16le'),
+      'main.js': PRINTS_STAGE,
+    })
+    await expect(bundle(project)).rejects.toThrow('saved as UTF-16')
+    project.write('a.frag', Buffer.from(frag('// café'), 'latin1'))
+    expect(await bundle(project)).toEqual([])
+  })
+
   test('an app that imports only text ships no IR, no runtime and no path, the same wherever it is built', async () => {
     const main =
       "import text from './a.frag'\nimport wgsl from './b.wgsl'\nconsole.log(text.includes('K = .2'), wgsl)"
@@ -75,6 +86,19 @@ test('include and exclude choose the files', async () => {
   await expect(bundlers.vite(project, { include: /shader$/, exclude: ['**/a.*'] })).rejects.toThrow()
 })
 
+test.each(['rollup', 'esbuild'])(
+  '%s finds a shader and a script in folders with `?` in their names',
+  async (name) => {
+    const project = createProject({
+      'why?/a.frag': frag(''),
+      'a.frag?raw&/b.js': "import { glsl } from 'unplugin-softshade'\nconsole.log(glsl.source`float f;`)",
+      'main.js': `import './a.frag?raw&/b.js'\n${PRINTS_STAGE.replace('./', './why?/')}`,
+    })
+    await bundlers[name](project)
+    expect(await output(project)).toBe('float f;\nfragment')
+  },
+)
+
 describe.each(['webpack', 'rspack'])('%s', (name) => {
   test('overrules a leftover asset/source rule, but for ?raw and new URL()', async () => {
     const main = `${PRINTS_STAGE}\nimport raw from './a.frag?raw'\nimport { readFileSync } from 'node:fs'
@@ -86,30 +110,20 @@ console.log(raw.includes('#include'), readFileSync(new URL('./b.frag', import.me
 })
 
 test('the loader works alone', async () => {
-  const project = createProject({ ...SHADERS, 'main.js': "import a from './a.frag'\nconsole.log(a)" })
+  const project = createProject({
+    ...SHADERS,
+    'main.js': "import a from './a.frag'\nimport raw from './a.frag?raw'\nconsole.log(a, raw)",
+  })
   const rule = {
     test: /\.frag$/,
     loader: 'unplugin-softshade/loader',
     options: { defaultExport: 'source', minify: true },
   }
   await webpackLike((await import('webpack')).default, webpackConfig(project, [], [rule]))
-  expect(await output(project)).toContain('const float K=.2;')
+  expect(await output(project)).toMatch(/const float K=.2;[^]*#include/)
 })
 
-test('plain Node imports shaders through /register', async () => {
-  const project = createProject({
-    ...SHADERS,
-    'softshade.config.js': "export default { alias: { '@': 'lib' } }",
-    'main.js': `${PRINTS_STAGE}\nimport { glsl } from 'unplugin-softshade'\nconsole.log(glsl.source\`#include "@/k"\`)`,
-    'bad.js': "import './typo.frag'",
-  }).withFixture('include')
-  const node = (file) => project.node('--import', 'unplugin-softshade/register', file)
-  expect((await node('main.js')).stdout).toBe('fragment\nconst float K = .2;\n')
-  expect(await node('bad.js')).toMatchObject({
-    status: 1,
-    stderr: expect.stringContaining('tone.glsl:4:10: error'),
-  })
-})
+testRegister(async () => process.execPath)
 
 test('Vitest imports shaders, also through a dependency', async () => {
   const project = createProject(

@@ -114,3 +114,52 @@ test('faults are located, also after a renamed word', async () => {
     'm.glsl:1: m.glsl ends up requiring itself',
   ])
 })
+
+test.each(['glslify-bind-declared', 'glslify-import', 'glslify-require-in-branch'])('%s', async (folder) => {
+  const built = await createProject().withFixture(folder).build('main.frag')
+  expect(built.diagnostics).toEqual([])
+  expect(pixel(built)).toEqual([51, 102, 0, 255])
+  expect(pixel(compile(built.source))).toEqual([51, 102, 0, 255])
+})
+
+test.each([
+  ['a prototype', 'float map(float x);', 'scene'],
+  ['a function', 'float map(float x) { return 0.; }', 'early'],
+  ['a macro', '#define map(x) 0.', 'early'],
+])('a binding wins over %s in the module', async (_, declaration, bound) => {
+  const lines = `float early(float x) { return x * .2; }
+#pragma glslify: march = require(./m, map = ${bound})
+float scene(float x) { return x * .2; }`
+  const module = exporting('march', `${declaration}\nfloat march() { return map(1.); }`)
+  expect(pixel(await build({ 'a.frag': frag(lines, 'vec4(march())'), 'm.glsl': module }))[0]).toBe(51)
+})
+
+test('modules that are required in branches are there once, whichever branches are taken', async () => {
+  const lines = `#ifdef A
+#pragma glslify: base = require(./base)
+#pragma glslify: pick = require(./twice)
+#else
+#pragma glslify: pick = require(./thrice)
+#endif
+#ifdef B
+#pragma glslify: twice = require(./twice)
+#else
+float none;
+#endif
+#pragma glslify: last = require(./twice)`
+  const times = (count) =>
+    exporting('f', `#pragma glslify: b = require(./base)\nfloat f() { return ${count}. * b(); }`)
+  const { source } = await build({
+    'a.frag': frag(lines, 'vec4(pick(), last(), 0, 1)'),
+    'base.glsl': exporting('f', 'float f() { return .2; }'),
+    'twice.glsl': times(2),
+    'thrice.glsl': times(3),
+  })
+  const under = (defines) => pixel(compile(source, { defines })).slice(0, 2).join()
+  expect([{}, { A: 1 }, { B: 1 }, { A: 1, B: 1 }].map(under)).toEqual([
+    '153,102',
+    '102,102',
+    '153,102',
+    '102,102',
+  ])
+})

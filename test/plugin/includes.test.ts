@@ -37,6 +37,35 @@ describe('includes', () => {
     expect(pixel(built)).toEqual([51, 0, 0, 255])
   })
 
+  test('the extension that other compilers want for `#include` is taken out', async () => {
+    const built = await createProject().withFixture('google-include').build('main.frag')
+    expect([built.diagnostics, pixel(built)]).toEqual([[], [51, 102, 0, 255]])
+    expect(built.source).not.toContain('#extension')
+  })
+
+  test.each([
+    '#include “k.glsl”',
+    '#include ‘k.glsl’',
+    '#include "k.glsl”',
+    '#include“my k.glsl”',
+    '#pragma glslify: k = require(“./k.glsl”)',
+    '#pragma glslify: import(‘./k.glsl’)',
+  ])('curly quotes are named in %s', async (line) => {
+    expect(errors(await build({ 'a.frag': frag(line, RED), 'k.glsl': K }))).toEqual([
+      expect.stringMatching(/^a.frag:4: the path is in curly quotes/),
+    ])
+  })
+
+  test.each([
+    ['a.frag', frag('#include k.glsl')],
+    ['a.frag', frag('#pragma glslify: require(./k.glsl)')],
+    ['a.wgsl', '#include k.glsl'],
+  ])('UTF-16 is named in what %s brings in', async (name, text) => {
+    expect(errors(await build({ [name]: text, 'k.glsl': Buffer.from(`\ufeff${K}`, 'utf16le') }))).toEqual([
+      expect.stringMatching(/^k.glsl:1: .*UTF-16/),
+    ])
+  })
+
   test('one in a comment is none', async () => {
     expect(
       (await build({ 'a.frag': frag('// #include "x"\n/* #include y\n#include z */') })).diagnostics,

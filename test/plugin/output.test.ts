@@ -2,6 +2,7 @@ import { existsSync, statSync } from 'node:fs'
 import { originalPositionFor, TraceMap } from '@jridgewell/trace-mapping'
 import ts from 'typescript'
 import { describe, expect, test } from 'vitest'
+import { compile } from '../../src/compiler/index.ts'
 import { glsl } from '../../src/index.ts'
 import { transformScript } from '../../src/plugin/inline.ts'
 import { toSettings } from '../../src/plugin/options.ts'
@@ -9,7 +10,7 @@ import { literal } from '../../src/plugin/output/module.ts'
 import { transformShader } from '../../src/plugin/transform.ts'
 import { call } from '../../src/runtime/functions/index.ts'
 import { bundlers } from './bundle.ts'
-import { createProject, frag, places } from './project.ts'
+import { createProject, frag, pixel, places } from './project.ts'
 
 const apply = (transform, project, name, options) =>
   transform(project.read(name), project.path(name), { settings: toSettings(options), root: project.root })
@@ -26,6 +27,31 @@ describe('the module', () => {
     expect([module.source.includes(comment), module.default.name]).toEqual([true, name])
     expect(module.default).toBe(module.shader)
     expect(module.shader.reflection).toBe(module.reflection)
+  })
+
+  test('a file that starts like a module of ours is still GLSL, and a module of ours is left alone', async () => {
+    const project = createProject({ 'a.frag': frag('') })
+    const { code } = await apply(transformShader, project, 'a.frag')
+    project.write('again.frag', code)
+    project.write('forged.frag', `${code}globalThis.ran = true`)
+    expect(await apply(transformShader, project, 'again.frag')).toBeUndefined()
+    expect(places(await apply(transformShader, project, 'forged.frag'))[0]).toMatch(
+      /^forged.frag:2:\d+ error/,
+    )
+  })
+
+  test('defaults that JSON has no number for survive it', async () => {
+    const text = `#version 330
+uniform vec4 v = vec4(1. / 0., -1. / 0., 0. / 0., -0.);
+out vec4 o;
+void main() { o = vec4(v.x > 1e38, v.y < -1e38, isnan(v.z), 1. / v.w < 0.); }`
+    const { shader } = await evaluate(
+      (await apply(transformShader, createProject({ 'a.frag': text }), 'a.frag')).code,
+    )
+    const compiled = compile(text).shader
+    expect(shader.reflection.uniforms[0].default.map(Number)).toEqual([Infinity, -Infinity, NaN, -0])
+    for (const one of [shader, compiled, JSON.parse(JSON.stringify(compiled))])
+      expect(pixel({ shader: one })).toEqual([255, 255, 255, 255])
   })
 
   test('a key called __proto__ stays a key', async () => {
@@ -103,6 +129,12 @@ export const text = g.source\`float f; // c\`, after = { g: quoted }.g`
     ],
   ])('errors point into %s', async (name, text) => {
     expect(places(await inline(text, name))).toEqual([`${name}:3:15 error`])
+  })
+
+  test("errors point into Astro's front matter and its scripts", async () => {
+    const tag = 'glsl`void main() { oops(); }`'
+    const page = `---\n${IMPORT}${tag}\n---\n<p>it's glsl</p>\n<script>\n${IMPORT}${tag}</script>`
+    expect(places(await inline(page, 'a.astro'))).toEqual(['a.astro:3:20 error', 'a.astro:8:20 error'])
   })
 
   test('what cannot be compiled at build time is refused', async () => {

@@ -21,3 +21,9 @@ export function describeForeign(character: string): string {
   const plain = character === '\u037e' ? ';' : character.normalize('NFKC')
   return `\`${character}\` (${code}) is no part of GLSL${plain !== character && /^[!-~]+$/.test(plain) ? `; type \`${plain}\`` : ''}`
 }
+
+/** Says so if the text is UTF-16 that was read as UTF-8. */
+export function describeEncoding(text: string): string | undefined {
+  const isUtf16 = /^(?:[\ufffd\xfe\xff]{2}|[^\0]\0[^\0]\0|\0[^\0]\0)/.test(text)
+  return isUtf16 ? 'the file seems to be saved as UTF-16; save it as UTF-8' : undefined
+}

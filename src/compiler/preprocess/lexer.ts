@@ -2,6 +2,7 @@
 import { CompileError, type Reporter } from '../diagnostic.ts'
 import { LIMITS } from '../limits.ts'
 import type { Piece, Position } from '../source.ts'
+import { describeEncoding } from './foreign.ts'
 
 export interface Token {
   /**
@@ -208,9 +209,8 @@ export class Lexer {
         this.base,
       )
     }
-    if (/^(?:[\ufffd\xfe\xff]{2}|[^\0]\0[^\0]\0|\0[^\0]\0)/.test(text)) {
-      throw new CompileError('encoding', 'the file seems to be saved as UTF-16; save it as UTF-8', this.base)
-    }
+    const encodingFault = describeEncoding(text)
+    if (encodingFault) throw new CompileError('encoding', encodingFault, this.base)
     if (piece.fault) return this.onFault(piece, this.base, text.length)
     let removed = 0
     this.text = !text.includes('\\')

@@ -1,8 +1,10 @@
 // What Rollup, Rolldown and Vite have in common: the plugin's context.
-
+import { isUtf8 } from 'node:buffer'
+import { readFileSync } from 'node:fs'
+import { resolve as resolvePath } from 'node:path'
 import type { Diagnostic } from '../../compiler/index.ts'
-import { pathOf, type Settings } from '../options.ts'
-import { nameOf } from '../text/files.ts'
+import { isFile, splitId } from '../ids.ts'
+import { nameOf, type Project } from '../text/files.ts'
 import { errorsOf, toError, warningsOf, type Transform, type Transformed } from '../transform.ts'
 
 /** The part of Rollup's `TransformPluginContext` that all three provide. */
@@ -14,27 +16,43 @@ export interface RollupContext {
   error(error: Error): never
 }
 
-/** The bundler puts the module's own name before `loc`, so it has to be a place in that file: the `#include`, if need be. */
-function placeInModule(error: Diagnostic, name: string): { line: number; column: number } {
-  const place = [error, ...error.notes.toReversed()].find(({ file }) => file === name)
-  return { line: place?.line ?? 1, column: (place?.column ?? 1) - 1 }
+export interface RollupRun extends Omit<Project, 'resolve'> {
+  /** Vite's dev server, which can show an error in another file than the module's own. */
+  isServer: boolean
+  /** Sees every result while the bundler watches, and may give one more file to watch. */
+  observe: (result: Transformed) => string | void
+}
+
+/** Rolldown gives up on a file that is not UTF-8, be it only in a comment, without a word on why. Others are left to the bundler. */
+export function loadUnlessUtf8(id: string): string | undefined {
+  const { path } = splitId(id)
+  const bytes = isFile(path) && readFileSync(path)
+  return bytes && !isUtf8(bytes) ? bytes.toString() : undefined
+}
+
+/** Where the error is in the file. If it is in an include, that is the `#include` line. */
+function placeIn(
+  file: string,
+  error: Diagnostic,
+  root: string,
+): { file: string; line: number; column: number } {
+  const place = [error, ...error.notes.toReversed()].find((one) => one.file === nameOf(file, root))
+  return { file, line: place?.line ?? 1, column: (place?.column ?? 1) - 1 }
 }
 
 export async function runInRollup(
   context: RollupContext,
   transform: Transform,
   [code, id]: [code: string, id: string],
-  { settings, root }: { settings: Settings; root: string },
-  /** Sees every result while the bundler watches, and may give one more file to watch. */
-  observe: (result: Transformed) => string | void,
+  { isServer, observe, ...project }: RollupRun,
 ): Promise<Transformed | undefined> {
   const resolve = async (request: string, importer: string): Promise<string | undefined> =>
     (await context.resolve(request, importer))?.id
-  const path = pathOf(id).replace(/^\0/, '')
-  const result = await transform(code, path, { settings, root, resolve })
+  const path = splitId(id).path.replace(/^\0/, '')
+  const result = await transform(code, path, { ...project, resolve })
   if (!result) return undefined
   const { dependencies } = result
-  if (settings.watch) {
+  if (project.settings.watch) {
     for (const file of dependencies.read) context.addWatchFile(file)
     const signal = context.meta.watchMode && observe(result)
     if (signal) context.addWatchFile(signal)
@@ -42,6 +60,8 @@ export async function runInRollup(
   for (const warning of warningsOf(result)) context.warn(warning)
   const errors = errorsOf(result)
   if (!errors.length) return result
-  const loc = { file: path, ...placeInModule(errors[0], nameOf(path, root)) }
-  return context.error(Object.assign(toError(errors), { loc }))
+  // A build puts the module's own name before `loc`, whatever file that names.
+  const culprit = resolvePath(project.root, errors[0].file)
+  const file = isServer && dependencies.read.has(culprit) ? culprit : path
+  return context.error(Object.assign(toError(errors), { loc: placeIn(file, errors[0], project.root) }))
 }

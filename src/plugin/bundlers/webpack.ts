@@ -1,56 +1,52 @@
-// What webpack, Rspack and Turbopack have in common: the loader's context.
-import { dirname } from 'node:path'
-import { ASSET_QUERY, type Settings } from '../options.ts'
-import { errorsOf, toError, warningsOf, type Transform, type Transformed } from '../transform.ts'
+// Sets webpack or Rspack up to run our loader. unplugin's own loader takes functions as its options, which thread-loader
+// cannot send to its workers.
+import { createHash } from 'node:crypto'
+import { createRequire } from 'node:module'
+import { serialize } from 'node:v8'
+import { ASSET_QUERY } from '../ids.ts'
+import { isScriptPath } from '../inline.ts'
+import { shaderPathFilter, toSettings, type Options } from '../options.ts'
+import { packOptions } from './loader-options.ts'
 
-/** The part of webpack's `LoaderContext` that all three provide. */
-export interface LoaderContext {
-  resourcePath: string
-  rootContext: string
-  loaders?: { path: string }[]
-  _module?: { type?: string }
-  getResolve(options: object): (folder: string, request: string) => Promise<string | false | undefined>
-  addDependency(path: string): void
-  addMissingDependency(path: string): void
-  emitWarning(warning: Error): void
+/** The part of a `Compiler` that both have. */
+export interface Compiler {
+  options: { module: { rules: unknown[] }; cache?: unknown; experiments?: object }
 }
 
-const TEXT_LOADER = /\b(?:raw-loader|glslify-loader|webpack-glsl-loader|ts-shader-loader)\b/
+const require = createRequire(import.meta.url)
 
-export async function runInLoader(
-  loader: LoaderContext,
-  transform: Transform,
-  code: string,
-  settings: Settings,
-): Promise<Transformed | undefined> {
-  // `new URL('./x.frag', import.meta.url)` asks for the file itself.
-  if (loader._module?.type?.startsWith('asset')) return undefined
-  const leftover = loader.loaders?.map(({ path }) => TEXT_LOADER.exec(path)?.[0]).find(Boolean)
-  if (leftover) throw new Error(`softshade: remove the rule that also gives this file to ${leftover}`)
+/** A persistent cache does not look at a plugin's options, but it is dropped when its own version changes. */
+function versionCache({ options: config }: Compiler, options: Options): void {
+  const { version } = require('unplugin-softshade/package.json')
+  const inputs = serialize([version, { ...options, onComplete: String(options.onComplete) }])
+  const digest = createHash('sha256').update(inputs).digest('hex').slice(0, 16)
+  // Rspack 1 has it among the experiments.
+  for (const { cache } of [config, config.experiments ?? {}] as {
+    cache?: { type?: string; version?: string }
+  }[]) {
+    if (cache?.type === 'filesystem' || cache?.type === 'persistent')
+      cache.version = `${cache.version ?? ''}-softshade-${digest}`
+  }
+}
 
-  const result = await transform(code, loader.resourcePath, {
-    settings,
-    root: loader.rootContext,
-    resolve: async (request, importer) =>
-      (await loader.getResolve({})(dirname(importer), request)) || undefined,
+export function setUpWebpack(compiler: Compiler, options: Options): void {
+  const isShader = shaderPathFilter(toSettings(options))
+  const loader = require.resolve('unplugin-softshade/loader')
+  // `new URL('./x.frag', import.meta.url)` asks for the file itself, as `?raw` and `?url` do.
+  const asModule = { resourceQuery: { not: [ASSET_QUERY] }, dependency: { not: ['url'] } }
+  const ruleFor = (kind: 'shader' | 'script', test: (path: string) => boolean): object => ({
+    ...asModule,
+    test,
+    enforce: 'pre',
+    use: [{ loader, options: packOptions(kind, options) }],
   })
-  if (!result) return undefined
-  if (settings.watch) {
-    for (const path of result.dependencies.read) loader.addDependency(path)
-    for (const path of result.dependencies.missing) loader.addMissingDependency(path)
-  }
-  for (const warning of warningsOf(result))
-    loader.emitWarning(Object.assign(new Error(warning), { stack: '' }))
-  if (errorsOf(result).length) throw Object.assign(toError(errorsOf(result)), { stack: '' })
-  return result
-}
-
-/** Goes last, to overrule a leftover `asset/source` rule, which would make the import the text of our JavaScript. */
-export function moduleTypeRule(isShader: (id: string) => boolean): object {
-  return {
-    test: isShader,
-    resourceQuery: { not: [ASSET_QUERY] },
-    dependency: { not: ['url'] },
-    type: 'javascript/auto',
-  }
+  const { rules } = compiler.options.module
+  // Loaders run from the last rule to the first, so ours gets what the user's own `pre` loaders make.
+  rules.unshift(
+    ruleFor('shader', isShader),
+    ruleFor('script', (path) => isScriptPath(path) && !isShader(path)),
+  )
+  // Goes last, to overrule a leftover `asset/source` rule, which would make the import the text of our JavaScript.
+  rules.push({ ...asModule, test: isShader, type: 'javascript/auto' })
+  versionCache(compiler, options)
 }

@@ -2,7 +2,16 @@
 import { createHash } from 'node:crypto'
 import type { Diagnostic } from '../../compiler/index.ts'
 import { LIMITS } from '../../compiler/limits.ts'
-import { asInclude, open, type Dependencies, type Project } from './files.ts'
+import { describeEncoding } from '../../compiler/preprocess/foreign.ts'
+import {
+  asInclude,
+  asModule,
+  open,
+  refuseCurlyQuotes,
+  type Spelling,
+  type Dependencies,
+  type Project,
+} from './files.ts'
 import {
   append,
   diagnosticAt,
@@ -56,6 +65,23 @@ export function admit(
   return false
 }
 
+/** Lets a file's text in, unless it is UTF-16 or past the limits. `at` is where it was asked for. */
+export function admitFile(
+  assembly: Assembly,
+  file: File,
+  at: Pick<Token, 'file' | 'start'>,
+  text = file.text,
+): boolean {
+  const message = describeEncoding(text)
+  if (message)
+    assembly.diagnostics.push(diagnosticAt({ file, start: 0 }, 'error', { code: 'encoding', message }))
+  return !message && admit(assembly, text, at)
+}
+
+/** glslify-import's way to say `#include`. */
+const GLSLIFY_IMPORT =
+  /#[ \t]*pragma[ \t]+glslify[ \t]*:[ \t]*import[ \t]*\([ \t]*["']?([^"'\r\n)]*[^"'\s)])["']?[ \t]*\)(?:[ \t]*;)?/g
+
 /** A keyword in any case, then a path that is quoted or bare. `<name>` is left for the host. */
 function includePattern(keywords: readonly string[]): RegExp {
   const spellings = keywords.map((keyword) =>
@@ -70,6 +96,7 @@ function includePattern(keywords: readonly string[]): RegExp {
 
 interface Request {
   path: string
+  spelling: Spelling
   length: number
 }
 
@@ -82,14 +109,24 @@ interface Scan {
 
 function scan(tokens: Token[], pattern: RegExp): Scan {
   const requests = new Map<number, Request>()
-  for (const match of tokens[0]?.file.text.matchAll(pattern) ?? []) {
-    requests.set(match.index, { path: match[1] ?? match[2] ?? match[3], length: match[0].length })
+  const text = tokens[0]?.file.text ?? ''
+  for (const [form, spelling] of [
+    [pattern, asInclude],
+    [GLSLIFY_IMPORT, asModule],
+  ] as const) {
+    for (const match of text.matchAll(form))
+      requests.set(match.index, { path: match[1] ?? match[2] ?? match[3], spelling, length: match[0].length })
   }
   const directives = new Map(directivesOf(tokens).map((one) => [tokens[one.from].start, one]))
   return { tokens, requests, directives }
 }
 
 const isOnce = ({ name, words }: Directive): boolean => name === 'pragma' && words[0]?.text === 'once'
+
+/** Other compilers want this line before `#include`. Once the includes are in place, a GPU would only refuse it. */
+const enablesIncludes = ({ name, words }: Directive): boolean =>
+  name === 'extension' &&
+  /^GL_(?:GOOGLE_include_directive|ARB_shading_language_include)$/.test(words[0]?.text)
 
 /** For a directive that made no request. */
 function isMalformed({ name, words }: Directive, keywords: readonly string[]): boolean {
@@ -111,6 +148,7 @@ function guardsOf(scanned: Scan): string[] | undefined {
   const directives = [...scanned.directives]
     .filter(([start]) => !scanned.requests.has(start))
     .map(([, one]) => one)
+    .filter((one) => !enablesIncludes(one))
   let depth = 0
   for (const [at, directive] of directives.entries()) {
     if (depth === 0) {
@@ -149,12 +187,13 @@ export async function expandIncludes(root: Token[], assembly: Assembly): Promise
       if (request) {
         await include(request, token)
         while (tokens[at + 1]?.start < token.start + request.length) at++
-      } else if (directive && isOnce(directive)) {
+      } else if (directive && (isOnce(directive) || enablesIncludes(directive))) {
         at = directive.to - 1
       } else if (directive && isMalformed(directive, settings.importKeywords)) {
         const message = 'expected a path after `#include`, such as "./noise.glsl"'
-        const length = textOf(tokens.slice(directive.from, directive.to)).trimEnd().length
-        append(result, faultAt(token, { code: 'include-syntax', message, length }))
+        const line = textOf(tokens.slice(directive.from, directive.to)).trimEnd()
+        const refusal = refuseCurlyQuotes(textOf(directive.words)) ?? { code: 'include-syntax', message }
+        append(result, faultAt(token, { ...refusal, length: line.length }))
         at = directive.to - 1
       } else {
         if (directive) follow(directive)
@@ -171,12 +210,10 @@ export async function expandIncludes(root: Token[], assembly: Assembly): Promise
     if (directive.name === 'undef') undefinedMacros.add(directive.words[0]?.text)
   }
 
-  async function include({ path, length }: Request, at: Token): Promise<void> {
-    const file = await open(path, at, asInclude, project, dependencies)
-    if (typeof file === 'string') {
-      return append(result, faultAt(at, { code: 'include-not-found', message: file, length }))
-    }
-    if (!admit(assembly, file.text, at)) return
+  async function include({ path, spelling, length }: Request, at: Token): Promise<void> {
+    const file = await open(path, at, spelling, project, dependencies)
+    if ('code' in file) return append(result, faultAt(at, { ...file, length }))
+    if (!admitFile(assembly, file, at)) return
     const scanned = scan(lex(file), pattern)
     const once = settings.removeDuplicatedImports || [...scanned.directives.values()].some(isOnce)
     const guarded = guardsOf(scanned)?.every((guard) => !undefinedMacros.has(guard))
