@@ -23,6 +23,7 @@ interface Context {
   addDependency(path: string): void
   addMissingDependency(path: string): void
   emitWarning(warning: Error): void
+  emitError(error: Error): void
 }
 
 const TEXT_LOADER = /\b(?:raw-loader|glslify-loader|webpack-glsl-loader|ts-shader-loader)\b/
@@ -71,6 +72,11 @@ export default function loader(this: Context, code: string, map?: object): void 
   const done = this.async()
   load(this, code).then(
     (result) => (result ? done(null, result.code, result.map) : done(null, code, map)),
-    done,
+    (error: Error) => {
+      if (!('packed' in this.getOptions())) return done(error)
+      // Rspack loses the message of what a loader throws in thread-loader's workers.
+      this.emitError(error)
+      done(null, `throw new Error(${literal(error.message)})`)
+    },
   )
 }
