@@ -12,7 +12,8 @@ import type { UserConfig } from 'vite'
 import { Arrivals } from './bundlers/arrivals.ts'
 import { setUpEsbuild } from './bundlers/esbuild.ts'
 import { loadUnlessUtf8, runInRollup, type RollupContext } from './bundlers/rollup.ts'
-import { guardsOf, type GuardFactory } from './bundlers/vite-access.ts'
+import type { Site } from './bundlers/site.ts'
+import { guardsOf } from './bundlers/vite-access.ts'
 import { packagesWithShaders } from './bundlers/vite-dependencies.ts'
 import { DevWatcher } from './bundlers/vite-watch.ts'
 import { setUpWebpack, type Compiler } from './bundlers/webpack.ts'
@@ -23,12 +24,6 @@ import { SHADER_ID, shaderFilter, toSettings, type Options, type Settings } from
 import { transformShader, type Transform, type Transformed } from './transform.ts'
 
 const NAME = 'softshade'
-
-/** What is learnt of a build once it starts. Vite's pre-bundling of dependencies shares it with the server. */
-interface Site {
-  root: string
-  guards?: GuardFactory
-}
 
 /** Picks the transform for a module's id. */
 function transformPicker(settings: Settings): (id: string) => Transform | undefined {
@@ -68,7 +63,7 @@ function rollupPlugins(options: Options, settings: Settings, site: Site): Unplug
     async function (this: UnpluginBuildContext, code: string, id: string, vite?: { ssr?: boolean }) {
       const result = await runInRollup(this as unknown as RollupContext, transform, [code, id], {
         settings,
-        root: site.root,
+        root: site.root ?? process.cwd(),
         guard: site.guards?.(splitId(id).path, !vite?.ssr),
         isServer: !!watcher,
         observe: (built) => observe(id, built),
@@ -86,7 +81,7 @@ function rollupPlugins(options: Options, settings: Settings, site: Site): Unplug
     transformInclude: isShader,
     transform: { filter, handler: handlerFor(transformShader) },
     rollup: { closeWatcher },
-    rolldown: { closeWatcher, options: ({ cwd }) => void (site.root = resolve(cwd ?? site.root)) },
+    rolldown: { closeWatcher, options: ({ cwd }) => void (site.root ??= resolve(cwd ?? '')) },
     vite: {
       closeWatcher,
       config(config) {
@@ -124,9 +119,7 @@ function pluginsFor(framework: string, options: Options, site: Site): UnpluginOp
   knownHosts(settings)
   if (framework === 'esbuild') {
     const transformFor = transformPicker(settings)
-    return [
-      { name: NAME, esbuild: { setup: (build) => setUpEsbuild(build, transformFor, settings, site.guards) } },
-    ]
+    return [{ name: NAME, esbuild: { setup: (build) => setUpEsbuild(build, transformFor, settings, site) } }]
   }
   if (framework === 'webpack' || framework === 'rspack') {
     const setUp = (compiler: Compiler): void => setUpWebpack(compiler, options)
@@ -137,5 +130,4 @@ function pluginsFor(framework: string, options: Options, site: Site): UnpluginOp
 
 type Factory = UnpluginFactory<Options | undefined, true>
 
-export const factory: Factory = (options = {}, { framework }) =>
-  pluginsFor(framework, options, { root: process.cwd() })
+export const factory: Factory = (options = {}, { framework }) => pluginsFor(framework, options, {})

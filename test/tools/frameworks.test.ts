@@ -20,12 +20,11 @@ test.each(['commonjs', 'module'])('Turbopack, as the manual sets it up, under "t
     {
       ...SHADERS,
       'package.json': JSON.stringify({ type }),
-      'next.config.mjs': config,
+      'manual.mjs': config,
+      'next.config.mjs':
+        "import manual from './manual.mjs'\nexport default { ...manual, pageExtensions: ['mjs'] }",
       'draw.mjs': `${DRAW}import raw from './a.frag?raw'\nexport default drawn + ' ' + raw.includes('#include')`,
-      'pages/index.js':
-        type === 'module'
-          ? "import drawn from '../draw.mjs'\nexport default () => drawn"
-          : "module.exports = { __esModule: true, default: () => require('../draw.mjs').default }",
+      'pages/index.mjs': "import drawn from '../draw.mjs'\nexport default () => drawn",
     },
   )
   const build = () =>

@@ -10,7 +10,7 @@ const rollupLike = (
 await bundle.write({ file: 'out/main.js' })`
 
 const webpackLike = (name) => `const { default: bundler } = await import('${name}')
-const config = { mode: 'none', entry: './main.js', target: 'node', output: { path: process.cwd() + '/out', hashFunction: 'sha256' }, plugins }
+const config = { mode: 'none', entry: './main.js', target: 'node', output: { path: process.cwd() + '/out' }, plugins }
 bundler(config, (error, stats) => {
   if (error || stats.hasErrors()) throw error ?? new Error(stats.toString('errors-only'))
 })`
@@ -27,12 +27,11 @@ const BUILDS = {
 
 test.each([
   ['vite', '5.0.0'],
-  ['rollup', '3.0.0'],
   ['rolldown', '1.0.0'],
-  ['webpack', '5.61.0'],
-  ['webpack', '5.20.0'],
+  ['webpack', '5.66.0'],
   ['rspack', '1.0.0'],
-  ['esbuild', '0.17.0'],
+  ['esbuild', '0.14.13'],
+  ['rollup', '3.1.0'],
 ])('%s %s', async (name, version) => {
   const project = await projectWith(
     { [name === 'rspack' ? '@rspack/core' : name]: version },

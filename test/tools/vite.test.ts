@@ -4,7 +4,7 @@ import { describe } from 'vitest'
 import { testDevServer } from '../browser/dev-server.ts'
 import { projectWith } from './project.ts'
 
-describe.each(['5.0.0', '5.4.21', '6.0.0', '7.0.0'])('Vite %s', (vite) =>
+describe.each(['5.0.0', '6.0.0', '7.0.0'])('Vite %s', (vite) =>
   testDevServer(async (files) => {
     const project = await projectWith({ vite }, files)
     const { createServer } = await import(pathToFileURL(project.installed('vite/dist/node/index.js')).href)

@@ -13,7 +13,7 @@ const size = { width: 256, height: 256 }
 render(a, { width: 1, height: 1, engine: 'wasm' })
 export default {
   async test() {
-    const pictures = [render(a, { ...size, engine: 'wasm' }), await createPool().render(a, size)]
+    const pictures = [render(a, { ...size, engine: 'wasm' }), await (await createPool()).render(a, size)]
     for (const { data } of pictures)
       if (data.slice(-4).join() !== '51,0,0,255') throw new Error(data.slice(-4).join())
   },

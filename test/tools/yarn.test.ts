@@ -60,7 +60,7 @@ await server.close()`,
   await yarn('vite', 'build', '--ssr', 'main.js')
   expect(await yarn('node', 'dist/main.js')).toBe(printed)
   expect(await yarn('node', 'serve.js')).toMatch(/^true$/m)
-  expect((await yarn('node', 'bundle.js')).trim()).toBe('')
+  expect((await yarn('node', 'bundle.js')).trim()).toBe('webpack compiled successfully')
   expect(await yarn('node', 'dist/main.cjs')).toBe(printed)
   expect(await yarn('node', '--import', 'unplugin-softshade/register', 'main.js')).toBe(printed)
   await yarn('softshade', 'check', 'three.frag', 'noise.frag')

@@ -5,7 +5,7 @@ import type { Loader, PartialMessage, PluginBuild } from 'esbuild'
 import type { Diagnostic } from '../../compiler/index.ts'
 import type { Settings } from '../options.ts'
 import { errorsOf, type Transform } from '../transform.ts'
-import type { GuardFactory } from './vite-access.ts'
+import type { Site } from './site.ts'
 
 function toMessage({ message, file, line, column, length, excerpt, notes }: Diagnostic): PartialMessage {
   return {
@@ -33,10 +33,9 @@ export function setUpEsbuild(
   build: PluginBuild,
   transformFor: (id: string) => Transform | undefined,
   settings: Settings,
-  /** Where esbuild bundles dependencies for Vite's dev server. */
-  guards?: GuardFactory,
+  site: Site,
 ): void {
-  const root = build.initialOptions.absWorkingDir ?? process.cwd()
+  const root = site.root ?? build.initialOptions.absWorkingDir ?? process.cwd()
   const resolve = async (request: string, importer: string): Promise<string | undefined> =>
     (await build.resolve(request, { resolveDir: dirname(importer), kind: 'import-statement' })).path ||
     undefined
@@ -46,7 +45,7 @@ export function setUpEsbuild(
       settings,
       root,
       resolve,
-      guard: guards?.(path, true),
+      guard: site.guards?.(path, true),
     })
     if (!result) return undefined
     const { code, map, diagnostics, dependencies } = result
