@@ -105,6 +105,14 @@ command('types [files...]', 'write the declarations that the `dts` option would'
   .option('--out <folder>', 'under this folder, and not beside each shader')
   .action(async (files, flags) => (await import('./types.ts')).writeTypes(files, flags))
 
+program
+  .command('lsp')
+  .description('serve an editor, over the Language Server Protocol')
+  .requiredOption('--stdio', 'talk on standard input and output')
+  .option('-c, --config <file>', "the options for every file (default: each project's softshade.config.js)")
+  .addOption(new Option('--clientProcessId <id>', 'passed by VS Code').hideHelp())
+  .action(async (flags) => (await import('./lsp.ts')).startServer(flags))
+
 // The reader has had enough, as `head` does.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error

@@ -33,13 +33,24 @@ export async function installPackages(packages) {
   return folder
 }
 
-/** Gives the path of that Node: from a variable such as NODE_26, or else installed from conda-forge with micromamba. */
-export async function installNode(version) {
-  const given = process.env[`NODE_${parseInt(version)}`]
-  if (given) return given
-  const folder = join(CACHE, `node-${version}`)
-  const program = join(folder, 'bin/node')
+/** Gives the path of a program of a conda-forge package, which micromamba installs. */
+export async function installProgram(name, condaPackage, version) {
+  const folder = join(CACHE, `${name}-${version}`)
+  const program = join(folder, 'bin', name)
   if (!existsSync(program))
-    await succeed('micromamba', ['create', '-qy', '-p', folder, '-c', 'conda-forge', `nodejs=${version}`])
+    await succeed('micromamba', [
+      'create',
+      '-qy',
+      '-p',
+      folder,
+      '-c',
+      'conda-forge',
+      `${condaPackage}=${version}`,
+    ])
   return program
+}
+
+/** Gives the path of that Node: from a variable such as NODE_26, or else from conda-forge. */
+export async function installNode(version) {
+  return process.env[`NODE_${parseInt(version)}`] ?? installProgram('node', 'nodejs', version)
 }
