@@ -5,7 +5,7 @@ import type { Buffer } from './runtime/index.ts'
 
 export type { Reflection, Shader, ShaderFunction } from './ir/module.ts'
 export type { HostDescription, Options } from './plugin/options.ts'
-export type { Texture } from './runtime/index.ts'
+export type { PlainImage, Texture } from './runtime/index.ts'
 
 /** Exactly `Length` items. */
 export type Tuple<

@@ -1,10 +1,12 @@
+import { Contents } from './contents.ts'
 import { useContext, type Context } from './context.ts'
 import { checkInteger, checkOptions } from './errors.ts'
 import type { Assembly } from './raster/assemble.ts'
-import { finish } from './queue.ts'
-import { Resource } from './resource.ts'
+import { bytesFor, bytesOf, Resource, update } from './resource.ts'
 import { accessBuffer } from './shader/storage.ts'
+import { surveyOf } from './shader/survey.ts'
 import type { BlockSource } from './shader/uniforms.ts'
+import { makeRoom, type Work } from './work.ts'
 
 /** Bytes that are uploaded once and read by many draws: vertices, indices or a block. */
 export interface Buffer {
@@ -20,15 +22,13 @@ export interface BufferInternal extends BlockSource {
   assemblies: Map<string, Assembly>
   /** How many corners those have in all, unless there are none. */
   corners: number
-  /** Whether a draw or a dispatch has ever been given it to write. */
-  written: boolean
+  contents: Contents
+  /** For all work that writes it. */
+  changedBy: (work: Work) => void
   /** Throws if it is disposed, or of another context. */
   addressIn: (context: Context) => number
   dispose: () => void
 }
-
-export const bytesOf = (view: ArrayBufferView): Uint8Array =>
-  new Uint8Array(view.buffer, view.byteOffset, view.byteLength)
 
 /** The same for arrays of another realm, and for Node's `Buffer`. */
 export const arrayKindOf = (view: unknown): string =>
@@ -47,12 +47,17 @@ export function createBuffer(data: ArrayBufferView | number, options: { context?
     source: arrayKindOf(data),
     assemblies: new Map(),
     corners: 0,
-    written: false,
+    contents: new Contents(memory),
+    changedBy(work) {
+      internal.contents.changedBy(work)
+      internal.assemblies.clear()
+    },
     addressIn(user) {
       memory.check(user)
       return memory.address
     },
-    bindBlock(user, block, layout) {
+    bindBlock({ context: user, layout, reads, writes }, index) {
+      const block = layout.shader.reflection.blocks[index]
       // An index is clamped to the last element, so an array that is as long as its buffer needs one.
       const { size, arrayStride, topLevelStride } = block.members.at(-1)!
       const needed = block.byteLength + (topLevelStride ?? (size ? 0 : arrayStride!))
@@ -62,9 +67,9 @@ export function createBuffer(data: ArrayBufferView | number, options: { context?
         )
       if (block.kind !== 'uniform') {
         layout.access = accessBuffer
-        internal.written = true
-        internal.assemblies.clear()
+        if ((layout.survey ??= surveyOf(layout.shader)).writtenBlocks.has(index)) writes.push(internal)
       }
+      if (block.used) reads.push(internal.contents)
       return [internal.addressIn(user), byteLength]
     },
     dispose() {
@@ -84,8 +89,8 @@ function checkView(data: unknown): void {
   if (!ArrayBuffer.isView(data)) throw new TypeError("A buffer's data must be a typed array.")
 }
 
-/** The live bytes of a part of a buffer, once recorded work is done with them. */
-function settledBytes(buffer: Buffer, byteOffset: number, byteLength: number): Uint8Array {
+/** Checks that a part lies within a buffer, and gives its address. */
+function addressOfPart(buffer: Buffer, byteOffset: number, byteLength: number): number {
   const context = useContext(checkBuffer(buffer).context)
   const start =
     buffer.internal.addressIn(context) + checkInteger('byteOffset', byteOffset, 0, buffer.byteLength)
@@ -93,20 +98,28 @@ function settledBytes(buffer: Buffer, byteOffset: number, byteLength: number): U
     throw new RangeError(
       `${byteLength} bytes from ${byteOffset} on do not fit a buffer of ${buffer.byteLength}.`,
     )
-  finish(context)
-  return context.heap.bytes.subarray(start, start + byteLength)
+  return start
 }
 
 /** Draws that were made before still see the old bytes. */
 export function updateBuffer(buffer: Buffer, data: ArrayBufferView, byteOffset = 0): void {
   checkView(data)
-  settledBytes(buffer, byteOffset, data.byteLength).set(bytesOf(data))
-  buffer.internal.assemblies.clear()
+  const address = addressOfPart(buffer, byteOffset, data.byteLength)
+  const { context, internal } = buffer
+  makeRoom(context)
+  update(internal.contents.resource, (work) => {
+    const bytes = bytesFor(work, data)
+    internal.changedBy(work)
+    if (bytes.length === buffer.byteLength) internal.contents.replacedBy(work)
+    work.add(() => context.heap.bytes.set(bytes, address))
+  })
 }
 
 /** Fills `into`, and gives it back. */
 export function readBuffer<View extends ArrayBufferView>(buffer: Buffer, into: View, byteOffset = 0): View {
   checkView(into)
-  bytesOf(into).set(settledBytes(buffer, byteOffset, into.byteLength))
+  const address = addressOfPart(buffer, byteOffset, into.byteLength)
+  buffer.internal.contents.settle()
+  bytesOf(into).set(buffer.context.heap.bytes.subarray(address, address + into.byteLength))
   return into
 }

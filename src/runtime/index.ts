@@ -14,6 +14,7 @@ export type { Rectangle } from './raster/window.ts'
 export { createTarget, type Attachment, type Target, type TargetOptions } from './target.ts'
 export type { FormatName } from './texture/formats.ts'
 export type { TextureKind } from './texture/levels.ts'
+export type { PlainImage } from './texture/plain-image.ts'
 export { readPixels, resolve, type Pixels, type ReadOptions, type ResolveOptions } from './texture/read.ts'
 export type { Filter, SamplingOptions, Wrap } from './texture/sampling.ts'
 export {

@@ -17,10 +17,12 @@ export function counterOf(query: Query): Buffer {
   return query.counter
 }
 
-/** Gives the count, modulo 2^32, and starts it again from 0. */
+/** Gives the count, modulo 2^32, and starts it again from 0. A count that was lost throws, and starts again too. */
 export function readQuery(query: Query): number {
   const counter = counterOf(query)
-  const [count] = readBuffer(counter, new Uint32Array(1))
-  updateBuffer(counter, new Uint32Array(1))
-  return count
+  try {
+    return readBuffer(counter, new Uint32Array(1))[0]
+  } finally {
+    updateBuffer(counter, new Uint32Array(1))
+  }
 }

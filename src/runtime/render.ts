@@ -6,11 +6,12 @@ import { checkInteger, checkOptions } from './errors.ts'
 import { roundUp } from './heap.ts'
 import { kernelFor, type KernelBuilder } from './kernels.ts'
 import { packUnorm8 } from './output/unorm.ts'
-import { createCall, enqueueAfterDraws, finish } from './queue.ts'
+import { createCall } from './queue.ts'
 import { forEachBlock, pixelsOf } from './raster/blocks.ts'
 import { colorAt, expandShader, slotTable } from './shader/expand.ts'
 import { layoutOf } from './shader/layout.ts'
-import { bindUniforms, type Bindings } from './shader/uniforms.ts'
+import { bindUniforms, useBindings, type Bindings } from './shader/uniforms.ts'
+import { makeRoom, recordWork, runNow, type Job, type Work } from './work.ts'
 
 /** A rectangle of pixels. */
 export interface Region {
@@ -53,20 +54,17 @@ export function render<Uniforms>(
   shader: Shader<Uniforms>,
   options: RenderOptions<NoInfer<Uniforms>>,
 ): Picture {
-  const context = useContext(options?.context)
-  try {
-    return recordRender(context, shader, options)
-  } finally {
-    finish(context)
-  }
+  const [work, picture] = recordRender(useContext(options?.context), shader, options)
+  runNow(work)
+  return picture
 }
 
-/** Queues the work. The picture is whole once the queue has run. */
+/** The picture is whole once the work has run. */
 export function recordRender(
   context: Context,
   shader: Shader<unknown>,
   options: RenderOptions<unknown>,
-): Picture {
+): [Work, Picture] {
   const layout = layoutOf(shader, 'fragment')
   checkOptions('render', options, 'width height uniforms region into loopBudget engine context')
   const size = (['width', 'height'] as const).map((side) => checkInteger(side, options[side], 1, MAX_SIDE))
@@ -84,6 +82,7 @@ export function recordRender(
       `Output \`${output.name}\` of ${shader.name} is a ${output.type}, and a picture needs floats.`,
     )
 
+  makeRoom(context)
   const [bindings] = bindUniforms(context, [layout], options, size)
   const recipe = {
     name: shader.name,
@@ -100,41 +99,46 @@ export function recordRender(
   const stride = roundUp(right - left, 16) * 4
   const bandRows = roundUp((BAND_PIXELS * (4 * context.threads - 3) * 4) / stride, CALL_HEIGHT)
   const across = Math.ceil((right - left) / CALL_WIDTH)
-  const band = context.records.take(stride * Math.min(bandRows, roundUp(height + 1, 16)))
-  for (let low = bottom & ~1; low < top; low += bandRows) {
+  let band = 0
+
+  function shadeBand(work: Work, low: number): Job {
     const high = Math.min(low + bandRows, top)
-    enqueueAfterDraws(context, () => {
-      const calls = []
-      for (let row = low; row < high; row += CALL_HEIGHT) {
-        for (let column = left; column < right; column += CALL_WIDTH) {
-          const rectangle = [
-            column,
-            row,
-            Math.min(column + CALL_WIDTH, right),
-            Math.min(row + CALL_HEIGHT, high),
-          ]
-          calls.push(
-            createCall(context, kernel, [
-              ...rectangle,
-              ...size,
-              bindings.record,
-              band - low * stride - left * 4,
-              stride,
-            ]),
-          )
-        }
+    band ||= work.arena.take(stride * Math.min(bandRows, roundUp(height + 1, 16)))
+    const calls = []
+    for (let row = low; row < high; row += CALL_HEIGHT) {
+      for (let column = left; column < right; column += CALL_WIDTH) {
+        const rectangle = [
+          column,
+          row,
+          Math.min(column + CALL_WIDTH, right),
+          Math.min(row + CALL_HEIGHT, high),
+        ]
+        calls.push(
+          createCall(work, kernel, [
+            ...rectangle,
+            ...size,
+            bindings.record,
+            band - low * stride - left * 4,
+            stride,
+          ]),
+        )
       }
-      let row = Math.max(low, bottom)
-      const follow = (done: number): void => {
-        for (const end = Math.min(low + Math.floor(done / across) * CALL_HEIGHT, high); row < end; row++) {
-          const start = band + (row - low) * stride + (x - left) * 4
-          data.set(context.heap.bytes.subarray(start, start + width * 4), (top - 1 - row) * width * 4)
-        }
+    }
+    let row = Math.max(low, bottom)
+    const follow = (done: number): void => {
+      for (const end = Math.min(low + Math.floor(done / across) * CALL_HEIGHT, high); row < end; row++) {
+        const start = band + (row - low) * stride + (x - left) * 4
+        data.set(context.heap.bytes.subarray(start, start + width * 4), (top - 1 - row) * width * 4)
       }
-      return Object.assign(calls, { follow })
-    })
+    }
+    return Object.assign(calls, { follow })
   }
-  return { width, height, data }
+
+  const recorded = recordWork(context, (work) => {
+    useBindings(work, bindings)
+    for (let low = bottom & ~1; low < top; low += bandRows) work.add(() => shadeBand(work, low))
+  })
+  return [recorded, { width, height, data }]
 }
 
 function buildKernel(b: KernelBuilder, { layout, samplers }: Bindings): void {

@@ -1,46 +1,131 @@
-import { useContext, type Context } from './context.ts'
-import { finish } from './queue.ts'
+import type { Context } from './context.ts'
+import { complete, makeRoom, recordWork, submit, type Work } from './work.ts'
 
-/** The blocks of resources that were collected without being disposed. Recorded work may still refer to them. */
-const orphans = /* @__PURE__ */ new WeakMap<Context, number[]>()
-const registry = /* @__PURE__ */ new FinalizationRegistry<[number[], number]>(([list, address]) =>
-  list.push(address),
-)
+/** Until a context's resources take this much, none carries ballast. */
+const WEIGHTLESS_BYTES = 2 ** 26
 
-/** Owns a block of a context's memory, which starts as zeros. */
+/** Keeps count of a context's resources, and frees the blocks of those that are collected without being disposed. */
+interface Ledger {
+  bytes: number
+  registry: FinalizationRegistry<Block>
+  free: (block: Block) => void
+}
+
+interface Block {
+  address: number
+  bytes: number
+}
+
+const ledgers = /* @__PURE__ */ new WeakMap<Context, Ledger>()
+
+function ledgerOf(context: Context): Ledger {
+  if (!ledgers.has(context)) {
+    const free = ({ address, bytes }: Block): void => {
+      context.heap.free(address)
+      ledger.bytes -= bytes
+    }
+    const ledger = { bytes: 0, registry: new FinalizationRegistry(free), free }
+    ledgers.set(context, ledger)
+  }
+  return ledgers.get(context)!
+}
+
+/** Owns a block of a context's memory, which starts as zeros, and puts the work that uses it in order. */
 export class Resource {
   readonly context: Context
-  /** 0 once it is disposed. */
-  address: number
+  readonly address: number
+  readonly bytes: number
+  isDisposed = false
+  /**
+   * The garbage collector cannot see a block's size, so it would let dropped resources fill the context. It does
+   * count this buffer of the same size, whose pages are never touched.
+   */
+  ballast: ArrayBuffer | undefined
   readonly #noun: string
+  /** How many pending pieces of work use it. */
+  #users = 0
+  /** The last work that changes it, and the pending work that reads it after that. */
+  #writer: Work | undefined
+  readonly #readers = new Set<Work>()
 
   constructor(context: Context, noun: string, bytes: number) {
-    const { heap } = context
-    const lost = orphans.get(context) ?? []
-    orphans.set(context, lost)
-    if (lost.length) finish(context)
-    for (const address of lost.splice(0)) heap.free(address)
+    makeRoom(context)
+    const ledger = ledgerOf(context)
+    const address = context.heap.allocate(bytes)
+    context.heap.bytes.fill(0, address, address + bytes)
     this.context = context
+    this.address = address
+    this.bytes = bytes
     this.#noun = noun
-    this.address = heap.allocate(bytes)
-    heap.bytes.fill(0, this.address, this.address + bytes)
-    registry.register(this, [lost, this.address], this)
+    ledger.bytes += bytes
+    ledger.registry.register(this, { address, bytes }, this)
+    if (ledger.bytes - bytes > WEIGHTLESS_BYTES) this.ballast = new ArrayBuffer(bytes)
   }
 
   /** Throws unless it can be used in that context. `name` is what it was given as. */
   check(context = this.context, name?: string): void {
-    if (this.address && context === this.context) return
+    if (!this.isDisposed && context === this.context) return
     throw new Error(
-      `The ${this.#noun}${name ? ` for \`${name}\`` : ''} ${this.address ? 'belongs to another context' : 'is disposed'}.`,
+      `The ${this.#noun}${name ? ` for \`${name}\`` : ''} ${this.isDisposed ? 'is disposed' : 'belongs to another context'}.`,
     )
   }
 
-  /** Does nothing the second time. */
+  /** Keeps the block for as long as the work is pending, and puts that after the earlier work that it conflicts with. */
+  usedBy(work: Work, changes: boolean): void {
+    const changesAlready = work.resources.get(this)
+    if (changesAlready || changesAlready === changes) return
+    work.resources.set(this, changes)
+    if (changesAlready === undefined) {
+      this.#users++
+      work.onEnd(() => this.#releasedBy(work))
+    }
+    if (this.#writer) work.after.add(this.#writer)
+    if (!changes) return void this.#readers.add(work)
+    for (const reader of this.#readers) if (reader !== work) work.after.add(reader)
+    this.#readers.clear()
+    this.#writer = work
+  }
+
+  /** Work that is recorded already still gets to use it. Does nothing the second time. */
   dispose(): void {
-    if (!this.address) return
-    finish(useContext(this.context))
-    registry.unregister(this)
-    this.context.heap.free(this.address)
-    this.address = 0
+    if (this.isDisposed) return
+    this.isDisposed = true
+    this.ballast = undefined
+    ledgerOf(this.context).registry.unregister(this)
+    if (this.#users) this.context.heldBytes += this.bytes
+    else ledgerOf(this.context).free(this)
+  }
+
+  #releasedBy(work: Work): void {
+    this.#readers.delete(work)
+    if (--this.#users) return
+    this.#writer = undefined
+    if (!this.isDisposed) return
+    this.context.heldBytes -= this.bytes
+    ledgerOf(this.context).free(this)
   }
 }
+
+/** Records work that updates a resource. Unless earlier work is in its way, it runs at once, even with a pool. */
+export function update(resource: Resource, record: (work: Work) => void): void {
+  const work = recordWork(resource.context, (upkeep) => {
+    upkeep.isUpkeep = true
+    resource.usedBy(upkeep, true)
+    record(upkeep)
+  })
+  if (work.after.size) submit(work)
+  else complete(work)
+  if (work.failure) throw work.failure.cause
+}
+
+/** The bytes that an update is to write. If it has to wait they are a copy, since the caller may change its array. */
+export function bytesFor(work: Work, data: ArrayBufferView): Uint8Array {
+  if (!work.after.size) return bytesOf(data)
+  work.context.heldBytes += data.byteLength
+  const { byteLength } = data
+  work.onEnd(() => (work.context.heldBytes -= byteLength))
+  return bytesOf(data).slice()
+}
+
+export const bytesOf = (view: ArrayBufferView): Uint8Array =>
+  new Uint8Array(view.buffer, view.byteOffset, view.byteLength)

@@ -1,3 +1,4 @@
+import type { Contents } from './contents.ts'
 import type { Context } from './context.ts'
 import { checkOptions } from './errors.ts'
 import type { Surface, TextureInternal } from './texture/types.ts'
@@ -22,6 +23,9 @@ export interface Attached {
   level: number
   layer: number
   surface: Surface
+  contents: Contents
+  /** Those of its stencil plane, if it has one. */
+  stencil: Contents | undefined
 }
 
 /** The textures that a draw writes. It holds no memory of its own. */
@@ -56,7 +60,9 @@ export function createTarget(options: TargetOptions): Target {
     if ((surface.format.kind === 'depth') !== (role === 'depth'))
       throw new TypeError(`A texture of format ${surface.format.name} cannot be a target's \`${role}\`.`)
     contexts.add(texture.context)
-    return { texture: texture.internal, level, layer, surface }
+    const contents = texture.internal.contents(level, layer)
+    const stencil = surface.stencil ? texture.internal.contents(level, layer, 'stencil') : undefined
+    return { texture: texture.internal, level, layer, surface, contents, stencil }
   }
   const colors = [options.color ?? []].flat().map((given) => attach(given, 'color'))
   const depth = attach(options.depth, 'depth')

@@ -173,6 +173,7 @@ const image = createTexture({ ...size, data: new Uint8ClampedArray(4) })
 render(a, { ...size, uniforms: { time: 1, at: [1, 2], lit: true, turn: new Float32Array(4), image, path: [[1, 2], [3, 4]] } })
 render(a, { ...size, uniforms: { lamps: [{ tint: [1, 2, 3] }, { on: [0, 1] }], path: [1, 2, 3, 4] } })
 render(a, { ...size, uniforms: { scene: { sun: [1, 2] }, Scene: new Float32Array(4), fog: 1 } })
+render(a, { ...size, uniforms: { image: render(none, size) } })
 render(other, { ...size, uniforms: { anything: source.length + reflection.uniforms.length } })
 // @ts-expect-error
 other.nothing

@@ -133,7 +133,6 @@ void main() { atomicAdd(counts[gl_GlobalInvocationID.x & 3u], 1u); }`
       signal: controller.signal,
       onProgress: (done) => seen.push(done),
     })
-    expect(() => createTexture({ width: 1, height: 1, context: pool.context })).toThrow('await it first')
     while (!(seen.at(-1) > 0)) await delay(5)
     controller.abort(new Error('enough'))
     await expect(work).rejects.toThrow('enough')
@@ -164,27 +163,6 @@ test('overlapping calls take turns, and one that waits can be aborted', async ()
   await expect(first).rejects.toThrow('aborted')
   for (const [time, picture] of (await Promise.all(rest)).entries())
     expectSame(picture, render(waves, { ...SMALL, uniforms: { time } }))
-})
-
-test('mipmaps that an abort left unmade are made for the next draw', async () => {
-  const pool = await open({ threads: 2 })
-  const shader = build(frag('uniform sampler2D image;', 'textureLod(image, vec2(.5), 1.)'))
-  const data = new Uint8Array(16).fill(200)
-  const image = createTexture({
-    width: 2,
-    height: 2,
-    data,
-    minFilter: 'linear-mipmap-linear',
-    context: pool.context,
-  })
-  const options = { width: 1, height: 1, uniforms: { image } }
-  const { layer } = recordLayer(pool.context)
-  draw(createTarget({ color: layer }), tinted, { attributes, count: 30_000, instances: 1000 })
-  const controller = new AbortController()
-  const work = pool.render(shader, { ...options, signal: controller.signal })
-  controller.abort()
-  await expect(work).rejects.toThrow('aborted')
-  expect([...(await pool.render(shader, options)).data]).toEqual([200, 200, 200, 200])
 })
 
 test('a loop of short frames lets timers fire', async () => {

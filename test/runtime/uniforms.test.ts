@@ -132,7 +132,7 @@ describe('errors', () => {
     [{ many: { a: 1 } }, /`many`.* array/],
     [{ many: [{}, {}, {}] }, /No uniform `many\[2\]`/],
     [{ map: 0 }, /`map`.*createTexture/],
-    [{ map: { width: 1, height: 1, data: new Uint8Array(4) } }, /`map`.*createTexture/],
+    [{ map: { width: 1, height: 1, data: new Uint8Array(3) } }, /`map`.*createTexture/],
     [{ Block: new Float32Array(3) }, /`Block` expects 16 bytes, not 12/],
     [new Map([['tint', [1, 1, 1]]]), /`uniforms` must be an object/],
   ])('%j', (uniforms, message) => {

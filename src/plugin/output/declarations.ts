@@ -28,7 +28,8 @@ function lengthOf(type: string): number {
 }
 
 function leafType({ type, size, array }: Pick<Variable, 'type' | 'size' | 'array'>): string {
-  if (/sampler|image/.test(type)) return array ? tupleOf('glsl.Texture', size) : 'glsl.Texture'
+  const texture = type === 'sampler2D' ? 'glsl.Texture | glsl.PlainImage' : 'glsl.Texture'
+  if (/sampler|image/.test(type)) return array ? tupleOf(texture, size) : texture
   const length = lengthOf(type)
   const scalar = type.startsWith('b') ? 'boolean | number' : 'number'
   const flat = (count: number): string => `${tupleOf(scalar, count)} | glsl.TypedArray`

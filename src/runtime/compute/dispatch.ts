@@ -1,12 +1,13 @@
 import type { Shader } from '../../ir/module.ts'
+import { reportOwnFailure } from '../contents.ts'
 import { useContext, type Context } from '../context.ts'
 import { checkInteger, checkOptions } from '../errors.ts'
 import { roundUp } from '../heap.ts'
 import { kernelFor } from '../kernels.ts'
-import { createCall, enqueueAfterDraws } from '../queue.ts'
-import { makeRoom } from '../raster/pass.ts'
+import { createCall } from '../queue.ts'
 import { layoutOf } from '../shader/layout.ts'
-import { bindUniforms } from '../shader/uniforms.ts'
+import { bindUniforms, useBindings } from '../shader/uniforms.ts'
+import { makeRoom, recordWork, submit, type Job, type Work } from '../work.ts'
 import { buildComputeKernel } from './kernel.ts'
 
 export interface DispatchOptions<Uniforms = Record<string, unknown>> {
@@ -49,12 +50,20 @@ export function dispatch<Uniforms>(
   const size = shader.reflection.workGroupSize!.reduce((product, side) => product * side)
   const perCall = roundUp(total / CALLS, Math.ceil(MIN_CALL_INVOCATIONS / size))
   const rowsPerCall = Math.ceil(perCall / width)
-  const calls: number[] = []
-  for (let row = 0; row < rows; row += rowsPerCall) {
-    for (let x = 0; x < width; x += perCall) {
-      const part = [x, Math.min(x + perCall, width), row, Math.min(row + rowsPerCall, rows)]
-      calls.push(createCall(context, kernel, [bindings.record, width, height, depth, ...part]))
+  function callsOf(work: Work): Job {
+    const calls: number[] = []
+    for (let row = 0; row < rows; row += rowsPerCall) {
+      for (let x = 0; x < width; x += perCall) {
+        const part = [x, Math.min(x + perCall, width), row, Math.min(row + rowsPerCall, rows)]
+        calls.push(createCall(work, kernel, [bindings.record, width, height, depth, ...part]))
+      }
     }
+    return calls
   }
-  enqueueAfterDraws(context, () => calls)
+  const recorded = recordWork(context, (work) => {
+    useBindings(work, bindings)
+    work.add(() => callsOf(work))
+  })
+  submit(recorded)
+  reportOwnFailure(recorded)
 }

@@ -4,8 +4,9 @@ import { checkEngine, useContext, type Context, type EngineName } from '../conte
 import { checkOptions } from '../errors.ts'
 import type { Heap } from '../heap.ts'
 import { kernelFor, type Kernel, type KernelBuilder } from '../kernels.ts'
-import { ARGUMENTS, enqueueAfterDraws, finish, runCalls, writeCall } from '../queue.ts'
-import { bindUniforms, type Bindings } from '../shader/uniforms.ts'
+import { ARGUMENTS, runCalls, writeCall } from '../queue.ts'
+import { bindUniforms, useBindings, type Bindings } from '../shader/uniforms.ts'
+import { makeRoom, recordWork, runNow } from '../work.ts'
 import { buildFunctionKernel } from './kernel.ts'
 import {
   calleesOf,
@@ -87,8 +88,10 @@ export function bindFunction<Call>(
     const { heap, kernelsById } = context
     let site = last[index]
     const isReady = hasDefaults && site?.isPlain && kernelsById.has(site.kernel.id)
+    let bindings: Bindings | undefined
     if (!isReady) {
-      const [bindings] = bindUniforms(context, [layout], options, [1, 1])
+      makeRoom(context)
+      bindings = bindUniforms(context, [layout], options, [1, 1])[0]
       last[index] = site = siteFor(context, callee, bindings, options.engine)
       heap.bytes.copyWithin(site.record, bindings.record, bindings.record + layout.bytes)
       site.isPlain = hasDefaults && !layout.shader.reflection.blocks.length
@@ -96,11 +99,8 @@ export function bindFunction<Call>(
     const { call: address, places } = site
     let leaf = 0
     for (; leaf < leaves.length; leaf++) writeLeaf(heap, places[leaf], inputs[leaf], leaves[leaf])
-    if (isReady) runCalls(heap.ints, kernelsById, context.scratch, address)
-    else {
-      enqueueAfterDraws(context, () => [address])
-      finish(context)
-    }
+    if (bindings) runAsWork(bindings, address)
+    else runCalls(heap.ints, kernelsById, context.scratch, address)
     return gives && putTogether(gives, (output) => readLeaf(heap, places[leaf++], output))
   }
 
@@ -113,6 +113,16 @@ export function bindFunction<Call>(
     }
     return refuse(func, callees, 'does not take these arguments')
   }) as BoundFunction<Call>
+}
+
+/** A call that may use textures or buffers has to take its place among the other work on them. */
+function runAsWork(bindings: Bindings, address: number): void {
+  runNow(
+    recordWork(bindings.context, (work) => {
+      useBindings(work, bindings)
+      work.add(() => [address])
+    }),
+  )
 }
 
 function siteFor(context: Context, callee: Callee, bindings: Bindings, engine = context.engine): Site {

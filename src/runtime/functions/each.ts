@@ -4,8 +4,9 @@ import { arrayKindOf } from '../buffer.ts'
 import { checkEngine, useContext } from '../context.ts'
 import { checkOptions } from '../errors.ts'
 import { kernelFor, type KernelBuilder } from '../kernels.ts'
-import { createCall, enqueue, enqueueAfterDraws, finish } from '../queue.ts'
-import { bindUniforms } from '../shader/uniforms.ts'
+import { createCall } from '../queue.ts'
+import { bindUniforms, useBindings } from '../shader/uniforms.ts'
+import { makeRoom, recordWork, runNow } from '../work.ts'
 import { CALL_OPTIONS, type CallOptions, type Overloads } from './call.ts'
 import { buildFunctionKernel } from './kernel.ts'
 import { calleesOf, fits, putTogether, refuse, takeApart, writeLeaf, type Callee } from './values.ts'
@@ -44,29 +45,31 @@ export function callEach<Call>(
   const { inputs, outputs, gives, layout } = callee
   const results = resultsFor(callee, count, options.into)
 
-  try {
-    const [bindings] = bindUniforms(context, [layout], options, [1, 1])
-    const varies = leaves.map((value) => !!arrayKindOf(value))
-    const recipe = {
-      name: func.name,
-      build: (b: KernelBuilder) => buildFunctionKernel(b, callee, bindings, varies),
-    }
-    const engine = checkEngine(options.engine ?? context.engine)
-    const kernel = kernelFor(context, `each ${bindings.key} ${varies}`, recipe, engine)
-    const places = [...inputs, ...outputs].map(({ width }) => context.records.take(CHUNK * width * 4))
-    inputs.forEach((leaf, i) => varies[i] || writeLeaf(heap, places[i], leaf, leaves[i]))
+  makeRoom(context)
+  const [bindings] = bindUniforms(context, [layout], options, [1, 1])
+  const varies = leaves.map((value) => !!arrayKindOf(value))
+  const recipe = {
+    name: func.name,
+    build: (b: KernelBuilder) => buildFunctionKernel(b, callee, bindings, varies),
+  }
+  const engine = checkEngine(options.engine ?? context.engine)
+  const kernel = kernelFor(context, `each ${bindings.key} ${varies}`, recipe, engine)
+  const places = [...inputs, ...outputs].map(({ width }) => context.records.take(CHUNK * width * 4))
+  inputs.forEach((leaf, i) => varies[i] || writeLeaf(heap, places[i], leaf, leaves[i]))
 
+  const recorded = recordWork(context, (work) => {
+    useBindings(work, bindings)
     for (let first = 0; first < count; first += CHUNK) {
       const length = Math.min(CHUNK, count - first)
-      enqueueAfterDraws(context, () => {
+      work.add(() => {
         inputs.forEach(({ width, base }, i) => {
           if (!varies[i]) return
           const part = (leaves[i] as Numbers).subarray(first * width, (first + length) * width)
           ;(base === 'f' ? heap.floats : heap.ints).set(part, places[i] >> 2)
         })
-        return [createCall(context, kernel, [bindings.record, length, ...places])]
+        return [createCall(work, kernel, [bindings.record, length, ...places])]
       })
-      enqueue(context, () =>
+      work.add(() =>
         outputs.forEach(({ width, base }, i) => {
           const start = places[inputs.length + i] >> 2
           const words = base === 'f' ? heap.floats : heap.ints
@@ -74,9 +77,8 @@ export function callEach<Call>(
         }),
       )
     }
-  } finally {
-    finish(context)
-  }
+  })
+  runNow(recorded)
   let next = 0
   return (gives && putTogether(gives, () => results[next++])) as Columns<Overloads<Call>['result']>
 }

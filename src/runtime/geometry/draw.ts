@@ -3,10 +3,11 @@ import { kernelFor } from '../kernels.ts'
 import { sizeOfBatch, vertexCalls, type RecordedDraw } from '../pipeline/batches.ts'
 import { DRAW } from '../pipeline/record.ts'
 import { counterOf } from '../query.ts'
-import { ARGUMENTS, enqueue, writeCall, type Job } from '../queue.ts'
+import { createCall } from '../queue.ts'
 import { binPrimitives } from '../raster/primitives.ts'
 import type { GeometryInputs } from './inputs.ts'
 import type { Bindings } from '../shader/uniforms.ts'
+import type { Job } from '../work.ts'
 import { buildGeometryKernel, LAYER_SHIFT } from './kernel.ts'
 import { LayerBins } from './layers.ts'
 
@@ -15,10 +16,11 @@ const BATCH_BYTES = 2 ** 20
 const CALL_INVOCATIONS = 512
 
 export function queueGeometry(inputs: GeometryInputs, draw: RecordedDraw, bindings: Bindings): void {
-  const { context, varyings, record, instances, binner, capture } = draw
+  const { work, varyings, record, instances, binner, capture } = draw
+  const { context, arena } = work
   const { corners } = draw.assembly
   const counter = draw.emitted && counterOf(draw.emitted).internal.addressIn(context)
-  const { heap, work } = context
+  const { heap } = context
   const { shader } = bindings.layout
   const { maxVertices, invocations, output } = shader.reflection.geometry!
   const key = `geometry ${bindings.key} ${inputs.sources} ${[...inputs.words.keys()]} ${varyings.sources} ${varyings.stride}`
@@ -30,22 +32,21 @@ export function queueGeometry(inputs: GeometryInputs, draw: RecordedDraw, bindin
 
   const isLayered = binner?.pass.target.internal.layers && 'gl_Layer' in shader.reflection.builtins
   const layers = isLayered ? new LayerBins(binner) : undefined
-  if (layers) context.pass?.end()
   const size = { points: 1, line_strip: 2, triangle_strip: 3 }[output]
   const perInstance = corners.length / inputs.size
   const together = Math.ceil(BATCH_BYTES / (invocations * (maxVertices + 1) * varyings.stride))
   const batch = sizeOfBatch(draw)
   const instanceBytes = batch.places * inputs.stride
-  // These are read over several flushes, each of which empties `work`.
+  // These are read over several flushes, each of which empties the arena.
   const shaded = context.records.take(batch.together * instanceBytes)
   let tags: number
   let emitted: number
 
   function shade(first: number, count: number): Job {
     const total = count * invocations
-    const primitives = work.take(count * (inputs.size + 1) * 4)
-    tags = work.take(total * (maxVertices + 1) * 4)
-    emitted = work.take(total * maxVertices * varyings.stride)
+    const primitives = arena.take(count * (inputs.size + 1) * 4)
+    tags = arena.take(total * (maxVertices + 1) * 4)
+    emitted = arena.take(total * maxVertices * varyings.stride)
     const { ints } = heap
     for (let i = first, at = primitives >> 2; i < first + count; i++) {
       const number = (ints[at++] = i % perInstance)
@@ -56,8 +57,7 @@ export function queueGeometry(inputs: GeometryInputs, draw: RecordedDraw, bindin
     const calls = []
     for (let start = 0; start < total; start += CALL_INVOCATIONS) {
       const args = [record, start, Math.min(start + CALL_INVOCATIONS, total), primitives, tags, emitted]
-      const call = work.take(ARGUMENTS + args.length * 4)
-      calls.push(writeCall(heap.ints, call, args, kernel.id))
+      calls.push(createCall(work, kernel, args))
     }
     return calls
   }
@@ -78,13 +78,13 @@ export function queueGeometry(inputs: GeometryInputs, draw: RecordedDraw, bindin
 
   for (let instance = 0; instance < instances; instance += batch.together) {
     const length = Math.min(batch.together, instances - instance)
-    enqueue(context, () => vertexCalls(draw, shaded, instance, length))
+    work.add(() => vertexCalls(draw, shaded, instance, length))
     for (let first = 0; first < length * perInstance; first += together) {
       const count = Math.min(together, length * perInstance - first)
-      enqueue(context, () => shade(first, count))
-      enqueue(context, () => bin(count))
+      work.add(() => shade(first, count))
+      work.add(() => bin(count))
       if (binner && !layers) binner.pass.flushIfLarge()
-      else enqueue(context, () => work.reset())
+      else work.add(() => arena.reset())
     }
   }
 }

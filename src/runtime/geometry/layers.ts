@@ -1,11 +1,11 @@
 // Targets with several layers, among which a geometry shader's `gl_Layer` chooses.
 import { checkOptions } from '../errors.ts'
 import { DRAW } from '../pipeline/record.ts'
-import type { Job } from '../queue.ts'
 import { Binner } from '../raster/bin.ts'
 import { Pass } from '../raster/pass.ts'
 import { createTarget, type Attachment, type Target, type TargetOptions } from '../target.ts'
 import { storeOf, type Texture } from '../texture/texture.ts'
+import type { Job } from '../work.ts'
 
 /** Like `createTarget`, with every layer, face or slice of each texture. Without `gl_Layer`, a draw goes to the first. */
 export function createLayeredTarget(options: TargetOptions): Target {
@@ -43,8 +43,8 @@ export class LayerBins {
     const { options, pass: whole, heap } = this.model
     const target = whole.target.internal.layers![layer]
     if (target && !this.binners.has(layer)) {
-      const pass = new Pass(target)
-      const record = target.context.work.take(DRAW.attributes)
+      const pass = new Pass(target, whole.work, whole.arena)
+      const record = whole.arena.take(DRAW.attributes)
       heap.bytes.copyWithin(record, options.record, options.record + DRAW.attributes)
       heap.ints[(record + DRAW.planes) >> 2] = pass.planes
       this.binners.set(layer, new Binner(pass, { ...options, record }))

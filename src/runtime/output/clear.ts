@@ -1,16 +1,17 @@
 import { floatToBits } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import type { Contents } from '../contents.ts'
 import { useContext } from '../context.ts'
 import { checkInteger, checkNumbers, checkOptions } from '../errors.ts'
 import { kernelFor, type KernelBuilder } from '../kernels.ts'
 import { rowsAt } from '../pipeline/record.ts'
-import { enqueue } from '../queue.ts'
 import { forEachBlock, withinRectangle } from '../raster/blocks.ts'
-import { makeRoom, passFor, type KernelPair, type Pass } from '../raster/pass.ts'
+import { passFor, type KernelPair, type Pass } from '../raster/pass.ts'
 import { boundsOf, TILE, type Rectangle } from '../raster/window.ts'
 import { checkTarget, type Target } from '../target.ts'
 import { isInteger } from '../texture/fields.ts'
 import { SURFACE_ALIGNMENT, type Surface } from '../texture/types.ts'
+import { makeRoom } from '../work.ts'
 import { prepareColorWrite, type ColorWrite } from './blend.ts'
 
 export interface ClearOptions {
@@ -24,7 +25,16 @@ export interface ClearOptions {
 
 type PlaneFormat = ColorWrite['format'] & { name: string }
 
-/** Depth and stencil are stored as they come. */
+/** One plane of a target, and the bits of the channels to fill it with. */
+interface Plane {
+  surface: Surface
+  address: number
+  contents: Contents
+  format: PlaneFormat
+  bits: number[]
+}
+
+/** Stencil values are stored as they come. */
 const WORD: PlaneFormat = {
   name: 'word',
   kind: 'uint',
@@ -42,51 +52,51 @@ export function clear(target: Target, options: ClearOptions): void {
   const { color, depth, stencil, scissor } = options
   const bounds = boundsOf(target.width, target.height, undefined, scissor)
 
-  const planes: { surface: Surface; address: number; format: PlaneFormat; bits: number[] }[] = []
+  const planes: Plane[] = []
   const isEach = Array.isArray(color) && typeof color[0] !== 'number'
   target.internal.colors.forEach((attached, i) => {
     const values = (isEach ? color[i] : color) as number[] | undefined
     if (!attached || values == null) return
-    const { surface } = attached
+    const { surface, contents } = attached
     const bits = [...checkNumbers('color', values, 4)].map((value) =>
       isInteger(surface.format.kind) ? value : floatToBits(value),
     )
-    planes.push({ surface, address: surface.address, format: surface.format, bits })
+    planes.push({ surface, address: surface.address, contents, format: surface.format, bits })
   })
-  const surface = target.internal.depth?.surface
-  if (surface && depth !== undefined) {
-    const bits = [floatToBits(Math.min(Math.max(checkNumbers('depth', [depth], 1)[0], 0), 1))]
-    planes.push({ surface, address: surface.address, format: WORD, bits })
+  const attached = target.internal.depth
+  if (attached && depth !== undefined) {
+    const { surface, contents } = attached
+    const bits = [floatToBits(checkNumbers('depth', [depth], 1)[0])]
+    planes.push({ surface, address: surface.address, contents, format: surface.format, bits })
   }
-  if (surface?.stencil && stencil !== undefined) {
-    planes.push({
-      surface,
-      address: surface.stencil,
-      format: WORD,
-      bits: [checkInteger('stencil', stencil, 0, 255)],
-    })
+  if (attached?.stencil && stencil !== undefined) {
+    const { surface, stencil: contents } = attached
+    const bits = [checkInteger('stencil', stencil, 0, 255)]
+    planes.push({ surface, address: surface.stencil, contents, format: WORD, bits })
   }
 
   makeRoom(context)
-  const pass = passFor(target)
-  for (const {
-    surface: { stride, sampleStride },
-    address,
-    format,
-    bits,
-  } of planes) {
-    const recipe = {
+  const kernels = planes.map(({ format }) =>
+    kernelFor(context, `clear ${format.name} ${!!scissor}`, {
       name: 'clear',
-      build: (b: KernelBuilder) => buildClearKernel(b, format, !!scissor),
-    }
-    const kernel = kernelFor(context, `clear ${format.name} ${!!scissor}`, recipe)
+      build: (b) => buildClearKernel(b, format, !!scissor),
+    }),
+  )
+  const isWhole = `${bounds}` === `${[0, 0, target.width, target.height]}`
+  // A new frame is a new piece of work, so that it does not share the fate of the last.
+  if (isWhole && (context.pass as Pass | undefined)?.hasDraws) context.pass!.end()
+  const pass = passFor(target)
+  planes.forEach(({ surface: { stride, sampleStride }, address, contents, bits }, i) => {
+    if (isWhole) contents.replacedBy(pass.work)
+    else contents.changedBy(pass.work)
     const args = [0, 0, 0, 0, 0, stride, ...bounds, ...bits]
     for (let sample = 0; sample < target.samples; sample++)
-      enqueue(context, () =>
-        appendTiles(pass, { first: kernel.id, second: 0 }, args, address + sample * sampleStride),
+      pass.work.add(() =>
+        appendTiles(pass, { first: kernels[i].id, second: 0 }, args, address + sample * sampleStride),
       )
-  }
+  })
   pass.flushIfLarge()
+  pass.advance()
 }
 
 function appendTiles(pass: Pass, kernels: KernelPair, args: number[], address: number): void {

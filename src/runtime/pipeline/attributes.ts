@@ -1,11 +1,12 @@
 // Checks a draw's attributes, and builds the code that fetches them.
 import type { Inst } from '../../ir/ir.ts'
 import type { Port } from '../../ir/module.ts'
-import { arrayKindOf, bytesOf, type Buffer } from '../buffer.ts'
-import type { Context } from '../context.ts'
+import { arrayKindOf, type Buffer } from '../buffer.ts'
 import { checkChoice, checkInteger, checkOptions, quoted } from '../errors.ts'
 import type { KernelBuilder } from '../kernels.ts'
+import { bytesOf } from '../resource.ts'
 import { shapeOfType, type Layout } from '../shader/layout.ts'
+import type { Bindings } from '../shader/uniforms.ts'
 import { unpackHalf } from '../../ir/math.ts'
 import { gather } from '../texture/quads.ts'
 import type { PipelineInternal } from './pipeline.ts'
@@ -93,9 +94,9 @@ export function inputsOf({ shader }: Layout): Input[] {
 /** The numbers of vertices and of instances that a draw reads. */
 type Limits = [vertices: number, instances: number]
 
-/** Writes where each input's data is into the draw's record, and gives the formats by input. */
+/** Writes where each input's data is into the draw's record, and gives the formats by input. `bindings` are the vertex shader's. */
 export function bindAttributes(
-  context: Context,
+  bindings: Bindings,
   { vertex, inputs }: PipelineInternal,
   given: Attributes,
   record: number,
@@ -118,13 +119,13 @@ export function bindAttributes(
       Array.isArray(value)
     const attribute = (isBare ? { data: value } : value) as Attribute
     const entry = record + DRAW.attributes + index * ATTRIBUTE_BYTES
-    formats[index] = bindAttribute(context, inputs[index], attribute, entry, limits)
+    formats[index] = bindAttribute(bindings, inputs[index], attribute, entry, limits)
   }
   return formats
 }
 
 function bindAttribute(
-  context: Context,
+  { context, reads }: Bindings,
   input: Input,
   attribute: Attribute,
   entry: number,
@@ -167,6 +168,7 @@ function bindAttribute(
 
   const address = buffer ? buffer.addressIn(context) : context.records.take(data.byteLength)
   if (!buffer) context.heap.bytes.set(bytesOf(data as ArrayBufferView), address)
+  else if (input.used) reads.push(buffer.contents)
   const { ints } = context.heap
   ints[entry >> 2] = address + offset
   ints[(entry >> 2) + 1] = stride

@@ -1,17 +1,17 @@
 // Queues a draw's work, a batch of instances at a time: shading their vertices, then capturing and binning primitives.
-import type { Context } from '../context.ts'
 import { roundUp } from '../heap.ts'
 import type { Kernel } from '../kernels.ts'
 import type { Query } from '../query.ts'
-import { ARGUMENTS, enqueue, writeCall, type Job } from '../queue.ts'
+import { createCall } from '../queue.ts'
 import type { Assembly } from '../raster/assemble.ts'
 import type { Binner } from '../raster/bin.ts'
 import { binNumbered, binPrimitives } from '../raster/primitives.ts'
+import type { Job, Work } from '../work.ts'
 import type { Varyings } from './varyings.ts'
 
 /** A draw that has been checked, and whose record is written. */
 export interface RecordedDraw {
-  context: Context
+  work: Work
   record: number
   vertexKernel: Kernel
   assembly: Assembly
@@ -37,18 +37,16 @@ export function sizeOfBatch({ assembly, instances }: RecordedDraw): { places: nu
 
 /** For a draw without a geometry shader, whose primitives have `size` corners. */
 export function queueBatches(draw: RecordedDraw, size: number): void {
-  const { context, assembly, instances, varyings, binner, capture } = draw
+  const { work, assembly, instances, varyings, binner, capture } = draw
   const { corners } = assembly
   const { places, together } = sizeOfBatch(draw)
   const instanceBytes = places * varyings.stride
-  const slice = context.deferred && !varyings.primitiveId ? SLICE_CORNERS : Infinity
+  const slice = work.context.queue && !varyings.primitiveId ? SLICE_CORNERS : Infinity
   const binPart = varyings.primitiveId ? binNumbered : binPrimitives
   for (let first = 0; first < instances; first += together) {
     const batch = Math.min(together, instances - first)
     let vertices: number
-    enqueue(context, () =>
-      vertexCalls(draw, (vertices = context.work.take(batch * instanceBytes)), first, batch),
-    )
+    work.add(() => vertexCalls(draw, (vertices = work.arena.take(batch * instanceBytes)), first, batch))
     const total = batch * corners.length
     for (let start = 0; start < total; start += slice) {
       const bin = (): void => {
@@ -62,23 +60,23 @@ export function queueBatches(draw: RecordedDraw, size: number): void {
         }
       }
       if (binner) binner.pass.enqueueBinning(bin)
-      else enqueue(context, bin)
+      else work.add(bin)
     }
     if (binner) binner.pass.flushIfLarge()
-    else enqueue(context, () => context.work.reset())
+    else work.add(() => work.arena.reset())
   }
 }
 
 /** The job that shades some instances into the memory at `vertices`. */
 export function vertexCalls(
-  { context: { work, heap }, vertexKernel, assembly: { count, first, listed }, record }: RecordedDraw,
+  { work, vertexKernel, assembly: { count, first, listed }, record }: RecordedDraw,
   vertices: number,
   firstInstance: number,
   instances: number,
 ): Job {
   const places = roundUp(count, 4)
-  const source = listed ? work.take(listed.byteLength) : first
-  if (listed) heap.ints.set(listed, source >> 2)
+  const source = listed ? work.arena.take(listed.byteLength) : first
+  if (listed) work.context.heap.ints.set(listed, source >> 2)
   const calls: number[] & Job = []
   calls.overtakes = true
   for (let start = 0; start < places * instances; start += CALL_VERTICES) {
@@ -92,8 +90,7 @@ export function vertexCalls(
       places,
       firstInstance,
     ]
-    const call = work.take(ARGUMENTS + args.length * 4)
-    calls.push(writeCall(heap.ints, call, args, vertexKernel.id))
+    calls.push(createCall(work, vertexKernel, args))
   }
   return calls
 }

@@ -1,7 +1,8 @@
 // Transform feedback: copies chosen outputs of each primitive's vertices into buffers.
 import { checkBuffer, type Buffer } from '../buffer.ts'
-import type { Context } from '../context.ts'
 import { checkInteger, checkOptions } from '../errors.ts'
+import type { Bindings } from '../shader/uniforms.ts'
+import type { Work } from '../work.ts'
 import type { Varyings } from './varyings.ts'
 
 type Part = { buffer: Buffer; offset?: number }
@@ -10,9 +11,12 @@ type Place = Buffer | Part
 /** One buffer takes all outputs, interleaved. An array has a buffer for each. */
 export type Capture = Place | Place[]
 
-/** Checks that `total` vertices fit, and gives a function that appends some. That throws if more come than fit. */
+/**
+ * Checks that `total` vertices fit, adds the buffers to what the draw writes, and gives a function that appends
+ * vertices. That throws if more come than fit.
+ */
 export function prepareCapture(
-  context: Context,
+  { context, writes }: Bindings,
   capture: Capture,
   { captured, stride }: Varyings,
   total: number,
@@ -40,8 +44,9 @@ export function prepareCapture(
         throw new RangeError(`Capturing needs ${needed} bytes, but the buffer has ${buffer.byteLength}.`)
     })
     checks[i](total)
-    buffer.internal.assemblies.clear()
-    buffer.internal.written = true
+    writes.push(buffer.internal)
+    if (total * lists[i].length * 4 === buffer.byteLength)
+      writes.push({ changedBy: (work: Work) => buffer.internal.contents.replacedBy(work) })
     return (buffer.internal.addressIn(context) + offset) >> 2
   })
   let count = 0

@@ -1,13 +1,15 @@
 // Checks a draw, binds what it reads and writes, and hands it on to be queued.
+import { reportOwnFailure } from '../contents.ts'
 import { useContext, type Context } from '../context.ts'
 import { checkInteger, checkOptions } from '../errors.ts'
-import type { Query } from '../query.ts'
+import { counterOf, type Query } from '../query.ts'
 import { PRIMITIVE_MODES } from '../raster/assemble.ts'
 import { Binner } from '../raster/bin.ts'
-import { makeRoom, passFor } from '../raster/pass.ts'
+import { passFor, type Pass } from '../raster/pass.ts'
 import { boundsOf, type Rectangle } from '../raster/window.ts'
-import { bindUniforms, type Bindings } from '../shader/uniforms.ts'
+import { bindUniforms, useBindings, type Bindings } from '../shader/uniforms.ts'
 import { checkTarget, type Target } from '../target.ts'
+import { makeRoom, recordWork, submit, type Work } from '../work.ts'
 import { bindAttributes, type Attributes } from './attributes.ts'
 import { queueBatches } from './batches.ts'
 import { prepareCapture, type Capture } from './capture.ts'
@@ -16,6 +18,7 @@ import { assemblyOf, type Range } from './indices.ts'
 import { tileKernelsFor, vertexKernelFor } from './kernels.ts'
 import type { Pipeline } from './pipeline.ts'
 import { ATTRIBUTE_BYTES, DRAW } from './record.ts'
+import type { State } from './state.ts'
 
 export interface DrawOptions<Uniforms = Record<string, unknown>> extends Range {
   attributes?: Attributes
@@ -66,7 +69,7 @@ export function draw<Uniforms>(
   for (const stage of bindings) if (target && stage.textures.length) checkFeedback(target, stage)
   const record = context.records.take(DRAW.attributes + inputs.length * ATTRIBUTE_BYTES)
   const formats = bindAttributes(
-    context,
+    bindings[0],
     pipeline.internal,
     options.attributes ?? {},
     record,
@@ -74,7 +77,12 @@ export function draw<Uniforms>(
   )
   const capture =
     options.capture &&
-    prepareCapture(context, options.capture, varyings, geometry ? 0 : corners.length * instances)
+    prepareCapture(bindings[0], options.capture, varyings, geometry ? 0 : corners.length * instances)
+  for (const query of [options.query, options.emitted]) {
+    if (!query) continue
+    counterOf(query).internal.addressIn(context)
+    bindings[0].writes.push(query.counter.internal)
+  }
   writeRecord(context, record, state, options, viewport, target)
   const vertexKernel = vertexKernelFor(context, plan, {
     bindings: bindings[0],
@@ -88,42 +96,56 @@ export function draw<Uniforms>(
     tileKernelsFor(pipeline.internal, target, lastBindings, bounds, !!options.query, vertexKernel.axes)
   if (!count || !instances) return
 
-  // Tiles that wait must not see what this draw writes.
-  if (!target || capture || writesEarly || writesMemory) context.pass?.end()
-  const pass = target && passFor(target)
   const { ints } = context.heap
   ints[(record + DRAW.vertex) >> 2] = bindings[0].record
   ints[(record + DRAW.fragment) >> 2] = lastBindings?.record ?? 0
-  ints[(record + DRAW.planes) >> 2] = pass?.planes ?? 0
+  const { emitted } = options
+  const addTasks = (work: Work, binner: Binner | null): void => {
+    for (const stage of bindings) useBindings(work, stage)
+    const recorded = { work, record, vertexKernel, assembly, instances, varyings, binner, capture, emitted }
+    if (geometry) geometry.queue(recorded, bindings[1])
+    else queueBatches(recorded, PRIMITIVE_MODES[mode][0])
+  }
+  if (!target) {
+    const work = recordWork(context, (own) => addTasks(own, null))
+    submit(work)
+    return reportOwnFailure(work)
+  }
 
+  // Tiles that wait must not see what this draw writes, nor come after it: a layered draw runs its own tiles.
+  if (capture || writesEarly || writesMemory || target.internal.layers) context.pass?.end()
+  const pass = passFor(target)
+  context.heap.ints[(record + DRAW.planes) >> 2] = pass.planes
   const front = state.frontFace === 'ccw' ? 1 : -1
   const [frontBit, backBit] = front > 0 ? [1, 2] : [2, 1]
   const culls = (state.cull.startsWith('front') ? frontBit : 0) | (state.cull.endsWith('back') ? backBit : 0)
-  const binner =
-    pass &&
-    new Binner(pass, {
-      record,
-      varyings,
-      bounds,
-      front,
-      culls,
-      kernels: kernels!,
-    })
-  const { emitted } = options
-  const recorded = {
-    context,
-    record,
-    vertexKernel,
-    assembly,
-    instances,
-    varyings,
-    binner,
-    capture,
-    emitted,
+  const binner = new Binner(pass, { record, varyings, bounds, front, culls, kernels: kernels! })
+  usePlanes(pass, state, !!fragment)
+  if (kernels!.isOpaque && !target.internal.layers)
+    pass.work.add(() => void (binner.coverage = pass.coverageToTrack()))
+  addTasks(pass.work, binner)
+  pass.advance()
+  if (writesMemory) {
+    context.pass?.end()
+    reportOwnFailure(pass.work)
   }
-  if (geometry) geometry.queue(recorded, bindings[1])
-  else queueBatches(recorded, PRIMITIVE_MODES[mode][0])
-  if (writesMemory) context.pass?.end()
+}
+
+/** Notes which of the target's planes a draw depends on, and which it changes. */
+function usePlanes(pass: Pass, state: State, hasFragmentShader: boolean): void {
+  const { work, target } = pass
+  const { depthTest, depthWrite, stencil, colorMask } = state
+  pass.hasDraws = true
+  for (const layer of target.internal.layers ?? [target]) {
+    const { colors, depth } = layer.internal
+    if (hasFragmentShader && colorMask.includes(true))
+      for (const color of colors) color?.contents.changedBy(work)
+    if (depthTest && depthTest !== 'always') depth?.contents.readBy(work)
+    if (depthTest && depthWrite) depth?.contents.changedBy(work)
+    if (!stencil) continue
+    depth?.stencil?.readBy(work)
+    depth?.stencil?.changedBy(work)
+  }
 }
 
 function checkFeedback(target: Target, { textures, layout }: Bindings): void {

@@ -1,7 +1,6 @@
 import { arrayKindOf, type Buffer } from '../buffer.ts'
 import type { Context } from '../context.ts'
 import { checkChoice, checkInteger } from '../errors.ts'
-import { finish } from '../queue.ts'
 import { assemble, type Assembly, type Indices } from '../raster/assemble.ts'
 import type { Primitive } from './state.ts'
 
@@ -44,8 +43,7 @@ export function assemblyOf(
   const key = `${mode} ${first} ${length} ${exact}`
   let assembly = buffer.assemblies.get(key)
   if (!assembly) {
-    // Queued work may be about to write them.
-    if (buffer.written) finish(context)
+    buffer.contents.settle()
     assembly = assemble(
       mode,
       length,

@@ -105,6 +105,7 @@ function tileKernels(
   const isPlain =
     shades && !state.depthTest && !state.stencil && target.samples === 1 && !counts && !writesMemory
   return {
+    isOpaque: isOpaque(pipeline, pixels),
     partial: () =>
       (partial ??= {
         first: scanKernel('scan', buildScanKernel),
@@ -122,6 +123,29 @@ function tileKernels(
         }
       : undefined,
   }
+}
+
+function isOpaque(pipeline: PipelineInternal, { state, formats }: PixelState): boolean {
+  const { outputs = [], builtins = {} } = pipeline.fragment?.shader.reflection ?? {}
+  const isWritten = (location: number): boolean =>
+    outputs.some(
+      (output) =>
+        output.used &&
+        (output.name === 'gl_FragColor' ||
+          (location >= output.location && location < output.location + output.size)),
+    )
+  const mayReject =
+    pipeline.plan().discards ||
+    state.stencil ||
+    (state.depthTest ?? 'always') !== 'always' ||
+    state.alphaToCoverage ||
+    'gl_SampleMask' in builtins
+  return (
+    !mayReject &&
+    !state.blend &&
+    state.colorMask.every(Boolean) &&
+    formats.every((format, location) => !format || isWritten(location))
+  )
 }
 
 function pixelStateOf(

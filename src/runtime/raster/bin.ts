@@ -2,6 +2,7 @@
 import type { Heap } from '../heap.ts'
 import type { Varyings } from '../pipeline/varyings.ts'
 import { ARGUMENTS } from '../queue.ts'
+import type { Coverage } from './coverage.ts'
 import type { KernelPair, Pass } from './pass.ts'
 import { SUBPIXEL_BITS, SUBPIXELS, TILE, TILE_BITS } from './window.ts'
 
@@ -25,6 +26,8 @@ const QUADS_PER_TRIANGLE = CHUNK_QUADS / CHUNK_TRIANGLES
 
 /** A draw's kernels, each made when it is first needed. */
 export interface TileKernels {
+  /** Whether they overwrite every colour of each sample that a triangle covers. */
+  isOpaque: boolean
   /** For chunks. */
   partial: () => KernelPair
   /** For a chunk of one triangle that covers its tile, where the state allows that shortcut. */
@@ -51,6 +54,8 @@ export class Binner {
   readonly heap: Heap
   readonly pass: Pass
   readonly options: BinOptions
+  /** Is told of each triangle, if it is set. */
+  coverage: Coverage | undefined
   private readonly left: number
   private readonly bottom: number
   private readonly right: number
@@ -101,10 +106,19 @@ export class Binner {
 
     scale[0] = (SUBPIXELS * SUBPIXELS) / (isFace ? area * options.front : Math.abs(area))
     const swap = (b ^ c) & (0 - isClockwise)
+    if (this.coverage && isFace) this.noteCoverage([a, b ^ swap, c ^ swap], [left, bottom, right, top])
     if (((left ^ (right - 1)) | (bottom ^ (top - 1))) < TILE && right - left < TILE / 2)
       this.add(a | 0, b ^ swap, c ^ swap, left, bottom, right, top)
     else this.spreadOverTiles(a, b ^ swap, c ^ swap, left, bottom, right, top)
     return false
+  }
+
+  private noteCoverage(vertices: number[], bounds: number[]): void {
+    const { ints } = this.heap
+    this.coverage!.add(
+      vertices.map((vertex) => [ints[vertex >> 2] >> 1, ints[(vertex >> 2) + 1]]),
+      bounds,
+    )
   }
 
   private spreadOverTiles(

@@ -1,16 +1,15 @@
 // A pass collects, for each tile of a target, the calls that clear it and draw into it. When the pass ends,
 // the tiles run one by one, each in the cache from its clear to its last triangle, and on any thread.
-import type { Context, OnRows } from '../context.ts'
+import { forgetBase, reportOwnFailure, type Version } from '../contents.ts'
+import type { Context } from '../context.ts'
 import type { Arena } from '../heap.ts'
 import { PLANE_BYTES } from '../pipeline/record.ts'
-import { ARGUMENTS, enqueue, finish, writeCall, type Job, type Task } from '../queue.ts'
+import { ARGUMENTS, writeCall } from '../queue.ts'
 import { MAX_COLORS, type Target } from '../target.ts'
+import { submit, Work, type Job, type Task } from '../work.ts'
+import { Coverage } from './coverage.ts'
 import { TILE_BITS } from './window.ts'
 
-/** Past this much recorded work, it is done before more is taken, so that memory stays flat. */
-const RECORD_LIMIT = 2 ** 23
-/** With a pool the limit is far higher, since reaching it makes the caller's thread do the work. */
-const POOL_RECORD_LIMIT = 2 ** 28
 /** Past this many bytes of vertices and bins, the tiles run early. */
 const BINNED_LIMIT = 2 ** 24
 /** Idle workers start on the tiles once there are this many bytes of bins. */
@@ -22,8 +21,12 @@ export interface KernelPair {
   second: number
 }
 
+/** Is told, as a pass's tiles run, how many rows from the bottom are final. */
+type OnRows = (rows: number) => void
+
 export class Pass {
   readonly context: Context
+  readonly work: Work
   readonly target: Target
   /** Holds shaded vertices and the tiles' calls. */
   readonly arena: Arena
@@ -35,18 +38,25 @@ export class Pass {
   lasts: Int32Array
   owners: Int32Array
   rooms: Int32Array
+  /** Whether it has more than clears. */
+  hasDraws = false
+  /** Whether the target's colours were lost before it, and if so, what its opaque draws cover. */
+  private isMending: boolean | undefined
+  private coverage: Coverage | undefined
   /** The tiles that have calls. */
   private readonly touched: number[] = []
   /** How many bytes of bins the tiles hold, and how many tasks are still to add to them. */
   private waiting = 0
   private binners = 0
 
-  constructor(target: Target) {
+  /** The table of planes is put in `records`, which must last as long as the pass's calls. */
+  constructor(target: Target, work: Work, records: Arena) {
     const { context } = target
     const { colors, depth } = target.internal
     this.context = context
     this.target = target
-    this.arena = context.work
+    this.work = work
+    this.arena = work.arena
     this.columns = ((target.width - 1) >> TILE_BITS) + 1
     const tiles = this.columns * (((target.height - 1) >> TILE_BITS) + 1)
     const table = new Int32Array(tiles * 4)
@@ -54,7 +64,7 @@ export class Pass {
       table.subarray(i * tiles, (i + 1) * tiles),
     )
 
-    this.planes = context.records.take((MAX_COLORS + 2) * PLANE_BYTES)
+    this.planes = records.take((MAX_COLORS + 2) * PLANE_BYTES)
     for (let plane = 0; plane < MAX_COLORS + 2; plane++) {
       const surface = (plane < MAX_COLORS ? colors[plane] : depth)?.surface
       if (!surface) continue
@@ -85,7 +95,7 @@ export class Pass {
   /** Queues a task that bins. Only one thread can, so while there is more of that to do, others get on with the tiles. */
   enqueueBinning(bin: () => void): void {
     this.binners++
-    enqueue(this.context, (isIdle) => {
+    this.work.add((isIdle) => {
       bin()
       if (--this.binners && isIdle && this.waiting >= WORTH_STARTING)
         return Object.assign(this.takeTiles(), { lingers: true })
@@ -94,8 +104,8 @@ export class Pass {
 
   /** Queues the tiles, if the pass has grown large by then. Every draw asks, so all share these two tasks. */
   flushIfLarge(): void {
-    enqueue(this.context, this.takeIfLarge)
-    enqueue(this.context, this.resetIfTaken)
+    this.work.add(this.takeIfLarge)
+    this.work.add(this.resetIfTaken)
   }
 
   private isTaken = false
@@ -105,10 +115,34 @@ export class Pass {
   }
   private readonly resetIfTaken: Task = () => void (this.isTaken && this.arena.reset())
 
+  /** For the task that bins an opaque draw. Gives nothing unless there is a loss that such draws may mend. */
+  coverageToTrack(): Coverage | undefined {
+    this.isMending ??= this.colors().some(({ base }) => base?.loss)
+    if (this.isMending) this.coverage ??= new Coverage(this.target)
+    return this.coverage
+  }
+
+  /** What the pass makes of its target's colours. */
+  private colors(): Version[] {
+    const { colors } = this.target.internal
+    return this.work.outputs.filter(({ contents }) => colors.some((color) => color?.contents === contents))
+  }
+
+  /** Without a pool, this does all but the tiles of what was just recorded, and throws if that fails. */
+  advance(): void {
+    if (this.context.queue) return
+    this.work.advance()
+    if (this.work.isOver) this.context.pass = undefined
+    reportOwnFailure(this.work)
+  }
+
   end(onRows?: OnRows): void {
     this.context.pass = undefined
-    enqueue(this.context, () => this.takeTiles(onRows))
-    enqueue(this.context, () => this.arena.reset())
+    this.work.add(() => {
+      if (this.coverage?.isWhole()) this.colors().forEach(forgetBase)
+      return this.takeTiles(onRows)
+    })
+    submit(this.work)
   }
 
   private takeTiles(onRows?: OnRows): Job {
@@ -123,18 +157,14 @@ export class Pass {
   }
 }
 
-/** Call this before anything is recorded for a draw or a clear. */
-export function makeRoom(context: Context): void {
-  if (context.records.used > (context.deferred ? POOL_RECORD_LIMIT : RECORD_LIMIT)) finish(context)
-}
-
 /** The open pass, if it is on this target, or else a new one. Marks the target's textures as changed. */
 export function passFor(target: Target): Pass {
   const { context } = target
   let pass = context.pass as Pass | undefined
   if (pass?.target !== target) {
-    pass?.end()
-    context.pass = pass = new Pass(target)
+    const work = new Work(context)
+    for (const { contents } of target.internal.all) contents.resource.usedBy(work, true)
+    context.pass = pass = new Pass(target, work, context.records)
   }
   for (const { texture, level } of target.internal.all) texture.touch(level)
   return pass

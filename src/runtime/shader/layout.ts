@@ -2,6 +2,7 @@
 // the loop budget, its uniforms, each texture's descriptor, and each block's address and size.
 import { FORMAT, type Field, type Shader, type Uniform } from '../../ir/module.ts'
 import type { ExpandOp } from './expand.ts'
+import type { Survey } from './survey.ts'
 
 export const BUDGET = 0
 export const UNIFORM_VALUES = 16
@@ -31,6 +32,8 @@ export interface Layout {
   preset: Uniform[]
   /** The code for storage blocks, which the first buffer that is bound brings along. */
   access?: ExpandOp
+  /** Worked out when a buffer or an image first asks whether it is written. */
+  survey?: Survey
 }
 
 const layouts = /* @__PURE__ */ new WeakMap<object, Layout>()

@@ -1,6 +1,6 @@
 import { Builder } from '../../ir/builder.ts'
 import { Decoder } from '../../ir/decode.ts'
-import { FETCH, MODES, PRIVATE, SIZE } from '../../ir/ir.ts'
+import { BLOCKS, FETCH, MODES, PRIVATE, SIZE } from '../../ir/ir.ts'
 import type { Shader } from '../../ir/module.ts'
 import * as Op from '../../ir/opcodes.ts'
 
@@ -10,6 +10,9 @@ export interface Survey {
   read: Set<number>
   discards: boolean
   writesMemory: boolean
+  /** The indices of the blocks, and the texture slots of the images, that it writes. */
+  writtenBlocks: Set<number>
+  writtenImages: Set<number>
   hasBarriers: boolean
   sharedBytes: number
 }
@@ -20,6 +23,8 @@ export function surveyOf(shader: Shader<unknown> | undefined): Survey {
     read: new Set<number>(),
     discards: false,
     writesMemory: false,
+    writtenBlocks: new Set<number>(),
+    writtenImages: new Set<number>(),
     hasBarriers: false,
     sharedBytes: decoder?.sharedBytes ?? 0,
   }
@@ -29,10 +34,13 @@ export function surveyOf(shader: Shader<unknown> | undefined): Survey {
       if (op === Op.Input || op === Op.Interpolate) survey.read.add(imm)
       survey.discards ||= op === Op.Discard
       survey.hasBarriers ||= op === Op.Barrier
-      survey.writesMemory ||=
+      const writes =
         op === Op.Image
           ? imm % MODES !== FETCH && imm % MODES !== SIZE
           : (op === Op.Write || op === Op.Atomic) && imm !== PRIVATE
+      survey.writesMemory ||= writes
+      if (writes && op === Op.Image) survey.writtenImages.add(Math.floor(imm / MODES))
+      else if (writes && imm >= BLOCKS) survey.writtenBlocks.add(imm - BLOCKS)
       return b.int(0)
     })
   }

@@ -2,7 +2,9 @@
 import type { Block, Field } from '../../ir/module.ts'
 import type { Context } from '../context.ts'
 import { checkInteger, quoted } from '../errors.ts'
+import { bindPlainImage, isPlainImage, plainSampler, type PlainImage } from '../texture/plain-image.ts'
 import type { Sampler, TextureInternal } from '../texture/types.ts'
+import type { Work } from '../work.ts'
 import { BUDGET, UNIFORM_VALUES, type Destination, type Layout } from './layout.ts'
 
 const DEFAULT_LOOP_BUDGET = 2 ** 20
@@ -18,12 +20,15 @@ export interface Bindings {
   key: string
   /** By block, whether it was given as bytes. */
   whole: boolean[]
+  /** The textures and buffers that the shader may read, and those that it may write. */
+  reads: { readBy: (work: Work) => void }[]
+  writes: { changedBy: (work: Work) => unknown }[]
 }
 
 /** A buffer's own side, as far as a block needs it. */
 export interface BlockSource {
   /** Gives its address and size, or throws. */
-  bindBlock: (context: Context, block: Block, layout: Layout) => [number, number]
+  bindBlock: (bindings: Bindings, index: number) => [number, number]
 }
 
 export interface BindOptions {
@@ -44,7 +49,17 @@ export function bindUniforms(
   const stages: Bindings[] = []
   for (const layout of layouts) {
     const record = takeZeros(context, layout.bytes)
-    const bindings = { context, layout, record, textures: [], samplers: [], key: layout.key, whole: [] }
+    const bindings = {
+      context,
+      layout,
+      record,
+      textures: [],
+      samplers: [],
+      key: layout.key,
+      whole: [],
+      reads: [],
+      writes: [],
+    }
     stages.push(bindings)
     context.heap.ints[(record + BUDGET) >> 2] = loopBudget
     for (const { name, automatic, default: value } of layout.preset) {
@@ -56,6 +71,12 @@ export function bindUniforms(
   for (const name of Object.keys(given)) assign(stages, name, given[name])
   stages.forEach(complete)
   return stages
+}
+
+/** Tells the resources that a shader is given about the work that runs it. */
+export function useBindings(work: Work, { reads, writes }: Bindings): void {
+  for (const resource of reads) resource.readBy(work)
+  for (const resource of writes) resource.changedBy(work)
 }
 
 function complete(bindings: Bindings): void {
@@ -92,7 +113,7 @@ function assign(stages: Bindings[], name: string, value: unknown): void {
   )
 }
 
-/** Says whether the stage has something of that name. */
+/** Gives false if the stage has no uniform or block of that name. */
 function assignIn(bindings: Bindings, name: string, value: unknown): boolean {
   const { destinations } = bindings.layout
   const whole = destinations.get(name)
@@ -133,7 +154,7 @@ function writeBlock(bindings: Bindings, index: number, value: unknown): boolean 
       )
     const address = blockAddress(bindings, index)
     context.heap.bytes.set(new Uint8Array(view.buffer, view.byteOffset, block.byteLength), address)
-  } else context.heap.ints.set(source!.bindBlock!(context, block, layout), at)
+  } else context.heap.ints.set(source!.bindBlock!(bindings, index), at)
   return (bindings.whole[index] = true)
 }
 
@@ -176,26 +197,27 @@ function write(
     return true
   const parts = rows
     ? `${each} ${base === 'b' ? 'boolean' : base === 'f' ? 'number' : `${base === 'u' ? 'un' : ''}signed 32-bit whole number`}${each > 1 ? 's' : ''}`
-    : 'a texture from `createTexture`'
+    : `a texture from \`createTexture\`${type === 'sampler2D' ? ', or the `width`, `height` and RGBA bytes of an image' : ''}`
   throw new TypeError(
     `Uniform \`${name}\` of ${layout.shader.name} is a ${type}${array ? `[${size}]` : ''}: expected ${parts}${array ? ' for each element' : ''}.`,
   )
 }
 
-/** Says whether it is one. */
+/** Gives false if the value is neither a texture nor an image that this sampler can read. */
 function bindTexture(bindings: Bindings, field: Field, name: string, value: unknown, slot: number): boolean {
   const { context, layout, record } = bindings
   const texture = (value as { internal?: TextureInternal } | null)?.internal
-  if (texture?.sampler && field.used) {
-    const descriptor = texture.bind(context, name, field.type)
-    context.heap.ints[((record + layout.textures) >> 2) + slot] = descriptor
-    bindings.textures[slot] = texture
-    bindings.samplers[slot] = texture.sampler
-  }
-  return !!texture?.sampler
+  if (!texture?.sampler && !(field.type === 'sampler2D' && isPlainImage(value))) return false
+  if (!field.used) return true
+  const descriptor = texture
+    ? texture.bind(bindings, slot, name)
+    : bindPlainImage(context, value as PlainImage)
+  context.heap.ints[((record + layout.textures) >> 2) + slot] = descriptor
+  bindings.samplers[slot] = texture?.sampler ?? plainSampler
+  return true
 }
 
-/** Says whether all are of the right kind. */
+/** Gives false if a value is not of the uniform's kind. */
 function writeNumbers(
   address: number,
   { heap }: Context,

@@ -1,5 +1,4 @@
-import type { Context } from '../context.ts'
-import { enqueue } from '../queue.ts'
+import type { Work } from '../work.ts'
 import { isInteger } from './fields.ts'
 import { filterLinear, filterNearest } from './filter.ts'
 import { addressOf, field, FLOAT_SIZES, RECORD_BYTES, type Level, type Shape } from './levels.ts'
@@ -7,12 +6,12 @@ import { createPainter } from './paint.ts'
 import { CLAMPED } from './sampler.ts'
 
 /**
- * Queues the making of a level from the one before, whose record is at `source`. Each texel is a linear look-up at
+ * Records the making of a level from the one before, whose record is at `source`. Each texel is a linear look-up at
  * its own centre, which for even sizes is the mean of the texels that it covers.
  */
-export function generateLevel(context: Context, { kind, format }: Shape, level: Level, source: number): void {
+export function generateLevel(work: Work, { kind, format }: Shape, level: Level, source: number): void {
   const axes = kind === '3d' ? 3 : 2
-  const paint = createPainter(context, `mipmap ${format.name} ${axes}`, (b, x, y, [record, slice]) => {
+  const paint = createPainter(work, `mipmap ${format.name} ${axes}`, (b, x, y, [record, slice]) => {
     const own = b.iadd(record, RECORD_BYTES)
     const coordinates = [b.iadd(x, b.laneIndex), y, slice]
       .slice(0, axes)
@@ -21,7 +20,7 @@ export function generateLevel(context: Context, { kind, format }: Shape, level: 
     return format.pack(b, (isInteger(format.kind) ? filterNearest : filterLinear)(b, lookup, record))
   })
   const [width, height, slices] = level.size
-  enqueue(context, () =>
+  work.add(() =>
     Array.from({ length: slices }, (_, slice) =>
       paint({ address: addressOf(level, 0, 0, slice), stride: level.steps[1], width, height }, [
         source,

@@ -1,10 +1,10 @@
 // The kernels that compute a rectangle of texels without a shader: conversions, resolves and mipmaps.
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import type { Context } from '../context.ts'
 import { roundUp } from '../heap.ts'
 import { forEachQuad, kernelFor, type KernelBuilder } from '../kernels.ts'
 import { createCall } from '../queue.ts'
+import type { Work } from '../work.ts'
 import { loadQuad, storeQuad } from './quads.ts'
 
 /** Its rows must have room for a multiple of four texels. */
@@ -18,12 +18,12 @@ export interface Area {
 /** Gives the words of the four texels in row `y` from column `x` on. `args` are those of the call. */
 export type Paint = (b: KernelBuilder, x: Inst, y: Inst, args: Inst[]) => Inst[]
 
-/** Gives the calls that fill an area, which any thread may run. Use it inside a task. */
+/** Gives the calls that fill an area, which any thread may run. Use it inside a task of its work. */
 export type Painter = (area: Area, args: number[]) => number[]
 
 const CALL_TEXELS = 2 ** 15
 
-export function createPainter(context: Context, key: string, paint: Paint): Painter {
+export function createPainter(work: Work, key: string, paint: Paint): Painter {
   const build = (b: KernelBuilder): void => {
     const [start, end, width, address, stride, ...args] = Array.from({ length: 9 }, (_, i) => b.argument(i))
     b.repeat(start, end, 1, (y) =>
@@ -35,11 +35,11 @@ export function createPainter(context: Context, key: string, paint: Paint): Pain
       }),
     )
   }
-  const kernel = kernelFor(context, key, { name: key, build })
+  const kernel = kernelFor(work.context, key, { name: key, build })
   return ({ address, stride, width, height }, args) => {
     const rows = Math.ceil(CALL_TEXELS / width)
     return Array.from({ length: Math.ceil(height / rows) }, (_, i) =>
-      createCall(context, kernel, [
+      createCall(work, kernel, [
         i * rows,
         Math.min(i * rows + rows, height),
         roundUp(width, 4),

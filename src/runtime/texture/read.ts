@@ -1,18 +1,18 @@
 // Gets pixels out of a texture, or into another.
 import type { Inst } from '../../ir/ir.ts'
 import { canonical } from '../../ir/math.ts'
-import { bytesOf } from '../buffer.ts'
-import type { Context } from '../context.ts'
 import { checkChoice, checkOptions } from '../errors.ts'
 import type { KernelBuilder } from '../kernels.ts'
-import { enqueue, enqueueAfterDraws, finish } from '../queue.ts'
+import type { Pass } from '../raster/pass.ts'
 import type { Region } from '../render.ts'
+import { bytesOf } from '../resource.ts'
+import { makeRoom, recordWork, runNow, submit, type Work } from '../work.ts'
 import { isInteger } from './fields.ts'
 import { formatOf } from './formats.ts'
 import { alternateBytes, ushr16 } from './halves.ts'
-import { createPainter, loadRun, type Painter } from './paint.ts'
+import { createPainter, loadRun, type Area, type Painter } from './paint.ts'
 import { storeOf, type Texture } from './texture.ts'
-import { elementOf, inOrder, placeBox, takeBand, type RowOrder } from './transfer.ts'
+import { bandRowsOf, elementOf, inOrder, placeBox, takeBand, type RowOrder } from './transfer.ts'
 import type { Format } from './types.ts'
 
 export interface PixelArrays {
@@ -53,13 +53,13 @@ export function readPixels<Type extends keyof PixelArrays = 'bytes'>(
   options?: ReadOptions & { type?: Type },
 ): Pixels<PixelArrays[Type]>
 export function readPixels(texture: Texture, options?: ReadOptions): Pixels<PixelArray> {
-  const pixels = recordRead(texture, options)
-  finish(texture.context)
+  const [work, pixels] = recordRead(texture, options)
+  runNow(work)
   return pixels
 }
 
-/** Queues the work. The pixels are there once the queue has run. */
-export function recordRead(texture: Texture, options: ReadOptions = {}): Pixels<PixelArray> {
+/** The pixels are there once the work has run. */
+export function recordRead(texture: Texture, options: ReadOptions = {}): [Work, Pixels<PixelArray>] {
   const store = storeOf(texture)
   const { context, format, samples } = store
   checkOptions('readPixels', options, 'level layer region rows type into')
@@ -88,7 +88,9 @@ export function recordRead(texture: Texture, options: ReadOptions = {}): Pixels<
   const isSrgb = format.name.startsWith('srgb')
   const bytes = isSrgb ? 'srgb8-alpha8' : 'rgba8'
   const wanted = formatOf(type === 'bytes' ? bytes : type === 'floats' ? 'rgba32f' : 'rgba32ui')
+  makeRoom(context)
   if (level) store.refresh()
+  const contents = store.contents(level, layer)
 
   const { stride, sampleStride } = surface
   const source = inOrder(
@@ -109,22 +111,32 @@ export function recordRead(texture: Texture, options: ReadOptions = {}): Pixels<
         copyRow(source.address + row * source.stride, row)
       }
     }
-    context.pass?.end(copyBelow)
-    enqueue(context, () => copyBelow(Infinity))
-    return { width, height, data }
+    const pass = context.pass as Pass | undefined
+    if (pass && contents.latest.maker === pass.work) pass.end(copyBelow)
+    const copying = recordWork(context, (work) => {
+      contents.readBy(work)
+      work.add(() => copyBelow(Infinity))
+      // The pass may outlive a caller that gave up, and must then leave its array alone.
+      work.onEnd(() => (copied = height))
+    })
+    return [copying, { width, height, data }]
   }
 
-  const convert = copier(context, format, samples, wanted)
-  const band = takeBand(context, source, texelBytes)
-  for (let top = 0; top < height; top += band.height) {
-    const count = Math.min(band.height, height - top)
-    const args = [source.address + top * source.stride, source.stride, sampleStride]
-    enqueueAfterDraws(context, () => convert({ ...band, height: count }, args))
-    enqueue(context, () => {
-      for (let row = 0; row < count; row++) copyRow(band.address + row * band.stride, top + row)
-    })
-  }
-  return { width, height, data }
+  const converting = recordWork(context, (work) => {
+    const convert = copier(work, format, samples, wanted)
+    let band: Area
+    contents.readBy(work)
+    work.add(() => void (band = takeBand(work, source, texelBytes)))
+    for (let top = 0; top < height; top += bandRowsOf(source)) {
+      const count = Math.min(bandRowsOf(source), height - top)
+      const args = [source.address + top * source.stride, source.stride, sampleStride]
+      work.add(() => convert({ ...band, height: count }, args))
+      work.add(() => {
+        for (let row = 0; row < count; row++) copyRow(band.address + row * band.stride, top + row)
+      })
+    }
+  })
+  return [converting, { width, height, data }]
 }
 
 export interface ResolveOptions {
@@ -152,31 +164,33 @@ export function resolve(from: Texture, to: Texture, options: ResolveOptions = {}
       `Cannot resolve ${describe(source)} into ${describe(target)}: they need the same size and sort of value.`,
     )
   }
-  const copy = copier(context, source.format, source.samples, target.format)
-  enqueueAfterDraws(context, () => copy(target, [source.address, source.stride, source.sampleStride]))
+  makeRoom(context)
+  submit(
+    recordWork(context, (work) => {
+      const copy = copier(work, source.format, source.samples, target.format)
+      store.contents(0, fromLayer).readBy(work)
+      destination.contents(level, layer).replacedBy(work)
+      work.add(() => copy(target, [source.address, source.stride, source.sampleStride]))
+    }),
+  )
   destination.touch(level)
-  if (!context.deferred) finish(context)
 }
 
 /** Its arguments are the source's address, stride and sample stride. Depths and integers come from the first sample. */
-function copier(context: Context, from: Format, samples: number, to: Format): Painter {
+function copier(work: Work, from: Format, samples: number, to: Format): Painter {
   const count = /int|depth/.test(from.kind) ? 1 : samples
-  return createPainter(
-    context,
-    `copy ${from.name} ${count} ${to.name}`,
-    (b, x, y, [address, stride, next]) => {
-      const first = b.iadd(b.iadd(address, b.imul(y, stride)), b.imul(x, 4 * from.words))
-      const texels = Array.from({ length: count }, (_, i) =>
-        loadRun(b, from.words, b.iadd(first, b.imul(next, i))),
-      )
-      if (count > 1 && from === to && to.name === 'rgba8') return [averageBytes(b, texels.flat())]
-      const channels = texels
-        .map((words) => from.unpack(b, words))
-        .reduce((sums, more) => sums.map((sum, i) => b.fadd(sum, more[i])))
-        .map((sum) => b.fmul(sum, 1 / count))
-      return to.pack(b, from.kind === 'float' ? channels.map((channel) => canonical(b, channel)) : channels)
-    },
-  )
+  return createPainter(work, `copy ${from.name} ${count} ${to.name}`, (b, x, y, [address, stride, next]) => {
+    const first = b.iadd(b.iadd(address, b.imul(y, stride)), b.imul(x, 4 * from.words))
+    const texels = Array.from({ length: count }, (_, i) =>
+      loadRun(b, from.words, b.iadd(first, b.imul(next, i))),
+    )
+    if (count > 1 && from === to && to.name === 'rgba8') return [averageBytes(b, texels.flat())]
+    const channels = texels
+      .map((words) => from.unpack(b, words))
+      .reduce((sums, more) => sums.map((sum, i) => b.fadd(sum, more[i])))
+      .map((sum) => b.fmul(sum, 1 / count))
+    return to.pack(b, from.kind === 'float' ? channels.map((channel) => canonical(b, channel)) : channels)
+  })
 }
 
 /** Sums the even bytes and the odd ones, each in a half of the word. */

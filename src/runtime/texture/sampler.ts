@@ -4,7 +4,6 @@ import {
   FETCH,
   GATHER,
   IMAGE_STORE,
-  PER_QUAD,
   QUERY_LOD,
   SAMPLE_GRAD,
   SAMPLE_LOD,
@@ -15,6 +14,7 @@ import { clamp, nearestInt } from '../../ir/math.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { KernelBuilder } from '../kernels.ts'
 import { compare } from '../output/depth-stencil.ts'
+import { followsAnAxis } from './axes.ts'
 import { projectOnCube } from './cube.ts'
 import { anisotropicFootprint, gradientsOf, levelOfScale, squaredScale, type Footprint } from './detail.ts'
 import { filterLinear, filterNearest, gatherChannel, type Lookup } from './filter.ts'
@@ -44,8 +44,6 @@ interface State extends Shape {
   isAnisotropic: boolean
   compare: Sampling['compare']
 }
-
-const LONGEST_GUESS = 256
 
 export const CLAMPED: Wrap[] = ['clamp-to-edge', 'clamp-to-edge', 'clamp-to-edge']
 
@@ -123,18 +121,6 @@ function sample(
   const tap = (coordinates: Inst[]): Inst[] =>
     filterLevels(b, state, { ...lookup, coordinates }, record, level)
   return footprint ? averageTaps(b, footprint, lookup.coordinates, tap) : tap(lookup.coordinates)
-}
-
-/** A guess, ahead of `findShapes`, whether a value depends on no more than the pixel's x or its y. */
-function followsAnAxis(value: Inst): boolean {
-  const seen = new Set([value])
-  let shape = 0
-  for (const { op, imm, args } of seen) {
-    if (op === Op.QuadIndex) shape |= imm
-    if (shape === PER_QUAD || seen.size > LONGEST_GUESS) return false
-    for (const arg of args) seen.add(arg)
-  }
-  return true
 }
 
 /** A layer is rounded and clamped, never blended. */

@@ -1,8 +1,11 @@
 // A texture's memory, and what is derived from its texels: aprons and mipmaps, which are made when a draw needs them.
+import { Contents } from '../contents.ts'
 import type { Context } from '../context.ts'
 import { checkInteger } from '../errors.ts'
-import { enqueue, ifAbandoned } from '../queue.ts'
-import { Resource } from '../resource.ts'
+import { Resource, update } from '../resource.ts'
+import { surveyOf } from '../shader/survey.ts'
+import type { Bindings } from '../shader/uniforms.ts'
+import { recordWork, submit, type Work } from '../work.ts'
 import { fillAprons } from './aprons.ts'
 import { isInteger } from './fields.ts'
 import type { TextureFormat } from './formats.ts'
@@ -35,6 +38,13 @@ export class Store extends Resource implements Shape, TextureInternal {
   changed = 0
   /** The GLSL type that it last proved fit for. */
   #matched = ''
+  /** By level and then by layer, made when they are first used. */
+  readonly #texels: Contents[][] = []
+  readonly #stencils: Contents[][] = []
+  /** Stands for the records and the aprons, which a shader reads along with the texels. */
+  readonly #upkeep = new Contents(this)
+  /** The serial of the last work that read it, which spares the later draws of a pass from going through the layers again. */
+  #lastReader = 0
 
   constructor(context: Context, shape: Shape, size: number[], count: number, rows: RowOrder) {
     const [levels, bytes] = layOut(shape, size, count)
@@ -49,29 +59,59 @@ export class Store extends Resource implements Shape, TextureInternal {
     this.levels = levels
   }
 
-  /** No recorded work may be waiting. */
+  /** Draws that are recorded already keep the sampling that they had. */
   configure(sampling: Sampling): void {
     const { levels } = this
     const { baseLevel, maxLevel, minLod, maxLod, anisotropy } = sampling
     const shared = [this.samples, maxLevel - baseLevel + 1, minLod, maxLod, anisotropy]
-    for (const [i, level] of [...levels, levels.at(-1)!].entries())
-      writeRecord(this.context.heap, this.#recordOf(i), level, shared)
+    update(this, (work) => {
+      this.#upkeep.changedBy(work)
+      work.add(() => {
+        for (const [i, level] of [...levels, levels.at(-1)!].entries())
+          writeRecord(this.context.heap, this.#recordOf(i), level, shared)
+      })
+    })
     if (`${sampling.wrap}` !== `${this.sampling?.wrap ?? sampling.wrap}`) this.changed = -1
     this.sampling = sampling
     this.sampler = createSampler(this, sampling)
     this.#matched = ''
   }
 
-  bind(context: Context, name: string, type: string): number {
+  bind({ context, layout, textures, reads, writes }: Bindings, slot: number, name: string): number {
+    const { type } = layout.slots[slot]
     this.check(context, name)
     if (type !== this.#matched) this.#match(name, type)
     this.refresh()
-    if (type.includes('image')) {
-      // The draws of a pass run tile by tile, and an earlier one may read what this one writes.
-      context.pass?.end()
-      this.touch(this.sampling.baseLevel)
-    }
+    textures[slot] = this
+    reads.push(this)
+    if (type.includes('image') && (layout.survey ??= surveyOf(layout.shader)).writtenImages.has(slot))
+      writes.push(this)
     return this.#recordOf(this.sampling.baseLevel)
+  }
+
+  /** For work whose shader reads any of the levels that it can see. */
+  readBy(work: Work): void {
+    if (this.#lastReader === work.serial) return
+    this.#lastReader = work.serial
+    this.#upkeep.readBy(work)
+    this.#texels.forEach(
+      (layers, level) => this.shows(level) && layers.forEach((layer) => layer.readBy(work)),
+    )
+  }
+
+  /** For work whose shader writes it as an image. */
+  changedBy(work: Work): void {
+    this.touch(this.sampling.baseLevel)
+    for (const layer of this.layersOf(this.sampling.baseLevel)) layer.changedBy(work)
+  }
+
+  contents(level: number, layer: number, plane?: 'stencil'): Contents {
+    const layers = ((plane ? this.#stencils : this.#texels)[level] ??= [])
+    return (layers[layer] ??= new Contents(this))
+  }
+
+  layersOf(level: number): Contents[] {
+    return Array.from({ length: this.levels[level].size[2] }, (_, layer) => this.contents(level, layer))
   }
 
   shows(level: number): boolean {
@@ -98,23 +138,35 @@ export class Store extends Resource implements Shape, TextureInternal {
     this.changed |= 1 << level
   }
 
-  /** Queues what brings the aprons and the generated levels up to date. */
+  /** Submits what brings the aprons and the generated levels up to date. */
   refresh(): void {
     const { context, sampling } = this
     if (!this.changed) return
-    context.pass?.end()
     const isFiltered = this.samples === 1 && this.kind !== 'buffer'
     this.levels.forEach((level, i) => {
       if ((this.changed << 1) & ~this.written & (1 << i)) {
-        generateLevel(context, this, level, this.#recordOf(i - 1))
+        this.#submitUpkeep((work) => {
+          for (const layer of this.layersOf(i - 1)) layer.readBy(work)
+          for (const layer of this.layersOf(i)) layer.replacedBy(work)
+          this.#upkeep.readBy(work)
+          generateLevel(work, this, level, this.#recordOf(i - 1))
+        })
         this.changed |= 1 << i
       }
-      if (isFiltered && this.changed & (1 << i))
-        enqueue(context, () => fillAprons(context.heap, this, level, sampling.wrap))
+      if (isFiltered && this.changed & (1 << i)) {
+        this.#submitUpkeep((work) => {
+          this.#upkeep.changedBy(work)
+          work.add(() => fillAprons(context.heap, this, level, sampling.wrap))
+        })
+      }
     })
-    const { changed } = this
     this.changed = 0
-    ifAbandoned(context, () => (this.changed |= changed))
+  }
+
+  #submitUpkeep(record: (work: Work) => void): void {
+    const work = recordWork(this.context, record)
+    work.isUpkeep = true
+    submit(work)
   }
 
   #recordOf(level: number): number {

@@ -1,13 +1,13 @@
 // The public side of textures.
 import { useContext, type Context } from '../context.ts'
 import { checkChoice, checkInteger, checkOptions } from '../errors.ts'
-import { finish } from '../queue.ts'
+import { makeRoom } from '../work.ts'
 import { formatOf, type FormatName } from './formats.ts'
 import { isCube, isFlat, KINDS, sizeAt, type TextureKind } from './levels.ts'
 import { SAMPLING_OPTIONS, samplingOf, type SamplingOptions } from './sampling.ts'
 import { Store } from './store.ts'
 import { checkRows, placeBox, type Box, type RowOrder, type TexelArray } from './transfer.ts'
-import type { TextureInternal } from './types.ts'
+import { MAX_SIDE, type TextureInternal } from './types.ts'
 import { encodingOf, upload } from './upload.ts'
 
 export interface Texture {
@@ -48,8 +48,6 @@ export interface TextureOptions extends SamplingOptions {
   context?: Context
 }
 
-/** Up to here, a float has eight bits to spare for a position between texels. */
-const MAX_SIDE = 16384
 const MAX_DEPTH = 2048
 const MAX_BUFFER = 2 ** 27
 /** Those of an `ImageData`. */
@@ -137,6 +135,7 @@ export function updateTexture(texture: Texture, update: TextureUpdate): void {
   const { level = 0, rows = store.rows, data } = update
   if (store.samples > 1) throw new TypeError(NO_SAMPLE_DATA)
   const box = placeBox(update, store.level(level).size, rows)
+  makeRoom(store.context)
   // The rest of a generated level must not stay behind.
   if (level) store.refresh()
   upload(store, level, box, data, rows)
@@ -147,7 +146,7 @@ export function setSampling(texture: Texture, options: SamplingOptions): void {
   const store = storeOf(texture)
   checkOptions('setSampling', options, SAMPLING_OPTIONS)
   const sampling = samplingOf(store, store.levels.length, { ...store.sampling, ...options })
-  finish(store.context)
+  makeRoom(store.context)
   store.configure(sampling)
 }
 
@@ -156,7 +155,7 @@ export function generateMipmaps(texture: Texture): void {
   const store = storeOf(texture)
   if (store.levels.length < 2 && store.levels[0].size.slice(0, 2).some((side) => side > 1))
     throw new TypeError('The texture has one level: create it with a mipmap `minFilter`, or with `levels`.')
+  makeRoom(store.context)
   store.written = store.changed = 1
   store.refresh()
-  if (!store.context.deferred) finish(store.context)
 }

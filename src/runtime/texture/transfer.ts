@@ -1,8 +1,8 @@
 // What upload and readback share: the order of rows, regions, and the kinds of arrays.
 import { arrayKindOf } from '../buffer.ts'
-import type { Context } from '../context.ts'
 import { checkChoice, checkInteger } from '../errors.ts'
 import { roundUp } from '../heap.ts'
+import type { Work } from '../work.ts'
 import type { Kind } from './fields.ts'
 import type { Area } from './paint.ts'
 
@@ -59,9 +59,12 @@ export const inOrder = (area: Area, rows: RowOrder): Area =>
     ? { ...area, address: area.address + (area.height - 1) * area.stride, stride: -area.stride }
     : area
 
-/** Conversions go through a band of rows that stays in the cache. It lasts until the next `finish`. */
-export function takeBand(context: Context, { width, height }: Area, texelBytes: number): Area {
-  const stride = roundUp(width, 4) * texelBytes
-  const rows = Math.min(height, Math.ceil(2 ** 14 / width))
-  return { address: context.records.take(stride * rows), stride, width, height: rows }
+/** Conversions go through a band of this many rows, which stays in the cache. */
+export const bandRowsOf = ({ width, height }: Area): number => Math.min(height, Math.ceil(2 ** 14 / width))
+
+/** The band lasts as long as the work. */
+export function takeBand(work: Work, area: Area, texelBytes: number): Area {
+  const stride = roundUp(area.width, 4) * texelBytes
+  const height = bandRowsOf(area)
+  return { address: work.arena.take(stride * height), stride, width: area.width, height }
 }

@@ -1,7 +1,11 @@
 // What the rest of the runtime knows of textures. It imports no code of theirs, so an app without any ships none.
 import type { Inst } from '../../ir/ir.ts'
-import type { Context } from '../context.ts'
+import type { Contents } from '../contents.ts'
 import type { KernelBuilder } from '../kernels.ts'
+import type { Bindings } from '../shader/uniforms.ts'
+
+/** Up to here, a float has eight bits to spare for a position between texels. */
+export const MAX_SIDE = 16384
 
 /** Kernels write whole blocks of pixels, so a surface has room for a multiple of this many rows and columns. */
 export const SURFACE_ALIGNMENT = 16
@@ -54,13 +58,16 @@ export interface TextureInternal {
   sampler: Sampler
   /**
    * Called for each draw that reads it, before that is recorded. It throws if the texture is disposed, of another
-   * context or no match for the uniform; queues whatever makes it fit to sample; and gives its descriptor's address.
+   * context or no match for the uniform; submits whatever makes it fit to sample; adds it to the bindings; and gives
+   * its descriptor's address.
    */
-  bind: (context: Context, name: string, type: string) => number
+  bind: (bindings: Bindings, slot: number, name: string) => number
   /** Throws if it is disposed. */
   check: () => void
   /** Throws if it is disposed or has no such level or layer. */
   surface: (level: number, layer: number) => Surface
+  /** One layer of one level. Its stencil values are lost and mended apart from its depths. */
+  contents: (level: number, layer: number, plane?: 'stencil') => Contents
   /** Called when a draw or a clear into it is recorded. */
   touch: (level: number) => void
   /** Whether a shader can see that level. If not, a draw may sample the texture while it draws into the level. */

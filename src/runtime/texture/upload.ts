@@ -1,12 +1,12 @@
 // Copies a user's array into a texture, converting it where it is not stored so already.
 import type { Inst } from '../../ir/ir.ts'
-import { bytesOf } from '../buffer.ts'
 import { roundUp } from '../heap.ts'
 import type { KernelBuilder } from '../kernels.ts'
-import { enqueue, finish } from '../queue.ts'
+import { bytesFor, update } from '../resource.ts'
+import type { Work } from '../work.ts'
 import { decodeField, decodeSharedExponent, isInteger, type Kind } from './fields.ts'
 import { shiftsOf, sum, withoutSrgb, type TextureFormat } from './formats.ts'
-import { addressOf } from './levels.ts'
+import { addressOf, type Level } from './levels.ts'
 import { createPainter, type Painter } from './paint.ts'
 import { gather } from './quads.ts'
 import type { Store } from './store.ts'
@@ -66,40 +66,49 @@ function decode(b: KernelBuilder, { kind, bits, shifts, bytes }: Encoding, addre
 }
 
 /** Gives nothing if the array's bytes are the texture's. */
-function converterFor({ context, format }: Store, encoding: Encoding): Painter | undefined {
+function converterFor(work: Work, format: TextureFormat, encoding: Encoding): Painter | undefined {
   const { kind, bits, bytes } = encoding
   if (kind === format.kind && `${bits}` === `${format.bits}` && bytes === 4 * format.words) {
     if (format.shifts || bits[0] === 32) return undefined
   }
   // Integers are sRGB already, and floats are linear.
   const target = kind === 'float' ? format : withoutSrgb(format)
-  return createPainter(context, `upload ${target.name} ${kind} ${bits}`, (b, x, y, [source, stride]) => {
+  return createPainter(work, `upload ${target.name} ${kind} ${bits}`, (b, x, y, [source, stride]) => {
     const address = b.iadd(b.iadd(source, b.imul(y, stride)), b.imul(b.iadd(x, b.laneIndex), bytes))
     return target.pack(b, target.spread(b, decode(b, encoding, address)))
   })
 }
 
-export function upload(
-  store: Store,
-  index: number,
-  [start, size]: number[][],
-  data: TexelArray,
-  rows: RowOrder,
-): void {
-  const { context, format } = store
-  const { heap } = context
+/** `box` is the corner and the size of the texels that are written, in the level of that index. */
+export function upload(store: Store, index: number, box: number[][], data: TexelArray, rows: RowOrder): void {
+  const [[, , firstLayer], [width, height, depth]] = box
   const level = store.levels[index]
-  const encoding = encodingOf(format, size, data)
-  const [width, height, depth] = size
-  const [texelBytes, stride] = level.steps
-  const source = bytesOf(data)
-  const given = width * encoding.bytes
-  finish(context)
+  const encoding = encodingOf(store.format, box[1], data)
+  const fillsLayers = width === level.size[0] && height === level.size[1]
+  update(store, (work) => {
+    copyTexels(work, store.format, level, box, { bytes: bytesFor(work, data), encoding, rows })
+    for (let layer = firstLayer; layer < firstLayer + depth; layer++) {
+      if (fillsLayers) store.contents(index, layer).replacedBy(work)
+      else store.contents(index, layer).changedBy(work)
+    }
+  })
+  store.touch(index)
+}
 
-  const convert = converterFor(store, encoding)
+function copyTexels(
+  work: Work,
+  format: TextureFormat,
+  level: Level,
+  [start, [width, height, depth]]: number[][],
+  { bytes: source, encoding, rows }: { bytes: Uint8Array; encoding: Encoding; rows: RowOrder },
+): void {
+  const { heap } = work.context
+  const [texelBytes, stride] = level.steps
+  const given = width * encoding.bytes
+  const convert = converterFor(work, format, encoding)
   const whole = { address: 0, stride, width, height }
   const [raw, converted] = convert
-    ? [encoding.bytes, texelBytes].map((bytes) => takeBand(context, whole, bytes))
+    ? [encoding.bytes, texelBytes].map((bytes) => takeBand(work, whole, bytes))
     : []
   const band = converted?.height ?? height
   for (let z = 0; z < depth; z++) {
@@ -108,12 +117,12 @@ export function upload(
       const count = Math.min(band, height - top)
       const from = (z * height + top) * given
       if (convert) {
-        enqueue(context, () => {
+        work.add(() => {
           heap.bytes.set(source.subarray(from, from + count * given), raw.address)
           return convert({ ...converted, height: count }, [raw.address, given])
         })
       }
-      enqueue(context, () => {
+      work.add(() => {
         const memory = convert ? heap.bytes : source
         for (let y = 0; y < count; y++) {
           const at = convert ? converted.address + y * converted.stride : from + y * given
@@ -125,6 +134,4 @@ export function upload(
       })
     }
   }
-  finish(context)
-  store.touch(index)
 }

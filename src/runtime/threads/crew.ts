@@ -1,7 +1,7 @@
 // A pool's workers, as its own thread sees them. A crew holds no context, so that a forgotten pool can be collected.
 import type { Context } from '../context.ts'
 import type { Heap } from '../heap.ts'
-import type { Job } from '../queue.ts'
+import type { Job } from '../work.ts'
 import { createBoard, settle, type Board } from './board.ts'
 import type { Update } from './serve.ts'
 import { countCores, spawn, type Thread } from './spawn.ts'
@@ -29,8 +29,6 @@ export class Crew {
   readonly board: Board = createBoard()
   /** In milliseconds. With more threads than cores, one that spins only holds up another. */
   readonly spin: number
-  /** What the workers' kernels threw. */
-  readonly errors: Error[] = []
   /** Why the workers are gone. */
   end: Error | undefined
   private readonly workers: Thread[] = []
@@ -49,10 +47,7 @@ export class Crew {
   hire(): Promise<void> {
     return new Promise((resolve, reject) => {
       const { thread, ready } = spawn({
-        message: (error) => {
-          if (error) this.errors.push(error)
-          else resolve(ready())
-        },
+        message: () => resolve(ready()),
         death: (cause) => {
           this.dismiss(new Error(`A worker of the pool died: ${cause}.`, { cause }))
           reject(cause)
@@ -79,9 +74,29 @@ export class Crew {
     return !Atomics.load(this.board.unfinished, 0)
   }
 
-  /** Withdraws the lists that nobody has taken. */
-  cancel(): void {
-    settle(this.board, Atomics.exchange(this.board.unclaimed, 0, 0))
+  /** Whether there are workers, and they are in the middle of a job. */
+  isBusy(): boolean {
+    return !this.end && !this.isIdle()
+  }
+
+  /** Blocks until the job is done, or for that many milliseconds. */
+  waitForLists(timeout: number): void {
+    const left = Atomics.load(this.board.unfinished, 0)
+    if (left) Atomics.wait(this.board.unfinished, 0, left, timeout)
+  }
+
+  /** Withdraws the lists that nobody has taken, which are the job's last, and gives their count. */
+  cancel(): number {
+    const withdrawn = Atomics.exchange(this.board.unclaimed, 0, 0)
+    settle(this.board, withdrawn)
+    return withdrawn
+  }
+
+  /** Once a job is over, gives what a worker's kernel threw in it, if any did. */
+  takeError(): Error | undefined {
+    const { failures, failureText } = this.board
+    if (!Atomics.exchange(failures, 0, 0)) return undefined
+    return new Error(String.fromCharCode(...failureText).split('\0')[0])
   }
 
   dismiss(reason: Error): void {

@@ -1,8 +1,15 @@
 import type { Shader } from '../../ir/module.ts'
-import { checkEngine, contextFor, useContext, type Context, type EngineName } from '../context.ts'
+import {
+  checkEngine,
+  contextOn,
+  createContext,
+  useContext,
+  type Context,
+  type EngineName,
+} from '../context.ts'
 import { wantsWasm } from '../engines/wasm.ts'
 import { checkInteger, checkOptions } from '../errors.ts'
-import { abandon, release } from '../queue.ts'
+import { createWasmMemory } from '../heap.ts'
 import { recordRender, type Picture, type RenderOptions } from '../render.ts'
 import {
   recordRead,
@@ -11,7 +18,9 @@ import {
   type Pixels,
   type ReadOptions,
 } from '../texture/read.ts'
-import type { Texture } from '../texture/texture.ts'
+import { storeOf, type Texture } from '../texture/texture.ts'
+import type { Work } from '../work.ts'
+import { Backlog, planFor } from './backlog.ts'
 import { Crew } from './crew.ts'
 import { Scheduler } from './schedule.ts'
 import { countCores } from './spawn.ts'
@@ -25,7 +34,7 @@ export interface PoolOptions {
 }
 
 export interface WorkOptions {
-  /** Drops the work that is left, and rejects with the signal's reason. */
+  /** Drops what is left of this call's own work, and rejects with the signal's reason. */
   signal?: AbortSignal
   /** Gets a number that rises from 0 to 1: every few milliseconds, and at the end. */
   onProgress?: (done: number) => void
@@ -46,9 +55,9 @@ export interface Pool {
     shader: Shader<Uniforms>,
     options: PoolRenderOptions<NoInfer<Uniforms>>,
   ) => Promise<Picture>
-  /** Does all that was recorded with `context`. */
+  /** Does all that was recorded with `context`, and rejects if any of it fails that no other call has asked for. */
   finish: (options?: WorkOptions) => Promise<void>
-  /** `finish` and the runtime's `readPixels` in one, and faster: rows are copied out while others are drawn. */
+  /** Does the recorded work that the texture needs, and reads it. Rows are copied out while others are drawn. */
   readPixels: {
     <Data extends PixelArray>(
       texture: Texture,
@@ -79,7 +88,9 @@ export async function createPool(options: PoolOptions = {}): Promise<Pool> {
   let crew: Crew | undefined
   // A page's main thread does not shade, so there even one thread is a worker.
   const workers = mayBlock ? wanted - 1 : wanted
-  if (workers && !fallback) {
+  const memory = workers && !fallback ? createWasmMemory(true) : undefined
+  if (!memory) fallback ??= 'This host refuses a shared WebAssembly memory.'
+  else {
     crew = new Crew(wanted)
     try {
       await Promise.all(Array.from({ length: workers }, crew.hire, crew))
@@ -89,7 +100,8 @@ export async function createPool(options: PoolOptions = {}): Promise<Pool> {
     }
   }
   const threads = crew ? wanted : 1
-  const context = { ...contextFor(engine, !!crew), threads, deferred: true }
+  const context = crew ? contextOn(memory, engine) : createContext({ engine })
+  context.threads = threads
   if (crew) forgotten.register(context, crew)
   return {
     context,
@@ -120,56 +132,80 @@ function operate(
   mayBlock: boolean,
 ): Omit<Pool, 'context' | 'threads' | 'fallback'> {
   const scheduler = new Scheduler(context, crew, mayBlock)
+  const backlog = (context.queue = new Backlog(context, scheduler))
   const inTurn = createTurns()
   let disposed: Error | undefined
 
-  function check(signal: AbortSignal | undefined): void {
+  function check(signal?: AbortSignal): void {
     const end = disposed ?? crew?.end
     if (end) throw end
     signal?.throwIfAborted()
   }
 
-  async function work<Result>({ signal, onProgress }: WorkOptions, record: () => Result): Promise<Result> {
+  async function run(goals: Work[], { signal, onProgress }: WorkOptions): Promise<void> {
     check(signal)
-    useContext(context)
-    const result = record()
-    context.pass?.end()
-    context.busy = 'The pool is drawing with this context: await it first.'
     try {
-      for (const pause of scheduler.run()) {
+      for (const pause of scheduler.run(planFor(goals))) {
         await pause
         check(signal)
         onProgress?.(scheduler.progress)
       }
     } catch (error) {
-      for (const pause of scheduler.drain()) await pause
-      // Workers that were cut short may go on writing for a moment, so nothing more can be trusted to this memory.
-      context.busy = crew?.end ? `This context was lost in the middle of drawing. ${crew.end.message}` : ''
-      abandon(context)
+      for (const pause of scheduler.suspend()) await pause
       throw error
     }
-    context.busy = ''
-    release(context)
-    onProgress?.(1)
-    return result
   }
 
+  /**
+   * Does the goals when their turn comes, and rejects if one fails. If the caller gives up first, they are dropped,
+   * and so is the other work that `isOwn` picks.
+   */
+  async function perform(
+    goals: Work[],
+    options: WorkOptions,
+    isOwn: (work: Work) => boolean = () => false,
+  ): Promise<void> {
+    const { signal, onProgress } = options
+    const claimed = backlog.claim(goals)
+    const overdue = backlog.claimOverdue()
+    try {
+      await inTurn(signal, () => run([...goals, ...overdue], { signal, onProgress }))
+      signal?.throwIfAborted()
+    } catch (cause) {
+      const own = new Set([...goals, ...claimed.filter(isOwn)])
+      backlog.giveUp([...claimed, ...overdue], own, { cause })
+      throw cause
+    }
+    for (const { failure } of goals) if (failure) throw failure.cause
+    onProgress?.(1)
+  }
+
+  // Each call records its work before its first `await`, so it takes its arguments as they are when it is made.
   return {
     async render(shader, options) {
       checkOptions('render', options, RENDER_OPTIONS)
-      const { signal, onProgress, ...rest } = options ?? {}
-      return inTurn(signal, () => work({ signal, onProgress }, () => recordRender(context, shader, rest)))
+      const { signal, onProgress, ...rest } = options
+      check(signal)
+      const [work, picture] = recordRender(useContext(context), shader, rest)
+      backlog.add(work)
+      await perform([work], { signal, onProgress })
+      return picture
     },
     async finish(options = {}) {
       checkOptions('finish', options, 'signal onProgress')
-      return inTurn(options.signal, () => work(options, () => {}))
+      check()
+      context.pass?.end()
+      await perform(backlog.unclaimed(), options)
     },
     async readPixels(texture: Texture, { signal, onProgress, ...rest }: ReadOptions & WorkOptions = {}) {
       if (texture?.context !== context)
         throw new TypeError("Expected a texture made with the pool's `context`.")
-      return inTurn(signal, () =>
-        work({ signal, onProgress }, () => recordRead(texture, rest) as Pixels<never>),
-      )
+      check()
+      const store = storeOf(texture)
+      const [work, pixels] = recordRead(texture, rest)
+      backlog.add(work)
+      await perform([work], { signal, onProgress }, (earlier) => earlier.resources.get(store) === true)
+      return pixels as Pixels<never>
     },
     dispose() {
       disposed ??= new Error('The pool is disposed.')

@@ -1,26 +1,41 @@
-// Runs a context's queue on a crew. It is a generator that yields whenever the event loop is due a turn, so a
-// short frame runs straight through, with no promise or timer between its jobs.
+// Runs work on a crew. It is a generator that yields whenever the event loop is due a turn, so a short frame runs
+// straight through, with no promise or timer between its jobs.
 import type { Context } from '../context.ts'
-import { runCalls, type Job } from '../queue.ts'
+import { runCalls } from '../queue.ts'
+import type { Job, Work } from '../work.ts'
 import { claim, settle } from './board.ts'
 import type { Crew } from './crew.ts'
 
 /** How many milliseconds the pool's own thread works before others get a turn. */
 const SLICE = 8
+/** Reading the clock costs as much as a small task. */
+const TASKS_PER_CLOCK_READING = 8
 
 type Steps = Generator<Promise<unknown>, void>
 
+/** A job that a task has given, and that is not done. */
+interface OpenJob {
+  job: Job
+  /** How many of its lists have been run, or offered to the crew. */
+  started: number
+}
+
 export class Scheduler {
-  /** Roughly how much of the queue is done, from 0 to 1. */
+  /** Roughly how much of the plan is done, from 0 to 1. */
   progress = 0
   private readonly context: Context
   private readonly crew: Crew | undefined
   /** False on a page's main thread, which neither waits nor, given workers, shades. */
   private readonly mayBlock: boolean
   private sliceEnd = 0
-  /** What the last queue left of its slice. With a fresh one each, a loop of short frames would starve the event loop. */
+  /** What the last plan left of its slice. With a fresh one each, a loop of short frames would starve the event loop. */
   private sliceLeft = SLICE
-  private task = 0
+  private tasksInPlan = 0
+  private tasksDone = 0
+  /** The work under way, the job of it that the crew has, and the job that this thread has in hand. */
+  private work: Work | undefined
+  private posted: OpenJob | undefined
+  private inHand: OpenJob | undefined
 
   constructor(context: Context, crew: Crew | undefined, mayBlock: boolean) {
     this.context = context
@@ -28,56 +43,89 @@ export class Scheduler {
     this.mayBlock = mayBlock
   }
 
-  *run(): Steps {
-    const { context, crew } = this
-    const { queue } = context
-    this.progress = 0
+  /** Ends each piece of work in turn. One that fails keeps its failure, and the rest go on. */
+  *run(plan: Work[]): Steps {
+    this.progress = this.tasksDone = 0
+    this.tasksInPlan = plan.reduce((sum, work) => sum + work.tasks.length - work.nextTask, 0)
     this.sliceEnd = performance.now() + this.sliceLeft
-    let lingering: Job | undefined
     // They wake while the first tasks run.
-    crew?.ring()
-    for (this.task = 0; this.task < queue.length; this.task++) {
-      if (this.task % 8 === 7 && performance.now() > this.sliceEnd) yield* this.pause(0)
-      const job = queue[this.task](crew?.isIdle())
-      if (!job) continue
-      const isAlone = !crew || (job.length < 2 && this.mayBlock && !job.lingers)
-      if (lingering && !(isAlone && job.overtakes)) {
-        yield* this.share(crew!, lingering)
-        lingering = undefined
-      }
-      if (isAlone) yield* this.runAlone(job)
-      else {
-        crew.post(context, job)
-        if (job.lingers) lingering = job
-        else yield* this.share(crew, job)
+    this.crew?.ring()
+    for (const work of plan) {
+      if (work.isOver) continue
+      this.work = work
+      try {
+        yield* this.runTasks(work)
+        this.work = undefined
+        work.end()
+      } catch (cause) {
+        yield* this.suspend()
+        work.end({ cause })
       }
     }
     this.sliceLeft = this.sliceEnd - performance.now()
   }
 
-  /** After a failure, waits for the lists that workers are in the middle of. */
-  *drain(): Steps {
-    const { crew } = this
-    if (!crew) return
-    crew.cancel()
-    const { unfinished, failures } = crew.board
-    while (!crew.end && (Atomics.load(unfinished, 0) || Atomics.load(failures, 0) > crew.errors.length))
-      yield new Promise((resolve) => setTimeout(resolve, 1))
-    Atomics.store(failures, 0, (crew.errors.length = 0))
+  /** Like `release` for whatever is under way, but the event loop runs while the workers end their lists. */
+  *suspend(): Steps {
+    this.withdraw()
+    while (this.crew?.isBusy()) yield new Promise((resolve) => setTimeout(resolve, 1))
+    if (this.work) this.release(this.work)
   }
 
-  private *runAlone(job: Job): Steps {
-    for (let i = 0; i < job.length; i++) {
-      if (performance.now() > this.sliceEnd) yield* this.pause(i / job.length)
-      this.runList(job[i])
-      job.follow?.(i + 1)
+  /** If that work is under way, this stops it and turns what is left back into tasks, which any runner can go on with. */
+  release(work: Work): void {
+    if (work !== this.work) return
+    const { crew, context } = this
+    this.withdraw()
+    while (crew?.isBusy()) if (this.mayBlock) crew.waitForLists(SLICE)
+    const rest = [this.posted, this.inHand].flatMap((open) => (open ? [() => restOf(open)] : []))
+    work.tasks.splice(work.nextTask, 0, ...rest)
+    this.work = this.posted = this.inHand = undefined
+
+    // Workers that were cut short may go on writing for a moment, so nothing more can be trusted to this memory.
+    if (crew?.end) context.lost = `This context was lost in the middle of drawing. ${crew.end.message}`
+    const cause = crew?.end ?? crew?.takeError()
+    if (cause) work.end({ cause })
+  }
+
+  private withdraw(): void {
+    if (this.posted) this.posted.started -= this.crew!.cancel()
+  }
+
+  private *runTasks(work: Work): Steps {
+    const { context, crew } = this
+    for (; work.nextTask < work.tasks.length; this.tasksDone++) {
+      if (this.tasksDone % TASKS_PER_CLOCK_READING === 1 && performance.now() > this.sliceEnd)
+        yield* this.pause(0)
+      const job = work.tasks[work.nextTask++](crew?.isIdle())
+      if (!job) continue
+      const open = (this.inHand = { job, started: 0 })
+      const isAlone = !crew || (job.length < 2 && this.mayBlock && !job.lingers)
+      if (this.posted && !(isAlone && job.overtakes)) yield* this.finishPosted(crew!)
+      if (isAlone) yield* this.runAlone(open)
+      else {
+        crew.post(context, job)
+        this.posted = { job, started: job.length }
+      }
+      this.inHand = undefined
+      if (!isAlone && !job.lingers) yield* this.finishPosted(crew)
     }
   }
 
-  /** Sees the job that the crew has to its end. */
-  private *share(crew: Crew, job: Job): Steps {
+  private *runAlone(open: OpenJob): Steps {
+    const { job } = open
+    while (open.started < job.length) {
+      if (performance.now() > this.sliceEnd) yield* this.pause(open.started / job.length)
+      this.runList(job[open.started++])
+      job.follow?.(open.started)
+    }
+  }
+
+  /** Sees the job that the crew has to its end, and takes a share of it. */
+  private *finishPosted(crew: Crew): Steps {
     const { heap } = this.context
     const { board } = crew
+    const { job } = this.posted!
     const table = board.tableEnd[0] - job.length
     let followed = 0
     let idleSince = 0
@@ -101,13 +149,13 @@ export class Scheduler {
           settle(board, 1)
         }
       } else if (now - (idleSince ||= now) >= crew.spin) {
-        if (this.mayBlock) Atomics.wait(board.unfinished, 0, left, this.sliceEnd - now)
+        if (this.mayBlock) crew.waitForLists(this.sliceEnd - now)
         else yield* this.pause(1 - left / job.length, waitAsync(board.unfinished, left))
       }
     }
-    if (!Atomics.load(board.failures, 0)) return
-    while (!crew.errors.length) yield nextTurn()
-    throw crew.errors[0]
+    this.posted = undefined
+    const error = crew.takeError()
+    if (error) throw error
   }
 
   private runList(call: number): void {
@@ -115,11 +163,23 @@ export class Scheduler {
     runCalls(heap.ints, kernelsById, scratch, call)
   }
 
+  /** `share` is how much of the current task is done. */
   private *pause(share: number, until = nextTurn()): Steps {
-    this.progress = Math.max((this.task + share) / this.context.queue.length, this.progress)
+    this.progress = Math.max(Math.min((this.tasksDone + share) / this.tasksInPlan, 1), this.progress)
     yield until
     this.sliceEnd = performance.now() + SLICE
+    // This only unwinds to `run`: the work has ended already, with an outcome of its own.
+    if (!this.work) throw new Error('Another call finished or dropped the work meanwhile.')
   }
+}
+
+/** The lists that were not started, as a job of their own. */
+function restOf({ job, started }: OpenJob): Job {
+  const rest: Job = Array.from(job).slice(started)
+  const { follow } = job
+  follow?.(started)
+  rest.follow = follow && ((done) => follow(started + done))
+  return rest
 }
 
 /** A timer may be held back for milliseconds, so it is the last resort: for jsdom, and for older dates of workerd. */

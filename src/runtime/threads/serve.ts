@@ -24,7 +24,7 @@ export interface Tools {
   runCalls: typeof runCalls
 }
 
-/** Sends `null` when it is ready, and after that only errors. */
+/** Sends one message, when it is ready. */
 export function serve(port: MessagePort, tools: Tools): void {
   const kernels = new Map<number, { name: string; run: Run }>()
   let updates = 0
@@ -50,8 +50,10 @@ export function serve(port: MessagePort, tools: Tools): void {
           tools.runCalls(ints, kernels, update.scratch, ints[entry])
           Atomics.store(ints, entry, 0)
         } catch (error) {
-          port.postMessage(error)
-          Atomics.add(board.failures, 0, 1)
+          if (Atomics.add(board.failures, 0, 1) === 0) {
+            const text = (error as Error).message + '\0'
+            for (let i = 0; i < text.length; i++) board.failureText[i] = text.charCodeAt(i)
+          }
           tools.settle(board, Atomics.exchange(board.unclaimed, 0, 0))
         }
         entry = 0

@@ -10,7 +10,7 @@ export interface Thread {
 }
 
 export interface Listeners {
-  message: (error: Error | null) => void
+  message: () => void
   death: (cause: unknown) => void
 }
 
@@ -35,7 +35,7 @@ export function spawn({ message, death }: Listeners): { thread: Thread; ready: (
   }
   const url = URL.createObjectURL(new Blob([program('self')], { type: 'text/javascript' }))
   const thread = new Worker(url, { name: 'softshade' })
-  thread.onmessage = ({ data }) => message(data)
+  thread.onmessage = message
   thread.onerror = (event) => death(event.message ?? 'it was refused; a CSP must allow `worker-src blob:`')
   return { thread, ready: () => URL.revokeObjectURL(url) }
 }
