@@ -1,23 +1,42 @@
 // Writes random well-typed programs that always end.
-import { seeded } from './run.ts'
+import { BUDGETS } from '../../../src/compiler/lower/budgets.ts'
+import { DESKTOP, HEAD, seeded, shaderOf } from './run.ts'
 
 const SCALARS = ['int', 'uint', 'float', 'bool']
 const VECTORS = { ivec3: ['int', 3], vec2: ['float', 2], vec3: ['float', 3] }
+/** On each side of the sizes at which the compiler keeps an array in another way. */
+const LENGTHS = [BUDGETS.selectedConstant, BUDGETS.selectedVariable, BUDGETS.clearedAtOnce].flatMap((n) => [
+  n,
+  n + 1,
+])
 const ARRAYS = {
-  'int[3]': ['int', 3],
-  'int[10]': ['int', 10],
+  ...Object.fromEntries([...LENGTHS, 10].map((length) => [`int[${length}]`, ['int', length]])),
+  'vec2[9]': ['vec2', 9],
   'vec2[2]': ['vec2', 2],
   'Item[3]': ['Item', 3],
 }
-const STRUCTS = { Item: { key: 'int', at: 'vec2', on: 'bool' }, Bag: { items: 'Item[3]', count: 'uint' } }
+const STRUCTS = {
+  Item: { key: 'int', at: 'vec2', on: 'bool' },
+  Bag: { items: 'Item[3]', count: 'uint' },
+  Crate: { label: 'Item', cells: 'int[10]', corners: 'vec2[9]' },
+}
 const ELEMENTS = { ...VECTORS, ...ARRAYS, mat2: ['vec2', 2] }
-const TYPES = [...SCALARS, 'int', 'int', 'float', ...Object.keys(ELEMENTS), ...Object.keys(STRUCTS)]
+const TYPES = [
+  ...SCALARS,
+  ...SCALARS,
+  'int',
+  'int',
+  'int',
+  'float',
+  ...Object.keys(ELEMENTS),
+  ...Object.keys(STRUCTS),
+]
 
+export const UNIFORM_DECLARATIONS = 'uniform int knob; uniform int table[10]; uniform vec3 tint;'
 const PRELUDE = `struct Item { int key; vec2 at; bool on; };
 struct Bag { Item items[3]; uint count; };
-uniform int knob;
-uniform int table[10];
-uniform vec3 tint;
+struct Crate { Item label; int cells[10]; vec2 corners[9]; };
+${UNIFORM_DECLARATIONS}
 const int PRIMES[10] = int[](2, 3, 5, 7, 11, 13, 17, 19, 23, 29);
 uint hash = 17u;
 int scramble(int n) { for (int i = 0; i < 4; i++) n = (n * 1103515245 + i) / 7 ^ n >> 3; return n; }
@@ -28,7 +47,8 @@ export const UNIFORMS = { knob: 3, table: [4, -7, 19, 0, 2, 255, 1, -1, 8, 3], t
 const INTS = [0, 0, 1, 1, 2, 3, 4, 5, 7, 8, 10, 16, 31, 255, 641, 65535, 2147483647]
 const FLOATS = ['0.0', '1.0', '2.0', '0.5', '0.1', '3.0', '4.0', '7.25', '1e3', '1e-3', '3e9']
 
-export function generate(seed) {
+/** `bulk` is one of `BULK`, whose code is added to the program. */
+export function generate(seed, bulk = () => ({})) {
   const below = seeded(seed)
   const pick = (list) => list[below(list.length)]
   const oneOf = (...choices) => pick(choices)()
@@ -88,12 +108,20 @@ export function generate(seed) {
     return below(5) ? `${text}` : `(-${text})`
   }
 
+  const partsOf = (type) =>
+    type in STRUCTS ? Object.values(STRUCTS[type]) : some(ELEMENTS[type][1], () => ELEMENTS[type][0])
+
+  const constant = (type) =>
+    SCALARS.includes(type) ? literal(type) : `${type}(${partsOf(type).map(constant).join(', ')})`
+
   function constructor(type, depth) {
     if (SCALARS.includes(type))
       return depth > 0 ? `${type}(${expression(pick(SCALARS), depth - 1)})` : literal(type)
-    const parts =
-      type in STRUCTS ? Object.values(STRUCTS[type]) : some(ELEMENTS[type][1], () => ELEMENTS[type][0])
-    return `${type}(${parts.map((part) => expression(part, Math.min(depth - 1, 1))).join(', ')})`
+    // Only a few parts of a long array are more than constants, which keeps programs short.
+    const parts = partsOf(type).map((part, _, { length }) =>
+      below(length) < 3 ? expression(part, Math.min(depth - 1, 1)) : constant(part),
+    )
+    return `${type}(${parts.join(', ')})`
   }
 
   function call(type, depth) {
@@ -176,16 +204,30 @@ export function generate(seed) {
       return Object.entries(STRUCTS[type])
         .map(([name, one]) => notes(`${text}.${name}`, one))
         .join('')
+    if (ELEMENTS[type]?.[1] > 4) {
+      const i = `i${names++}`
+      return `for (int ${i} = 0; ${i} < ${ELEMENTS[type][1]}; ${i}++) { ${notes(`${text}[${i}]`, ELEMENTS[type][0])} }`
+    }
     if (type in ELEMENTS)
       return some(ELEMENTS[type][1], (i) => notes(`${text}[${i}]`, ELEMENTS[type][0])).join('')
     return `note(${type === 'float' ? 'floatBitsToUint' : 'uint'}(${text}));`
   }
 
-  function declare(type, name = `v${names++}`) {
-    const text = `${type} ${name}${below(6) ? ` = ${expression(type, 2)}` : ''};`
-    variables.push({ name, type, writable: true })
+  /** One in three is never assigned, which lets the compiler treat it as a constant. */
+  function declare(type, { isConstant = !below(4), writable = below(3) > 0 } = {}) {
+    const name = `v${names++}`
+    const text = `${type} ${name}${below(6) ? ` = ${isConstant ? constant(type) : expression(type, 2)}` : ''};`
+    variables.push({ name, type, writable })
     return text
   }
+
+  /** Reads every variable from this one on, and an element that changes from pixel to pixel of those that have any. */
+  const noteFrom = (start) =>
+    variables
+      .slice(start)
+      .map(
+        ({ name, type }) => (type in ARRAYS ? notes(`${name}[x]`, ARRAYS[type][0]) : '') + notes(name, type),
+      )
 
   /** `jumps` lists the statements that may leave it. */
   function block(depth, jumps, count = 1 + below(3)) {
@@ -263,22 +305,28 @@ export function generate(seed) {
     return `${returns} ${name}(${parameters.map((one) => `${one.direction} ${one.type} ${one.name}`).join(', ')}) {\n${body}\n}`
   }
 
-  const globals = some(3, (i) => ({ name: `g${i}`, type: pick(TYPES), writable: true }))
-  variables.push(...globals, { name: 'x', type: 'int' }, { name: 'y', type: 'int' })
+  // Only desktop GLSL lets a global variable start with more than a constant.
+  const isDesktop = seed % 2 === 0
+  const declareGlobal = (types) => declare(pick(types), { isConstant: !isDesktop || below(3) > 0 })
+  variables.push({ name: 'x', type: 'int' }, { name: 'y', type: 'int' })
+  const firstDeclared = variables.length
+  const globals = [TYPES, TYPES, Object.keys({ ...ARRAYS, ...STRUCTS })].map(declareGlobal)
   const definitions = some(1 + below(4), (i) => define(`f${i}`))
+  const lateGlobal = declareGlobal(TYPES)
   calls = -4
   variables.push({ name: 'a', type: 'int', writable: true }, { name: 'b', type: 'vec3', writable: true })
   const locals = ['uint', pick(TYPES), pick(TYPES)].map((type) => declare(type))
-  const finish = variables.filter(({ writable }) => writable).map(({ name, type }) => notes(name, type))
+  const finish = noteFrom(firstDeclared)
+  const { declarations = '', statements = '' } = bulk(() => expression('int', 1))
   const body = some(3 + below(4), () => statement(3, [() => (below(3) ? 'hash++;' : 'return hash;')]))
-  return `${PRELUDE}int x, y;
-${globals.map(({ name, type }) => `${type} ${name};`).join('\n')}
-${definitions.join('\n')}
+  const text = `${PRELUDE}int x, y;
+${[...globals, ...definitions, lateGlobal, declarations].join('\n')}
 uint word(int column, int row) {
 x = column; y = row;
 int a = 3 * x - 4 * y;
 vec3 b = vec3(x, y, a) * 0.3;
-${[...locals, ...body, ...finish].join('\n')}
+${[...locals, statements, notes('a', 'int'), ...body, ...finish].join('\n')}
 return hash;
 }`
+  return shaderOf(text, isDesktop ? DESKTOP : HEAD)
 }

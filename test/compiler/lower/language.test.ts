@@ -15,9 +15,7 @@ import {
 import * as Op from '../../../src/ir/opcodes.ts'
 import { createTexture } from '../../../src/runtime/index.ts'
 import { bitsOf } from './references.ts'
-import { compileOrThrow, HEAD, irOf, runEveryWay, shaderOf } from './run.ts'
-
-const DESKTOP = '#version 460\n'
+import { compileOrThrow, DESKTOP, HEAD, irOf, runEveryWay, shaderOf } from './run.ts'
 
 /** The body runs for x from 0 on. */
 function expectWords(body, expected, { declarations = '', head = HEAD, uniforms = {} } = {}) {

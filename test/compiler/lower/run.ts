@@ -1,6 +1,7 @@
 // Runs a shader that gives one 32-bit word for each pixel.
 import { analyze } from '../../../src/compiler/analyze.ts'
 import { compile, formatDiagnostic } from '../../../src/compiler/index.ts'
+import { BUDGETS } from '../../../src/compiler/lower/budgets.ts'
 import { lower } from '../../../src/compiler/lower/index.ts'
 import { layOut } from '../../../src/compiler/reflect/place.ts'
 import { validate } from '../../../src/ir/validate.ts'
@@ -9,6 +10,7 @@ import { render } from '../../../src/runtime/index.ts'
 export const ENGINES = ['wasm', 'interpreter'] as const
 
 export const HEAD = '#version 320 es\nprecision highp float;\nprecision highp int;\n'
+export const DESKTOP = '#version 460\n'
 
 /** `text` defines `uint word(int x, int y)`. */
 export const shaderOf = (text, head = HEAD) => `${head}${text}
@@ -50,6 +52,17 @@ export function runEveryWay(source, width, height, uniforms = {}) {
       words: wordsOf(shader, width, height, { engine, uniforms }),
     }))
   })
+}
+
+/** Gives what `work` does while the compiler has these budgets in place of its own. */
+export function withBudgets(budgets, work) {
+  const own = { ...BUDGETS }
+  Object.assign(BUDGETS, budgets)
+  try {
+    return work()
+  } finally {
+    Object.assign(BUDGETS, own)
+  }
 }
 
 /** Mulberry32. Gives whole numbers below `count`. */

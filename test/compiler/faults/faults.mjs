@@ -1,0 +1,151 @@
+// Slips that a change to the compiler could make. `run.mjs` shows that the tests catch each one.
+import { fileURLToPath } from 'node:url'
+
+export const ROOT = fileURLToPath(new URL('../../../', import.meta.url))
+
+const RANDOM = 'lower/differential.test'
+const RULES = 'optimize/rules.test'
+const PASSES = 'optimize/passes.test'
+const CORNERS = 'optimize/corners.test'
+const MEMOS = 'optimize/memoize.test'
+const LANGUAGE = 'lower/language.test'
+const OPEN = 'lower/open-results.test'
+const SHORTCUTS = 'runtime/shortcuts.test'
+
+/** By file in `src`: what goes wrong, the right text, the wrong text, and the tests that catch it. */
+// prettier-ignore
+const TABLE = {
+  'compiler/optimize/branch.ts': [
+    ['swaps the sides of an AndNot', ': [zero, args[0]]', ': [args[0], zero]', RANDOM],
+    ['groups a select whose values come later', 'arg.id < selects[0].id', 'true', RANDOM],
+    ['starts a phi with the costly side', 'sides[i][isCostly.indexOf(false)] ?? zero', 'zero', RANDOM],
+    ['lets a lone Set reach all lanes', 'if (!isCostly.includes(false)) arms[0]', 'if (isCostly[0]) arms[0]', RANDOM],
+  ],
+  'compiler/optimize/carry.ts': [
+    ['sets ahead of an exit', 'isReadElsewhere ? lastExit : 0', '0', RANDOM],
+    ['forgets an outer loop', 'comesRoundAgain(phi, loop) || ', '', RANDOM],
+    ['sets while the old value is needed', 'Math.max(latest.get(phi) ?? 0, ', 'Math.max(', RANDOM],
+  ],
+  'compiler/optimize/coalesce.ts': [
+    ['hands outward across an exit', '!leavesBetween(breaks, inner, set)', 'true', RANDOM],
+    ['hands outward with another first value', 'first.imm === second.imm', 'true', RANDOM],
+    ['hands outward into a phi in use', '!accesses.get(outer)!.some(disturbs)', 'true', RANDOM],
+    ['lets a merged Set reach all lanes', 'access.imm = 0', 'access.imm += 0', RANDOM],
+    ['hands back across an exit', 'isReadElsewhere && leavesBetween(breaks, phi, handBack)', 'false', RANDOM],
+    ['takes over a phi that is read later', ' && accesses.get(earlier)!.at(-1) === phi.args[0]', '', RANDOM],
+  ],
+  'compiler/optimize/cost.ts': [
+    ['takes a texture read for free', '? 20 : 60', '? 0 : 0', PASSES],
+    ['charges for uniform work', 'if (!shape) return 0', '', PASSES],
+  ],
+  'compiler/optimize/division.ts': [
+    ['rounds a negative quotient down', 'b.iadd(x, b.and(b.ishr(x, 31), size - 1))', 'x', RULES],
+    ['takes too short a factor', '>= power) continue', '>= 2n * power) continue', RULES],
+  ],
+  'compiler/optimize/flatten.ts': [
+    ['runs effects in every lane', 'return false\n      if ((allowance', 'continue\n      if ((allowance', RANDOM],
+    ['ignores the second arm', '[body!, orElse!]', '[body!]', RANDOM],
+  ],
+  'compiler/optimize/memoize.ts': [
+    ['drops a key', '[block, ...keys]', '[block, ...keys.slice(1)]', MEMOS],
+    ['joins work of two levels', ' || (levels.get(arg) ?? 0) !== level', '', MEMOS],
+    ['shares a texture read whatever the active lanes', '+members.some(({ op }) => op === Op.Texture)', '0', MEMOS],
+  ],
+  'compiler/optimize/positions.ts': [
+    ['sees no outer loop', 'Op.Loop) return true', 'Op.Loop) return false', RANDOM],
+    ['sees no exit', 'breaks.some(', 'breaks.slice(0, 0).some(', RANDOM],
+  ],
+  'compiler/optimize/ranges.ts': [
+    ['lets a sum wrap round', '? range : ANY_INT', '? range : range', RULES],
+    ['shifts a negative number as if signed', 'op === Op.UShr && low < 0', 'false', RULES],
+    ['takes infinity times 0 for a number', ' && bitsToFloat(y.imm) !== 0', '', RULES],
+    ['looks at one side of a select for NaN', 'isNumber(args[1]) && isNumber(args[2])', 'isNumber(args[1])', RULES],
+    ['takes any product for a square', 'return args[0] === args[1]', 'return true', RULES],
+  ],
+  'compiler/optimize/rewrite.ts': [
+    ['lets a letter match two values', 'return matched[node.slot] === inst', 'return true', RULES],
+    ['commutes every op', '(commutative && match', '(args.length === 2 && match', RULES],
+  ],
+  'compiler/optimize/rules.ts': [
+    ['drops the addition of 0 to -0', 'isNeverNegativeZero(a) && a', 'a', RULES],
+    ['swaps the arguments of a minimum', "[FMin, 'b', 'a']", "[FMin, 'a', 'b']", RULES],
+    ['drops a clamp that is needed by one', 'intRange(a).high <= k.imm', 'intRange(a).high <= k.imm + 1', RULES],
+  ],
+  'compiler/optimize/sink.ts': [
+    ['sinks past the first use', 'a.rank > b.rank ? a : b', 'a.rank > b.rank ? b : a', RANDOM],
+    ['sinks into a loop', 'if (used.op === Op.Loop) best = undefined', 'if (used.op === Op.Loop) best ??= used', PASSES],
+    ['moves a read past a write', 'Op.isPure(inst.op) ? placeFor', 'Op.isPure(inst.op) || inst.op === Op.Read ? placeFor', RANDOM],
+  ],
+  'compiler/optimize/steps.ts': [
+    ['takes fine steps for coarse ones', 'rounds && !isFine(args[0])', 'rounds', MEMOS],
+    ['takes a phi for steady', 'inst.op === Op.Set ? inst.args[0] : inst', 'inst', MEMOS],
+  ],
+  'ir/dead-code.ts': [
+    ['drops a loop that may not end', ' || (op === Op.Loop && !inst.imm)', '', PASSES],
+    ['drops the exits of a region', '(op === Op.Set || op === Op.Break)', 'op === Op.Set', RANDOM],
+  ],
+  'compiler/lower/index.ts': [['makes no memos', "unit.stage === 'fragment'", 'false', MEMOS]],
+  'compiler/lower/survey.ts': [
+    ['puts a constant in memory', ' && !constants.has(variable)) inMemory', ') inMemory', RANDOM],
+    ['forgets what an inner loop assigns', 'for (const variable of loop.assigned) this.loops.at(-1)?.assigned.add(variable)', '', RANDOM],
+    ['forgets what a call assigns', 'for (const variable of other.writes) this.assign(variable)', '', RANDOM],
+    ['takes a moving bound for steady', '!assigned.has(variable) && ', '', PASSES],
+  ],
+  'compiler/lower/plan.ts': [
+    ['takes an assigned variable for a constant', 'variable.written || !value?.constant', '!value?.constant', RANDOM],
+    ['loses the globals that a call cannot pass', 'inMemory.add(variable)', '', RANDOM],
+  ],
+  'compiler/lower/entry.ts': [
+    ['skips the initialisers that are constant', "!== 'global' || !value) continue", "!== 'global' || !value || value.constant) continue", RANDOM],
+    ['leaves a global in memory uncleared', "...[...unit.plan.inMemory].filter(({ storage }) => storage === 'global'),", '', LANGUAGE],
+  ],
+  'compiler/lower/variables.ts': [
+    ['takes an assigned local for a constant', ' && !variable.written && ', ' && ', RANDOM],
+    ['leaves a local in memory uncleared', 'else memory.clear()', '', RANDOM],
+  ],
+  'compiler/lower/memory.ts': [
+    ['clears a word too few', 'b.repeat(0, size * WORD', 'b.repeat(WORD, size * WORD', RANDOM],
+    ['reads a table from the start of its struct', 'this.intern() + this.offset * WORD', 'this.intern()', RANDOM],
+  ],
+  'compiler/lower/references.ts': [
+    ['writes by the inner index alone', 'mask ? b.and(mask, chosen) : chosen', 'chosen', RANDOM],
+    ['lets an index go below 0', 'b.imax(index, 0)', 'index', RANDOM],
+  ],
+  'compiler/lower/calls.ts': [
+    ['lets a function change its caller’s array', 'isApart && (!isChanged || isOutput(parameter))', 'isApart', LANGUAGE],
+    ['shares one array between two parameters', '!mayOverlap(other) && ', '', LANGUAGE],
+    ['shares a global array that the function may write', "variable.storage !== 'local' || ", '', LANGUAGE],
+    ['takes back no global', 'used.filter((variable) => writes.has(variable))', '[]', RANDOM],
+  ],
+  'compiler/lower/flow.ts': [
+    ['shares a carried phi that one exit has changed', 'exits.every(', 'exits.some(', RANDOM],
+    ['lets any first Set reach all lanes', 'i === 0 && !exit && inputs[1] !== initial', 'i === 0 && !exit', RANDOM],
+    ['shares a phi by its last input alone', 'twin?.inputs.every((input, j) => input === inputs[j])', 'twin', RANDOM],
+  ],
+  'compiler/lower/statements.ts': [
+    ['makes an else of what follows any if', '(armJumps(statement) & tail) !== 0', 'true', RANDOM],
+    ['runs on through a long chain', 'if (!b.unreachable) flow.jump(end)', '', RANDOM],
+    ['enters a default that a later label matches', 'b.not(hasLabel(cases))', 'b.not(hasLabel(group))', RANDOM],
+  ],
+  'compiler/lower/loops.ts': [['takes every loop for finite', 'rounds !== undefined || (!!counter && isBounded(counter))', 'true', PASSES]],
+  'compiler/lower/counters.ts': [['takes a counter that can miss its bound for bounded', ' && !amount && ', ' && ', PASSES]],
+  'compiler/lower/handles.ts': [['drops the last sampler', 'candidate <= high', 'candidate < high', LANGUAGE]],
+  'compiler/lower/values.ts': [['shows the bits of a computed NaN', 'isLoaded || floatRange(value) ?', 'true ?', LANGUAGE]],
+  'compiler/lower/builtins/extremes.ts': [
+    ['puts the number second', 'better(y, left?.best ?? x)', 'better(left?.best ?? x, y)', OPEN],
+    ['chains a minimum to a maximum', 'chain?.direction === direction', 'chain', OPEN],
+  ],
+  'runtime/shader/expand.ts': [['runs a memo for every quad', 'if (kernel.quads === 1) return b.int(0)', 'return b.int(0)', SHORTCUTS]],
+  'runtime/pipeline/kernels.ts': [['has no kernel for a whole tile', 'whole: isPlain', 'whole: false', SHORTCUTS]],
+  'runtime/raster/bin.ts': [['finds no whole tile', 'if (!whole || !isWhole)', 'if (true)', SHORTCUTS]],
+}
+
+export const FAULTS = Object.entries(TABLE).flatMap(([path, rows]) =>
+  rows.map(([what, right, wrong, tests]) => ({
+    name: `${path} ${what}`,
+    file: `${ROOT}src/${path}`,
+    right,
+    wrong,
+    tests,
+  })),
+)

@@ -1,0 +1,44 @@
+// Plants each fault in turn, and fails unless the tests catch them all. An argument picks faults by a part of their names.
+import { spawnSync } from 'node:child_process'
+import { readFileSync } from 'node:fs'
+import { FAULTS, ROOT } from './faults.mjs'
+
+const stale = FAULTS.filter(({ file, right }) => readFileSync(file, 'utf8').split(right).length !== 2)
+for (const { name, right } of stale)
+  console.error(`${name} no longer applies: the file must have this once\n  ${right}`)
+if (stale.length) process.exit(1)
+
+const parts = process.argv.slice(2)
+const chosen = FAULTS.filter(({ name }) => !parts.length || parts.some((part) => name.includes(part)))
+
+/** The first test that fails. A file that does not even load is no catch. */
+function catcherOf({ name, tests }) {
+  const options = [
+    '--config',
+    'test/compiler/faults/vitest.config.ts',
+    '--project=node',
+    '--reporter=json',
+    '--bail=1',
+  ]
+  const { stdout } = spawnSync(
+    process.execPath,
+    ['node_modules/vitest/vitest.mjs', 'run', tests, ...options],
+    {
+      cwd: ROOT,
+      env: { ...process.env, FAULT: name },
+      maxBuffer: Infinity,
+    },
+  )
+  return JSON.parse(stdout)
+    .testResults.flatMap((file) => file.assertionResults)
+    .find(({ status }) => status === 'failed')
+}
+
+let caught = 0
+for (const fault of chosen) {
+  const catcher = catcherOf(fault)
+  if (catcher) caught++
+  console.log(catcher ? `caught  ${fault.name} (${catcher.title})` : `MISSED  ${fault.name}`)
+}
+console.log(`${caught} of ${chosen.length} faults caught`)
+process.exitCode = caught && caught === chosen.length ? 0 : 1
