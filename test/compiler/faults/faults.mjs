@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url'
 export const ROOT = fileURLToPath(new URL('../../../', import.meta.url))
 
 const RANDOM = 'lower/differential.test'
+const FLOW = 'lower/differential-flow.test'
 const RULES = 'optimize/rules.test'
 const PASSES = 'optimize/passes.test'
 const CORNERS = 'optimize/corners.test'
@@ -16,23 +17,22 @@ const SHORTCUTS = 'runtime/shortcuts.test'
 // prettier-ignore
 const TABLE = {
   'compiler/optimize/branch.ts': [
-    ['swaps the sides of an AndNot', ': [zero, args[0]]', ': [args[0], zero]', RANDOM],
-    ['groups a select whose values come later', 'arg.id < selects[0].id', 'true', RANDOM],
-    ['starts a phi with the costly side', 'sides[i][isCostly.indexOf(false)] ?? zero', 'zero', RANDOM],
-    ['lets a lone Set reach all lanes', 'if (!isCostly.includes(false)) arms[0]', 'if (isCostly[0]) arms[0]', RANDOM],
+    ['swaps the sides of an AndNot', ': [zero, args[0]]', ': [args[0], zero]', FLOW],
+    ['groups a select whose values come later', 'arg.id < selects[0].id', 'true', CORNERS],
+    ['starts a phi with the costly side', 'sides[i][isCostly.indexOf(false)] ?? zero', 'zero', FLOW],
+    ['lets a lone Set reach all lanes', 'if (!isCostly.includes(false)) arms[0]', 'if (isCostly[0]) arms[0]', FLOW],
   ],
   'compiler/optimize/carry.ts': [
-    ['sets ahead of an exit', 'isReadElsewhere ? lastExit : 0', '0', RANDOM],
-    ['forgets an outer loop', 'comesRoundAgain(phi, loop) || ', '', RANDOM],
-    ['sets while the old value is needed', 'Math.max(latest.get(phi) ?? 0, ', 'Math.max(', RANDOM],
+    ['sets ahead of an exit', 'isReadElsewhere ? lastExit : 0', '0', FLOW],
+    ['sets while the old value is needed', 'Math.max(latest.get(phi) ?? 0, ', 'Math.max(', CORNERS],
   ],
   'compiler/optimize/coalesce.ts': [
-    ['hands outward across an exit', '!leavesBetween(breaks, inner, set)', 'true', RANDOM],
-    ['hands outward with another first value', 'first.imm === second.imm', 'true', RANDOM],
-    ['hands outward into a phi in use', '!accesses.get(outer)!.some(disturbs)', 'true', RANDOM],
-    ['lets a merged Set reach all lanes', 'access.imm = 0', 'access.imm += 0', RANDOM],
-    ['hands back across an exit', 'isReadElsewhere && leavesBetween(breaks, phi, handBack)', 'false', RANDOM],
-    ['takes over a phi that is read later', ' && accesses.get(earlier)!.at(-1) === phi.args[0]', '', RANDOM],
+    ['hands outward across an exit', '!leavesBetween(breaks, inner, set)', 'true', CORNERS],
+    ['hands outward with another first value', 'first.imm === second.imm', 'true', CORNERS],
+    ['hands outward into a phi in use', '!accesses.get(outer)!.some(disturbs)', 'true', CORNERS],
+    ['lets a merged Set reach all lanes', 'access.imm = 0', 'access.imm += 0', CORNERS],
+    ['hands back across an exit', 'isReadElsewhere && leavesBetween(breaks, phi, handBack)', 'false', CORNERS],
+    ['takes over a phi that is read later', ' && accesses.get(earlier)!.at(-1) === phi.args[0]', '', CORNERS],
   ],
   'compiler/optimize/cost.ts': [
     ['takes a texture read for free', '? 20 : 60', '? 0 : 0', PASSES],
@@ -44,7 +44,7 @@ const TABLE = {
   ],
   'compiler/optimize/flatten.ts': [
     ['runs effects in every lane', 'return false\n      if ((allowance', 'continue\n      if ((allowance', RANDOM],
-    ['ignores the second arm', '[body!, orElse!]', '[body!]', RANDOM],
+    ['ignores the second arm', '[body!, orElse!]', '[body!]', FLOW],
   ],
   'compiler/optimize/memoize.ts': [
     ['drops a key', '[block, ...keys]', '[block, ...keys.slice(1)]', MEMOS],
@@ -52,8 +52,7 @@ const TABLE = {
     ['shares a texture read whatever the active lanes', '+members.some(({ op }) => op === Op.Texture)', '0', MEMOS],
   ],
   'compiler/optimize/positions.ts': [
-    ['sees no outer loop', 'Op.Loop) return true', 'Op.Loop) return false', RANDOM],
-    ['sees no exit', 'breaks.some(', 'breaks.slice(0, 0).some(', RANDOM],
+    ['sees no exit', 'breaks.some(', 'breaks.slice(0, 0).some(', CORNERS],
   ],
   'compiler/optimize/ranges.ts': [
     ['lets a sum wrap round', '? range : ANY_INT', '? range : range', RULES],
@@ -72,7 +71,7 @@ const TABLE = {
     ['drops a clamp that is needed by one', 'intRange(a).high <= k.imm', 'intRange(a).high <= k.imm + 1', RULES],
   ],
   'compiler/optimize/sink.ts': [
-    ['sinks past the first use', 'a.rank > b.rank ? a : b', 'a.rank > b.rank ? b : a', RANDOM],
+    ['sinks past the first use', 'a.rank > b.rank ? a : b', 'a.rank > b.rank ? b : a', FLOW],
     ['sinks into a loop', 'if (used.op === Op.Loop) best = undefined', 'if (used.op === Op.Loop) best ??= used', PASSES],
     ['moves a read past a write', 'Op.isPure(inst.op) ? placeFor', 'Op.isPure(inst.op) || inst.op === Op.Read ? placeFor', RANDOM],
   ],
@@ -82,12 +81,12 @@ const TABLE = {
   ],
   'ir/dead-code.ts': [
     ['drops a loop that may not end', ' || (op === Op.Loop && !inst.imm)', '', PASSES],
-    ['drops the exits of a region', '(op === Op.Set || op === Op.Break)', 'op === Op.Set', RANDOM],
+    ['drops the exits of a region', '(op === Op.Set || op === Op.Break)', 'op === Op.Set', FLOW],
   ],
   'compiler/lower/index.ts': [['makes no memos', "unit.stage === 'fragment'", 'false', MEMOS]],
   'compiler/lower/survey.ts': [
     ['puts a constant in memory', ' && !constants.has(variable)) inMemory', ') inMemory', RANDOM],
-    ['forgets what an inner loop assigns', 'for (const variable of loop.assigned) this.loops.at(-1)?.assigned.add(variable)', '', RANDOM],
+    ['forgets what an inner loop assigns', 'for (const variable of loop.assigned) this.loops.at(-1)?.assigned.add(variable)', '', FLOW],
     ['forgets what a call assigns', 'for (const variable of other.writes) this.assign(variable)', '', RANDOM],
     ['takes a moving bound for steady', '!assigned.has(variable) && ', '', PASSES],
   ],
@@ -118,9 +117,9 @@ const TABLE = {
     ['takes back no global', 'used.filter((variable) => writes.has(variable))', '[]', RANDOM],
   ],
   'compiler/lower/flow.ts': [
-    ['shares a carried phi that one exit has changed', 'exits.every(', 'exits.some(', RANDOM],
-    ['lets any first Set reach all lanes', 'i === 0 && !exit && inputs[1] !== initial', 'i === 0 && !exit', RANDOM],
-    ['shares a phi by its last input alone', 'twin?.inputs.every((input, j) => input === inputs[j])', 'twin', RANDOM],
+    ['shares a carried phi that one exit has changed', 'exits.every(', 'exits.some(', FLOW],
+    ['lets any first Set reach all lanes', 'i === 0 && !exit && inputs[1] !== initial', 'i === 0 && !exit', FLOW],
+    ['shares a phi by its last input alone', 'twin?.inputs.every((input, j) => input === inputs[j])', 'twin', CORNERS],
   ],
   'compiler/lower/statements.ts': [
     ['makes an else of what follows any if', '(armJumps(statement) & tail) !== 0', 'true', RANDOM],

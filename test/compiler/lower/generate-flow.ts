@@ -3,6 +3,15 @@
 import { UNIFORM_DECLARATIONS } from './generate.ts'
 import { seeded, shaderOf } from './run.ts'
 
+/** The body has the variables `a`, `b` and `c`, and `costly`, which keeps a branch from becoming selects. */
+export const flowShaderOf = (body) =>
+  shaderOf(`${UNIFORM_DECLARATIONS}
+uint costly(uint n) { return n / (n >> 9 | 3u) + n / (n >> 13 | 5u) * 77u + n % (n >> 5 | 7u) + n; }
+uint word(int x, int y) {
+uint a = uint(x * 77 + y * 1001), b = a * a >> 3, c = uint(y);
+${body}
+}`)
+
 export function generateFlow(seed) {
   const below = seeded(seed)
   const pick = (list) => list[below(list.length)]
@@ -13,7 +22,6 @@ export function generateFlow(seed) {
 
   const variable = () => pick(variables)
   const changed = (from) => `${from} * ${3 + 2 * below(9)}u + ${oneOf(variable, () => `${below(9)}u`)}`
-  /** `costly` keeps a branch from becoming selects. */
   const value = (from = variable()) =>
     oneOf(
       variable,
@@ -84,11 +92,5 @@ export function generateFlow(seed) {
   }
 
   const result = () => `return ${pick(['a ^ b * 7u ^ c * 31u', 'a ^ b * 7u ^ c * 31u', 'a + b * 5u', 'c'])};`
-  return shaderOf(`${UNIFORM_DECLARATIONS}
-uint costly(uint n) { return n / (n >> 9 | 3u) + n / (n >> 13 | 5u) * 77u + n % (n >> 5 | 7u) + n; }
-uint word(int x, int y) {
-uint a = uint(x * 77 + y * 1001), b = a * a >> 3, c = ${pick(['0u', 'uint(knob)', 'uint(y)'])};
-${some(2, () => statement(2, [result]))}
-${result()}
-}`)
+  return flowShaderOf(`c *= ${below(2)}u;\n${some(2, () => statement(2, [result]))}\n${result()}`)
 }
