@@ -48,7 +48,7 @@ const TABLE = {
   ],
   'compiler/optimize/memoize.ts': [
     ['drops a key', '[block, ...keys]', '[block, ...keys.slice(1)]', MEMOS],
-    ['joins work of two levels', ' || (levels.get(arg) ?? 0) !== level', '', MEMOS],
+    ['keeps in its block a result that is also used there', 'users.get(member)!.some(', 'users.get(member)!.every(', MEMOS],
     ['shares a texture read whatever the active lanes', '+members.some(({ op }) => op === Op.Texture)', '0', MEMOS],
   ],
   'compiler/optimize/positions.ts': [
@@ -73,7 +73,7 @@ const TABLE = {
   'compiler/optimize/sink.ts': [
     ['sinks past the first use', 'a.rank > b.rank ? a : b', 'a.rank > b.rank ? b : a', FLOW],
     ['sinks into a loop', 'if (used.op === Op.Loop) best = undefined', 'if (used.op === Op.Loop) best ??= used', PASSES],
-    ['moves a read past a write', 'Op.isPure(inst.op) ? placeFor', 'Op.isPure(inst.op) || inst.op === Op.Read ? placeFor', RANDOM],
+    ['moves a read past a write', 'Op.isPure(inst.op) ? placeFor', 'Op.isPure(inst.op) || inst.op === Op.Read ? placeFor', CORNERS],
   ],
   'compiler/optimize/steps.ts': [
     ['takes fine steps for coarse ones', 'rounds && !isFine(args[0])', 'rounds', MEMOS],
@@ -99,15 +99,15 @@ const TABLE = {
     ['leaves a global in memory uncleared', "...[...unit.plan.inMemory].filter(({ storage }) => storage === 'global'),", '', LANGUAGE],
   ],
   'compiler/lower/variables.ts': [
-    ['takes an assigned local for a constant', ' && !variable.written && ', ' && ', RANDOM],
+    ['takes an assigned local for a constant', ' && !variable.written && ', ' && ', LANGUAGE],
     ['leaves a local in memory uncleared', 'else memory.clear()', '', RANDOM],
   ],
   'compiler/lower/memory.ts': [
     ['clears a word too few', 'b.repeat(0, size * WORD', 'b.repeat(WORD, size * WORD', RANDOM],
-    ['reads a table from the start of its struct', 'this.intern() + this.offset * WORD', 'this.intern()', RANDOM],
+    ['reads a table from the start of its struct', 'this.intern() + this.offset * WORD', 'this.intern()', LANGUAGE],
   ],
   'compiler/lower/references.ts': [
-    ['writes by the inner index alone', 'mask ? b.and(mask, chosen) : chosen', 'chosen', RANDOM],
+    ['writes by the inner index alone', 'mask ? b.and(mask, chosen) : chosen', 'chosen', LANGUAGE],
     ['lets an index go below 0', 'b.imax(index, 0)', 'index', RANDOM],
   ],
   'compiler/lower/calls.ts': [
@@ -124,7 +124,7 @@ const TABLE = {
   'compiler/lower/statements.ts': [
     ['makes an else of what follows any if', '(armJumps(statement) & tail) !== 0', 'true', RANDOM],
     ['runs on through a long chain', 'if (!b.unreachable) flow.jump(end)', '', RANDOM],
-    ['enters a default that a later label matches', 'b.not(hasLabel(cases))', 'b.not(hasLabel(group))', RANDOM],
+    ['enters a default whatever the labels', 'b.not(hasLabel(cases))', 'b.int(-1)', LANGUAGE],
   ],
   'compiler/lower/loops.ts': [['takes every loop for finite', 'rounds !== undefined || (!!counter && isBounded(counter))', 'true', PASSES]],
   'compiler/lower/counters.ts': [['takes a counter that can miss its bound for bounded', ' && !amount && ', ' && ', PASSES]],

@@ -11,21 +11,20 @@ if (stale.length) process.exit(1)
 const parts = process.argv.slice(2)
 const chosen = FAULTS.filter(({ name }) => !parts.length || parts.some((part) => name.includes(part)))
 
-/** The first test that fails. A file that does not even load is no catch. */
-function catcherOf({ name, tests }) {
+/** The first of those tests that fails, with that fault or none. A file that does not even load is no catch. */
+function firstFailure(tests, fault = '') {
   const options = [
-    '--config',
-    'test/compiler/faults/vitest.config.ts',
+    '--config=test/compiler/faults/vitest.config.ts',
     '--project=node',
     '--reporter=json',
     '--bail=1',
   ]
   const { stdout } = spawnSync(
     process.execPath,
-    ['node_modules/vitest/vitest.mjs', 'run', tests, ...options],
+    ['node_modules/vitest/vitest.mjs', 'run', ...tests, ...options],
     {
       cwd: ROOT,
-      env: { ...process.env, FAULT: name },
+      env: { ...process.env, FAULT: fault },
       maxBuffer: Infinity,
     },
   )
@@ -34,9 +33,12 @@ function catcherOf({ name, tests }) {
     .find(({ status }) => status === 'failed')
 }
 
+const broken = firstFailure(new Set(chosen.map(({ tests }) => tests)))
+if (broken) throw new Error(`"${broken.fullName}" fails with no fault planted.`)
+
 let caught = 0
 for (const fault of chosen) {
-  const catcher = catcherOf(fault)
+  const catcher = firstFailure([fault.tests], fault.name)
   if (catcher) caught++
   console.log(catcher ? `caught  ${fault.name} (${catcher.title})` : `MISSED  ${fault.name}`)
 }

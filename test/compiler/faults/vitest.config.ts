@@ -3,11 +3,11 @@ import { mergeConfig } from 'vitest/config'
 import config from '../../../vitest.config.ts'
 import { FAULTS, ROOT } from './faults.mjs'
 
-const { file, right, wrong } = FAULTS.find(({ name }) => name === process.env.FAULT)
+const fault = FAULTS.find(({ name }) => name === process.env.FAULT)
 const plant = {
   name: 'plant-fault',
   enforce: 'pre',
-  transform: (code, id) => (id === file ? code.replace(right, () => wrong) : undefined),
+  transform: (code, id) => (id === fault?.file ? code.replace(fault.right, () => fault.wrong) : undefined),
 }
 
 export default mergeConfig(config, { root: ROOT, plugins: [plant] })

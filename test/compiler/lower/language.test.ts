@@ -32,7 +32,11 @@ describe('values', () => {
     ['the one overflowing division wraps', 'return uint((1 << 31) / (x - 1));', [2 ** 31, 2 ** 31, 2 ** 31]],
     ['shifts count modulo 32', 'return 1u << (31 + x);', [2 ** 31, 1, 2]],
     ['a float saturates as an int', 'return uint(int(float(x - 1) * 1e30));', [2 ** 31, 0, 2 ** 31 - 1]],
-    ['a computed NaN has one pattern', 'return floatBitsToUint(-sqrt(float(-1 - x)));', [0x7fc00000]],
+    [
+      'a computed NaN has one pattern',
+      'float nan = sqrt(float(-1 - x)); return floatBitsToUint(x > 0 ? nan : -nan);',
+      [0x7fc00000, 0x7fc00000],
+    ],
     ['negating zero gives minus zero', 'return floatBitsToUint(-float(x));', [2 ** 31]],
     ['pow is 1 for an exponent of 0', 'return uint(pow(float(x), float(y)));', [1, 1, 1]],
     [
@@ -66,6 +70,21 @@ describe('values', () => {
       [10, 5, 5],
     ],
     [
+      'a store with two changing indices reaches one element',
+      'uint a[2][2]; a[x][y] = 5u; return 10u * a[0][0] + a[1][0];',
+      [50, 5],
+    ],
+    [
+      'an array that starts constant can be assigned',
+      'uint a[9] = uint[](1u, 2u, 3u, 4u, 5u, 6u, 7u, 8u, 9u); a[x] += 10u; return a[1];',
+      [2, 12],
+    ],
+    [
+      'a default in the middle is entered from above, or when no label matches',
+      'uint r; switch (x) { case 2: r = 7u; default: r += 1u; case 1: r += 10u; break; case 3: r = 100u; } return r;',
+      [11, 10, 18, 100],
+    ],
+    [
       'a float counter rounds as it runs',
       'uint n; for (float t = 0.0; t < 1.0; t += 0.1) n++; return n;',
       [10],
@@ -95,6 +114,19 @@ describe('values', () => {
     expectWords(body, [101011, 101011], { declarations })
   })
 
+  test('an argument is a copy, even of an array that the function writes by another name', () => {
+    const declarations = `int global[12];
+      int byGlobal(int a[12], int i) { global[i] = 9; return a[i]; }
+      int byOutput(inout int a[12], inout int b[12], int i) { a[i] = 9; return b[i]; }`
+    const body =
+      'int a[12]; a[x] = 1; global[x] = 2; return uint(10 * byGlobal(global, x) + byOutput(a, a, x));'
+    expectWords(body, [21, 21], { declarations })
+  })
+
+  test('a global array starts at zero for every pixel', () => {
+    expectWords('return ++counts[x % 4];', Array(80).fill(1), { declarations: 'uint counts[12];' })
+  })
+
   test('a global starts from its initialiser, in order', () => {
     const declarations = 'uniform uint u; uint a = u + 1u; uint twice() { return a *= 2u; } uint b = twice();'
     expectWords('return 100u * a + b;', [808], { declarations, head: DESKTOP, uniforms: { u: 3 } })
@@ -105,7 +137,7 @@ describe('values', () => {
     test.each([
       ['when it is only read', `uint t[] = ${table};`, 't[x]'],
       ['when it is also written', `uint t[] = ${table};`, '(t[y + 3] = 0u) + t[x]'],
-      ['inside a struct', `struct S { int n; uint t[${length}]; }; S s = S(1, ${table});`, 's.t[x]'],
+      ['inside a struct', `struct S { int n; uint t[${length}]; }; S s = S(7, ${table});`, 's.t[x]'],
       ['inside an array', `uint t[2][${length}] = uint[][](${table}, ${table});`, 't[y + 1][x]'],
       ['in a function', `uint t[] = ${table}; uint at(int i) { return t[i]; }`, 'at(x)'],
       [

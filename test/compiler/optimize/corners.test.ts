@@ -28,7 +28,7 @@ test.each([
   ],
   [
     'the other side of a branch has set all lanes of the outer join',
-    'if ((x & 1) == 0) c = costly(a); else if (y > 1) c = costly(b); return c;',
+    'if ((x & 1) == 0) c = costly(a); else { c = 0u; if (y > 1) c = costly(b); } return c;',
   ],
   [
     'a lane leaves between an inner join and the outer one',
@@ -64,6 +64,10 @@ test.each([
       c = costly(next);
     }
     return c;`,
+  ],
+  [
+    'a branch needs what memory held before a write',
+    'uint list[12]; list[x] = a; uint old = list[y]; list[y] = 5u; if (x < 4) b = costly(old); return b + list[x];',
   ],
   [
     'two variables agree on the last way to a join, and not on the first',

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import * as Op from '../../../src/ir/opcodes.ts'
 import { countInstructions } from '../../../src/ir/print.ts'
 import { createTexture } from '../../../src/runtime/index.ts'
 import { irOf, runEveryWay, shaderOf } from '../lower/run.ts'
@@ -22,6 +23,16 @@ test.each([
   ['cells that depend on x alone', 's = noise(vec2(float(x) * 0.1, rounds));', 1],
   ['a branch that only some quads take', 'if ((x / 3 + y / 2) % 3 == 0) s = noise(p);', 1],
   ['a loop that lanes leave apart', 'for (int i = 0; i < rounds + x % 3; i++) s += noise(p * float(i));', 1],
+  [
+    'a place that a loop moves',
+    'vec2 q = vec2(0); for (int i = 0; i < rounds; i++) { s += noise(q); q += p; }',
+    1,
+  ],
+  [
+    'work on a cell’s hash and on a step that follows from it',
+    'float h = hash(floor(p)) * hash(floor(p) + 1.0); float k = floor(h * 3.0 + p.x); s = hash(vec2(k, h)) * hash(vec2(h, k)) + p.y;',
+    2,
+  ],
   [
     'results that a later loop reads',
     'float h = hash(floor(p)) * hash(floor(p) + 1.0); for (int i = 0; i < rounds; i++) s += s * h + p.x;',
@@ -48,3 +59,11 @@ test.each([
     's = hash(floor(gl_FragCoord.xy)) + hash(floor(gl_FragCoord.yx)) + noise(p * 500.0);',
   ],
 ])('%s gets no memo', (_, body) => expect(memosIn(sourceOf(body))).toBe(0))
+
+test.each([
+  ['texture(image, floor(p) / 8.0).r + p.x', 1],
+  ['noise(p)', 0],
+])('the memo of %s says whether it reads a texture', (value, reads) => {
+  const block = irOf(sourceOf(`s = ${value};`)).functions[0].find(({ op }) => op === Op.Block)
+  expect(block.body[0]).toMatchObject({ op: Op.Memo, imm: reads })
+})

@@ -135,6 +135,10 @@ describe('branches', () => {
     expect(placesOf(Op.Texture, lowered(body))).toEqual(expected)
   })
 
+  test('uniform work needs no branch, since a kernel does it once', () => {
+    expect(counts('if (v.x > 0.0) o.x = sin(u) * cos(u) * exp2(u);').If).toBeUndefined()
+  })
+
   test('work sinks past an exit that does not need it', () => {
     const body = 'for (int i = 0; i < n; i++) { float c = sin(o.x); if (o.x > u) break; o.x += c; }'
     const loop = lowered(body).functions[0].find(({ op }) => op === Op.Loop)
@@ -145,6 +149,8 @@ describe('branches', () => {
   test('a loop that is sure to end goes when nothing needs it, and any other stays', () => {
     expect(counts('float x; for (int i = 0; i < n; i++) x += v.x;')).toEqual({})
     expect(counts('float x; while (x < u) x += v.x;').Loop).toBe(1)
+    expect(counts('int end = n; for (int i = 0; i < end; i++) end += n;').Loop).toBe(1)
+    expect(counts('for (int i = 0; i < n; i += 2) {}').Loop).toBe(1)
   })
 })
 
