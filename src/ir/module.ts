@@ -3,6 +3,9 @@
 /** Raised whenever an older runtime could misread a module. */
 export const FORMAT = 1
 
+/** The length of `gl_ClipDistance`. */
+export const CLIP_DISTANCES = 8
+
 export type Stage = 'vertex' | 'geometry' | 'fragment' | 'compute'
 export type Precision = 'lowp' | 'mediump' | 'highp'
 

@@ -55,7 +55,10 @@ export function testDepthStencil(
   update = true,
 ): Inst {
   const { depthTest, depthWrite, stencil } = draw.state
-  const { quads, sample, covered, depth, isFront } = fragments
+  const { quads, sample, covered, isFront } = fragments
+  // Depths are kept as floats, so 16 bits mean rounding, before the test as on a GPU.
+  const [depth] =
+    draw.depthFormat?.name === 'depth16' ? draw.depthFormat.pack(b, [fragments.depth]) : [fragments.depth]
   let inFront = b.int(-1)
   let passed = covered
   const depthRows = rowsOf(b, draw, MAX_COLORS, quads, sample)

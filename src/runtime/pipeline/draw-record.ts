@@ -33,7 +33,7 @@ export function writeRecord(
   floats[depthRange + 1] = far
   floats[depthRange + 2] = far - near
   if (state.polygonOffset) {
-    const unit = target?.internal.depth?.surface.format.name === 'depth16' ? 2 ** -16 : 2 ** -23
+    const unit = target?.internal.depth?.surface.format.name === 'depth16' ? 1 / 0xffff : 2 ** -23
     floats.set([state.polygonOffset[0], state.polygonOffset[1] * unit], (record + DRAW.polygonOffset) >> 2)
   }
   if (state.blend) floats.set(state.blend.color, (record + DRAW.blendColor) >> 2)

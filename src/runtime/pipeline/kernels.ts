@@ -186,6 +186,7 @@ function pixelStateOf(
     state,
     varyings,
     formats,
+    depthFormat: depth?.surface.format,
     samples: target.samples,
     ragged,
     counts,

@@ -39,6 +39,7 @@ export interface PixelState {
   state: State
   varyings: Varyings
   formats: (Format | undefined)[]
+  depthFormat: Format | undefined
   samples: number
   /** Whether triangles must be cut at their bounds within a quad, and not just at their edges. */
   ragged: boolean

@@ -1,5 +1,5 @@
 // Lays out a shaded vertex in memory: its position, then what the fragment shader reads, in groups of four words.
-import type { Port, Reflection } from '../../ir/module.ts'
+import { CLIP_DISTANCES, type Port, type Reflection } from '../../ir/module.ts'
 import { roundUp } from '../heap.ts'
 import { shapeOfType } from '../shader/layout.ts'
 
@@ -8,6 +8,8 @@ export interface StoredVertex {
   sources: (number | undefined)[]
   /** In bytes. */
   stride: number
+  /** The words of `gl_ClipDistance`, if the vertex is to be rasterized and has any. */
+  clipDistances?: number[]
 }
 
 export interface Varyings extends StoredVertex {
@@ -65,6 +67,7 @@ export function layOutVaryings(
     if (slot !== undefined) words.set(slot, add(producer.builtins[name]))
   }
   const end = addGroups('flat')
+  const clipSlot = producer.builtins.gl_ClipDistance
   return {
     sources,
     words,
@@ -74,6 +77,10 @@ export function layOutVaryings(
     pointSize: hasPoints && 'gl_PointSize' in producer.builtins ? add(producer.builtins.gl_PointSize) : 0,
     pointCoord: pointSlot === undefined ? 0 : 4,
     primitiveId: words.get(consumer?.builtins.gl_PrimitiveID as number) ?? 0,
+    clipDistances:
+      clipSlot === undefined
+        ? undefined
+        : Array.from({ length: CLIP_DISTANCES }, (_, i) => add(clipSlot + i)),
     captured: captured.map((slots) => slots.map(add)),
     stride: roundUp(sources.length + 4, 4) * 4,
   }

@@ -83,7 +83,7 @@ export function vertexWords(
   record: Inst,
   { builtins }: Reflection,
   outputs: Inst[],
-  { sources, stride }: StoredVertex,
+  { sources, stride, clipDistances = [] }: StoredVertex,
 ): Inst[] {
   const output = (slot: number | undefined): Inst => outputs[slot!] ?? b.int(0)
   const clip = [0, 1, 2, 3].map((i) => output(builtins.gl_Position + i))
@@ -92,9 +92,13 @@ export function vertexWords(
     b.fadd(b.fmul(ndc, b.load(record, DRAW.scale + axis * 4)), b.load(record, DRAW.offset + axis * 4))
   const [x, y] = [0, 1].map((axis) => b.fsub(scaled(axis, b.fmul(clip[axis], reciprocal)), GUARD_CENTRE))
   const inBand = (value: Inst): Inst => b.flt(b.fabs(value), GUARD_REACH)
-  const inside = b.and(
+  const inView = b.and(
     b.and(inBand(x), inBand(y)),
     b.and(b.fle(b.fabs(clip[2]), clip[3]), b.flt(0, reciprocal)),
+  )
+  const inside = clipDistances.reduce(
+    (mask, word) => b.and(mask, b.fle(0, output(sources[word - 4]))),
+    inView,
   )
   const snap = (value: Inst): Inst => b.iadd(nearestInt(b, value), GUARD_CENTRE)
   const inWindow = [b.shl(snap(x), 1), snap(y), scaled(2, b.fmul(clip[2], reciprocal)), reciprocal]

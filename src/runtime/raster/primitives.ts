@@ -4,10 +4,14 @@ import type { Binner } from './bin.ts'
 import { GUARD_CENTRE, GUARD_REACH, SUBPIXELS } from './window.ts'
 
 const MAX_POINT_SIZE = 1024
+/** Near, far, and the guard band's four sides. */
+const VIEW_PLANES = 6
+/** An infinite clip distance counts as this, so that an edge still has a place where it crosses 0. */
+const FAR_AWAY = 2 ** 128
 
 /**
  * A vertex while it is clipped: x and y in subpixels, times w; clip z; w; then the words that are interpolated,
- * those without perspective times w too. So all of it is linear along an edge.
+ * those without perspective times w too; then any clip distances. So all of it is linear along an edge.
  */
 type Corner = number[]
 
@@ -131,17 +135,21 @@ function shifted(binner: Binner, vertex: number, dx: number, dy: number): number
 const withinBand = (value: number): number =>
   Math.min(Math.max(value, GUARD_CENTRE - GUARD_REACH), GUARD_CENTRE + GUARD_REACH)
 
-/** How far a corner is inside each of six planes: near, far, and the guard band's sides. */
+/** How far a corner is inside a plane. The planes of the view come first, and those of the clip distances follow. */
 function distance(corner: Corner, plane: number): number {
+  if (plane >= VIEW_PLANES) return corner[corner.length - 1 - (plane - VIEW_PLANES)]
   const value = plane < 2 ? corner[2] : (corner[(plane >> 1) - 1] - GUARD_CENTRE * corner[3]) / GUARD_REACH
   return corner[3] + (plane & 1 ? -value : value)
 }
 
-/** Clips a line or a triangle. Nothing is left of one with a position that is not finite. */
+/** Clips a line or a triangle. Nothing is left of one with a position that is not finite, or a clip distance of NaN. */
 function clip(binner: Binner, vertices: number[]): Corner[] {
   let polygon = vertices.map((vertex) => load(binner, vertex))
   if (!polygon.every(([x, y, z, w]) => Number.isFinite(x + y + z + w))) return []
-  for (let plane = 0; plane < 6 && polygon.length; plane++) {
+  const planes = VIEW_PLANES + (binner.options.varyings.clipDistances?.length ?? 0)
+  for (let plane = 0; plane < planes && polygon.length; plane++) {
+    if (polygon.every((corner) => distance(corner, plane) >= 0)) continue
+    if (polygon.some((corner) => Number.isNaN(distance(corner, plane)))) return []
     const kept: Corner[] = []
     polygon.forEach((here, i) => {
       const next = polygon[(i + 1) % polygon.length]
@@ -160,7 +168,7 @@ function clip(binner: Binner, vertices: number[]): Corner[] {
 
 function load({ heap, options }: Binner, vertex: number): Corner {
   const { ints, floats } = heap
-  const { linear, flat } = options.varyings
+  const { linear, flat, clipDistances = [] } = options.varyings
   const [at, scale, offset] = [
     vertex >> 2,
     (options.record + DRAW.scale) >> 2,
@@ -178,6 +186,7 @@ function load({ heap, options }: Binner, vertex: number): Corner {
     corner[2] = Math.min(Math.max((corner[2] - floats[offset + 2]) / floats[scale + 2] || 0, -1), 1) * w
   }
   for (let word = linear; word < flat; word++) corner[word] *= corner[3]
+  for (const word of clipDistances) corner.push(Math.min(Math.max(floats[at + word], -FAR_AWAY), FAR_AWAY))
   return corner
 }
 

@@ -2,7 +2,8 @@
  * A shaded vertex starts with its position, in one of two forms.
  *
  * - In the window: twice x, and y, as integers in subpixels; depth; and 1 / w.
- * - In clip space, if it lies outside the depth range or the guard band: x, y, z and w, with the lowest bit of x set.
+ * - In clip space, if it lies outside the depth range, the guard band or a plane of `gl_ClipDistance`: x, y, z and w,
+ *   with the lowest bit of x set.
  */
 
 import { checkInteger } from '../errors.ts'

@@ -1,5 +1,5 @@
 // The built-in variables and constants. One comes into being when the text first names it.
-import type { Stage } from '../../../ir/module.ts'
+import { CLIP_DISTANCES, type Stage } from '../../../ir/module.ts'
 import { requirementOf, type Feature } from '../../dialect.ts'
 import { words } from '../../parse/lexicon.ts'
 import type { Position } from '../../source.ts'
@@ -12,7 +12,6 @@ import { arrayOf, builtinType, FLOAT, INT, memberOf, structOf, vectorOf, type Ty
 export const TEXEL_OFFSET = 8
 export const GATHER_OFFSET = 32
 export const DRAW_BUFFERS = 8
-const CLIP_DISTANCES = 8
 export const WORK_GROUP_SIZE = [1024, 1024, 1024]
 export const WORK_GROUP_INVOCATIONS = 1024
 export const GEOMETRY_VERTICES = 256
