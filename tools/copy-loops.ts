@@ -1,15 +1,23 @@
 import MagicString from 'magic-string'
 import type { Plugin } from 'rollup'
-import { lanewise } from '../src/ir/lanes.ts'
+import { applyMeaning, loopOver } from '../src/kernels/engines/interpreter/steps.ts'
 
-/** Puts a copy of the interpreter's loop at each call of it: src/ir/lanes.ts says why. The copies gzip to almost nothing. */
+/** At least one for each of the interpreter's ops. They gzip to almost nothing. */
+const COPIES = 64
+
+/** Gives each of the interpreter's ops its own copy of the functions that run it. `copiesOf` says why. */
 export function copyLoops(): Plugin {
   return {
     name: 'copy-loops',
     transform: {
-      filter: { code: 'lanes.ts' },
+      filter: { id: /interpreter\/ops\.ts$/ },
       handler(code) {
-        const edited = new MagicString(code).replaceAll(/\blanewise(?=\()/g, () => `(${lanewise})`)
+        const edited = new MagicString(code)
+        for (const [name, original] of Object.entries({ loopOver, applyMeaning })) {
+          const call = `copiesOf(${name})`
+          if (!code.includes(call)) this.error(`Found no \`${call}\`, without which the interpreter is slow.`)
+          edited.replace(call, () => `copiesOf(${Array(COPIES).fill(original).join(',\n')})`)
+        }
         return { code: edited.toString(), map: edited.generateMap({ hires: 'boundary' }) }
       },
     },

@@ -1,7 +1,6 @@
-import { createInst, floatToBits, NO_ARGS, type Inst, type Scope } from './ir.ts'
-import { createStep, FOLDED, registers } from './lanes.ts'
+import { bitsToFloat, createInst, floatToBits, NO_ARGS, type Inst, type Scope } from './ir.ts'
 import * as Op from './opcodes.ts'
-import { primitiveOf, PRIMITIVES, type Primitive } from './primitives.ts'
+import { OPS, PRIMITIVES, type OpInfo } from './ops.ts'
 
 /** A number stands for a constant: a float where the op reads a float, and integer bits anywhere else. */
 export type Value = Inst | number
@@ -10,8 +9,6 @@ export type Value = Inst | number
 export type Rewrite = (b: Builder, op: number, args: Inst[]) => Inst | undefined
 
 type PrimitiveMethods = Record<keyof typeof PRIMITIVES, (...args: Value[]) => Inst>
-
-const FOLDING = /* @__PURE__ */ createStep(() => {}, [FOLDED, FOLDED + 1, FOLDED + 2, FOLDED + 3])
 
 // oxlint-disable-next-line no-unsafe-declaration-merging -- the static block below defines them
 export interface Builder extends PrimitiveMethods {}
@@ -27,7 +24,7 @@ export class Builder {
   position = 0
   protected readonly scopes: Scope[] = [{ body: this.body, depth: 0, region: undefined, ended: false }]
   readonly #constants = new Map<number, Inst>()
-  /** Pure instructions by hash, chained through `link`. */
+  /** Pure instructions by hash. One whose hash is taken goes under the next that is free. */
   readonly #known = new Map<number, Inst>()
   readonly #rewrite: Rewrite | undefined
 
@@ -62,10 +59,10 @@ export class Builder {
   add(op: number, args: Inst[] = NO_ARGS, imm = 0): Inst {
     // One offset that came as a float would make V8 box the field in every instruction.
     imm |= 0
-    const primitive = primitiveOf[op]
-    const simpler = primitive && (this.#fold(primitive, args) ?? this.#rewrite?.(this, op, args))
+    const info = OPS[op]
+    const simpler = info.meaning && (this.#fold(info, args) ?? this.#rewrite?.(this, op, args))
     if (simpler) return simpler
-    if (Op.isPure(op)) return this.#share(op, args, imm)
+    if (info.isPure) return this.#share(op, args, imm)
     const inst = this.#place(createInst(op, args, imm), this.scope)
     if (op === Op.Break) this.scope.ended = true
     return inst
@@ -169,6 +166,7 @@ export class Builder {
     return inst
   }
 
+  /** Gives an equal instruction that is still visible, or else a new one, outside every loop that it can leave. */
   #share(op: number, args: Inst[], imm: number): Inst {
     const { scopes } = this
     let hash = op ^ Math.imul(imm, -0x61c8864f)
@@ -178,39 +176,27 @@ export class Builder {
       hash = Math.imul(hash, 0x01000193) ^ arg.id
       if (arg.scope && arg.scope.depth > depth) depth = arg.scope.depth
     }
-    const first = this.#known.get((hash &= 0x3fffffff))
-    // Only the latest of equal instructions can still be visible.
-    for (let old = first; old; old = old.link) {
-      if (old.op !== op || old.imm !== imm || old.args.length !== args.length) continue
-      let same = 0
-      while (same < args.length && old.args[same] === args[same]) same++
-      if (same < args.length) continue
-      if (!old.scope || scopes[old.scope.depth] === old.scope) return old
-      break
-    }
+    hash = Math.imul(hash, -0x61c8864f) >>> 3
+    let old = this.#known.get(hash)
+    while (old && !isSame(old, op, args, imm)) old = this.#known.get(++hash)
+    if (old && (!old.scope || scopes[old.scope.depth] === old.scope)) return old
+
     const inst = createInst(op, args, imm)
-    inst.link = first
     this.#known.set(hash, inst)
-    if (Op.isLeaf(op)) return inst
+    if (OPS[op].isLeaf) return inst
     while (depth + 1 < scopes.length && scopes[depth + 1].region!.op !== Op.Loop) depth++
     return this.#place(inst, scopes[depth])
   }
 
-  #fold({ op, types, runs, commutative }: Primitive, args: Inst[]): Inst | undefined {
-    if (isConstant(args[0]) && args.every(isConstant)) {
-      args.forEach((arg, i) => (registers.ints[FOLDED + 1 + i] = arg.imm))
-      runs[0](FOLDING)
-      const isNaN = types[0] === 'f' && Number.isNaN(registers.floats[FOLDED])
-      return this.int(isNaN ? CANONICAL_NAN : registers.ints[FOLDED])
-    }
-    if (commutative && !isConstant(args[1]) && (isConstant(args[0]) || args[0].id > args[1].id))
+  #fold(info: OpInfo, args: Inst[]): Inst | undefined {
+    if (isConstant(args[0]) && args.every(isConstant)) return this.int(evaluate(info, args))
+    if (info.commutative && !isConstant(args[1]) && (isConstant(args[0]) || args[0].id > args[1].id))
       args.reverse()
     const a = args[0]
     const b = args.length > 1 && args[1]
-    if (op === Op.Select) return isConstant(a) ? args[a.imm ? 1 : 2] : b === args[2] ? b : undefined
+    if (info.op === Op.Select) return isConstant(a) ? args[a.imm ? 1 : 2] : b === args[2] ? b : undefined
     if (!b || !isConstant(b)) return undefined
-    if (b.imm === identityOf(op)) return a
-    return b.imm === (op === Op.Or ? -1 : op === Op.And || op === Op.IMul ? 0 : undefined) ? b : undefined
+    return b.imm === info.identity ? a : b.imm === info.absorbing ? b : undefined
   }
 }
 
@@ -218,11 +204,17 @@ export const CANONICAL_NAN = 0x7fc00000
 
 export const isConstant = (inst: Inst): boolean => inst.op === Op.Const
 
-/** The bits of the second argument that leave the first as it is. */
-function identityOf(op: number): number | undefined {
-  if (op === Op.FMul || op === Op.FDiv) return 0x3f800000
-  if (op === Op.IMul) return 1
-  if (op === Op.And) return -1
-  const zero = op === Op.IAdd || op === Op.ISub || op === Op.FSub || op === Op.Or || op === Op.Xor
-  return zero || (op >= Op.AndNot && op <= Op.UShr) ? 0 : undefined
+function isSame(inst: Inst, op: number, args: Inst[], imm: number): boolean {
+  if (inst.op !== op || inst.imm !== imm || inst.args.length !== args.length) return false
+  for (let i = 0; i < args.length; i++) if (inst.args[i] !== args[i]) return false
+  return true
+}
+
+/** The bits that a primitive gives for constant arguments. */
+function evaluate({ types, meaning }: OpInfo, args: Inst[]): number {
+  const [a, b, c] = args.map(({ imm }, i) =>
+    types[i + 1] === 'f' ? bitsToFloat(imm) : types[i + 1] === 'u' ? imm >>> 0 : imm,
+  )
+  const result = meaning!(a, b, c)
+  return types[0] !== 'f' ? result | 0 : Number.isNaN(result) ? CANONICAL_NAN : floatToBits(result)
 }

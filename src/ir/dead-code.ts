@@ -1,46 +1,45 @@
-import { walk, type Inst } from './ir.ts'
+import { listInOrder, NO_ARGS, tableFor, type Inst } from './ir.ts'
 import * as Op from './opcodes.ts'
+import { OPS } from './ops.ts'
 
-let pending: Inst[]
-/** The `Set`s of each phi and the `Break`s of each region, which matter only if it does. */
-let dependents: Map<Inst, Inst[]>
-
-/** Removes, in place, whatever no effect depends on. */
+/** Removes, in place, whatever no effect depends on. A loop that may never end counts as an effect. */
 export function removeDeadCode(body: Inst[]): void {
-  pending = []
-  dependents = new Map()
-  walk(body, note)
-  while (pending.length) pending.splice(0).forEach(keepSources)
-  sweep(body)
+  const all = listInOrder(body)
+  const isNeeded = new Uint8Array(all.length + 1)
+  const pending = NO_ARGS.slice()
+  // The `Set`s of a phi and the `Break`s of a region are needed only if it is. They form a linked list, by index.
+  const firstDependent = tableFor(all)
+  const nextDependent = tableFor(all)
+
+  for (let i = 0; i < all.length; i++) {
+    const inst = all[i]
+    const { op, args, index } = inst
+    if (OPS[op].hasEffect || (op === Op.Loop && !inst.imm)) pending.push(inst)
+    else if (op === Op.Set || op === Op.Break) {
+      nextDependent[index] = firstDependent[args[0].index]
+      firstDependent[args[0].index] = index
+    }
+  }
+
+  for (let inst; (inst = pending.pop());) {
+    const { args, parent, index } = inst
+    if (isNeeded[index]) continue
+    isNeeded[index] = 1
+    for (let i = 0; i < args.length; i++) if (!isNeeded[args[i].index]) pending.push(args[i])
+    if (parent && !isNeeded[parent.index]) pending.push(parent)
+    for (let next = firstDependent[index]; next; next = nextDependent[next]) pending.push(all[next - 1])
+  }
+  keepOnly(body, isNeeded)
 }
 
-function note(inst: Inst, region?: Inst): void {
-  const { op, args } = inst
-  inst.mark = 0
-  inst.link = region
-  if (Op.hasEffect(op) || (op === Op.Loop && !inst.imm)) keep(inst)
-  else if ((op === Op.Set || op === Op.Break) && !dependents.get(args[0])?.push(inst))
-    dependents.set(args[0], [inst])
-}
-
-function keep(inst: Inst): void {
-  if (!inst.mark && !Op.isLeaf(inst.op)) inst.mark = pending.push(inst)
-}
-
-function keepSources(inst: Inst): void {
-  inst.args.forEach(keep)
-  if (inst.link) keep(inst.link)
-  dependents.get(inst)?.forEach(keep)
-}
-
-function sweep(list: Inst[]): void {
+function keepOnly(list: Inst[], isNeeded: Uint8Array): void {
   let kept = 0
   for (let i = 0; i < list.length; i++) {
     const inst = list[i]
-    if (!inst.mark) continue
+    if (!isNeeded[inst.index]) continue
     list[kept++] = inst
-    if (inst.body) sweep(inst.body)
-    if (inst.orElse) sweep(inst.orElse)
+    if (inst.body) keepOnly(inst.body, isNeeded)
+    if (inst.orElse) keepOnly(inst.orElse, isNeeded)
   }
   list.length = kept
 }

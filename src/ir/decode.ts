@@ -12,7 +12,7 @@
 import type { Builder } from './builder.ts'
 import { NO_ARGS, type Inst, type Program } from './ir.ts'
 import * as Op from './opcodes.ts'
-import { primitiveOf } from './primitives.ts'
+import { OPS } from './ops.ts'
 
 export const DIGIT_BASE = 63
 export const MORE = 32
@@ -43,14 +43,14 @@ export class Decoder implements Omit<Program, 'functions'> {
   /** Builds the next function, or the next body of the one that has made `values`. */
   replay(b: Builder, expand: Expand, guardLoop?: GuardLoop, values: Inst[] = []): void {
     for (let op; (op = this.#next()) !== END;) {
-      const primitive = primitiveOf[op]
-      const imm = primitive ? 0 : this.#next()
+      const { meaning, arity, isRegion } = OPS[op] ?? damaged()
+      const imm = meaning ? 0 : this.#next()
       const args = NO_ARGS.slice()
-      for (let left = primitive ? primitive.types.length - 1 : op === Op.Const ? 0 : this.#next(); left--;) {
+      for (let left = meaning || op === Op.Const ? arity! : this.#next(); left--;) {
         args.push(values[values.length - this.#next()])
       }
-      if (op < Op.Block || op > Op.If) {
-        values.push(primitive ? b.add(op, args) : op === Op.Const ? b.int(imm) : expand(b, op, args, imm))
+      if (!isRegion) {
+        values.push(meaning ? b.add(op, args) : op === Op.Const ? b.int(imm) : expand(b, op, args, imm))
         continue
       }
       const guard = op === Op.Loop ? guardLoop?.(imm) : undefined
@@ -69,9 +69,13 @@ export class Decoder implements Omit<Program, 'functions'> {
   #next(): number {
     for (let value = 0, shift = 0; ; shift += 5) {
       const digit = this.#code.charCodeAt(this.#at++) - DIGIT_BASE
-      if (!(digit >= 0)) throw new Error('The compiled shader is damaged: build it again.')
+      if (!(digit >= 0)) damaged()
       value |= (digit % MORE) << shift
       if (digit < MORE) return value
     }
   }
+}
+
+function damaged(): never {
+  throw new Error('The compiled shader is damaged: build it again.')
 }

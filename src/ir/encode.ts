@@ -1,59 +1,60 @@
 // Writes the string that `Decoder` describes.
 import { DIGIT_BASE, END, MORE } from './decode.ts'
-import type { Inst, Program } from './ir.ts'
+import { listInOrder, tableFor, type Inst, type Program } from './ir.ts'
 import * as Op from './opcodes.ts'
-import { primitiveOf } from './primitives.ts'
-
-let text = ''
-/** How many instructions the function has so far, and the numbers of its constants. */
-let count = 0
-let constantNumbers: Map<number, number>
+import { OPS } from './ops.ts'
 
 export function encode({ functions, constants, privateBytes, sharedBytes }: Program): string {
-  text = ''
-  write(privateBytes)
-  write(sharedBytes)
-  write(constants.length)
-  constants.forEach(write)
-  write(functions.length)
-  for (const body of functions) {
-    count = 0
-    constantNumbers = new Map()
-    writeBody(body)
-  }
-  return text
+  const head = [privateBytes, sharedBytes, constants.length, ...constants, functions.length]
+  return head.map(digitsOf).join('') + functions.map((body) => new FunctionEncoder(body).text).join('')
 }
 
-function write(value: number): void {
+function digitsOf(value: number): string {
+  let text = ''
   for (; value >>> 5; value >>>= 5) text += String.fromCharCode(DIGIT_BASE + MORE + (value & (MORE - 1)))
-  text += String.fromCharCode(DIGIT_BASE + value)
+  return text + String.fromCharCode(DIGIT_BASE + value)
 }
 
-function writeBody(body: Inst[]): void {
-  body.forEach(writeInst)
-  write(END)
-}
+class FunctionEncoder {
+  text = ''
+  /** How many instructions are written, and the number that each got. Constants are written when first used. */
+  #count = 0
+  readonly #numbers: Int32Array
+  readonly #constantNumbers = new Map<number, number>()
 
-function writeInst(inst: Inst): void {
-  const { op, args } = inst
-  args.forEach(numberConstant)
-  write(op)
-  if (!primitiveOf[op]) {
-    write(inst.imm)
-    write(args.length)
+  constructor(body: Inst[]) {
+    this.#numbers = tableFor(listInOrder(body))
+    this.#writeBody(body)
   }
-  for (let i = 0; i < args.length; i++) write(count - args[i].mark)
-  inst.mark = count++
-  if (inst.body) writeBody(inst.body)
-  if (op === Op.If) writeBody(inst.orElse ?? [])
-}
 
-function numberConstant(value: Inst): void {
-  if (value.op !== Op.Const) return
-  if (!constantNumbers.has(value.imm)) {
-    constantNumbers.set(value.imm, count++)
-    write(Op.Const)
-    write(value.imm)
+  #writeBody(body: Inst[]): void {
+    for (let i = 0; i < body.length; i++) this.#writeInst(body[i])
+    this.text += digitsOf(END)
   }
-  value.mark = constantNumbers.get(value.imm)!
+
+  #writeInst(inst: Inst): void {
+    const { op, args } = inst
+    // Any new constant has to come first.
+    for (let i = 0; i < args.length; i++) this.#numberOf(args[i])
+    this.text += digitsOf(op)
+    if (!OPS[op].meaning) {
+      this.text += digitsOf(inst.imm)
+      this.text += digitsOf(args.length)
+    }
+    for (let i = 0; i < args.length; i++) this.text += digitsOf(this.#count - this.#numberOf(args[i]))
+    this.#numbers[inst.index] = this.#count++
+    if (inst.body) this.#writeBody(inst.body)
+    if (op === Op.If) this.#writeBody(inst.orElse ?? [])
+  }
+
+  #numberOf({ op, imm, index }: Inst): number {
+    if (op !== Op.Const) return this.#numbers[index]
+    let number = this.#constantNumbers.get(imm)
+    if (number === undefined) {
+      this.#constantNumbers.set(imm, (number = this.#count++))
+      this.text += digitsOf(Op.Const)
+      this.text += digitsOf(imm)
+    }
+    return number
+  }
 }

@@ -31,14 +31,12 @@ export interface Inst {
   id: number
   /** Where the builder put it. */
   scope: Scope | undefined
-  /** `PER_QUAD` and `PER_LANE` bits, once `findShapes` has run. */
+  /** Where its value may differ: `PER_COLUMN`, `PER_ROW` and `PER_LANE` bits, set by `findShapes`. */
   shape: number
-  /** Scratch space for the pass that is running. */
-  link: Inst | undefined
-  mark: number
-  /** An engine's class of registers for it, and its place there. */
-  home: number
-  place: number
+  /** Its place in program order, from 1, as of the last `listInOrder`. Passes index their tables by it. 0 for a leaf. */
+  index: number
+  /** The region that holds it, as of the last `listInOrder`. */
+  parent: Inst | undefined
 }
 
 /** A body under construction. */
@@ -66,6 +64,7 @@ export const PER_ROW = 2
 export const PER_QUAD = 3
 /** Between the lanes of a quad. */
 export const PER_LANE = 4
+export const VARYING = 7
 
 // A shader's memory spaces. Private and shared memory must be written before they are read.
 export const UNIFORMS = 0
@@ -98,6 +97,7 @@ export const IMAGE_STORE = 7
 /** `extra` is the constant index in `ATOMICS`, the value, and what to compare with. */
 export const IMAGE_ATOMIC = 8
 
+export const COMPARE_EXCHANGE = 5
 export const ATOMICS = [
   'add',
   'and',
@@ -111,9 +111,9 @@ export const ATOMICS = [
   'umax',
 ] as const
 
-let made = 0
+let nextId = 0
 
-/** Made as a rest parameter, it is to V8 the same kind of array as those that hold arguments. */
+/** An empty list. V8 gives a rest parameter the same hidden class as a list of instructions, which `[]` would not have. */
 export const NO_ARGS = /* @__PURE__ */ ((...args: Inst[]) => args)()
 
 export function createInst(op: number, args = NO_ARGS, imm = 0, body?: Inst[]): Inst {
@@ -124,21 +124,15 @@ export function createInst(op: number, args = NO_ARGS, imm = 0, body?: Inst[]): 
     body,
     orElse: undefined,
     position: 0,
-    id: made++,
+    id: nextId++,
     scope: undefined,
     shape: 0,
-    link: undefined,
-    mark: 0,
-    home: 0,
-    place: 0,
+    index: 0,
+    parent: undefined,
   }
 }
 
-/**
- * Visits instructions in program order, a region before its contents.
- * The passes that run at load keep their state in their module and their visitors at its top level: V8 would optimize a
- * closure anew for one kernel after another, which on one core takes longer than the passes do.
- */
+/** Visits instructions in program order, a region before its contents. */
 export function walk(body: Inst[], visit: (inst: Inst, region?: Inst) => void, region?: Inst): void {
   for (let i = 0; i < body.length; i++) {
     const inst = body[i]
@@ -146,6 +140,27 @@ export function walk(body: Inst[], visit: (inst: Inst, region?: Inst) => void, r
     if (inst.body) walk(inst.body, visit, inst)
     if (inst.orElse) walk(inst.orElse, visit, inst)
   }
+}
+
+/** Lists a function's instructions in program order, and brings each one's `index` and `parent` up to date. */
+export function listInOrder(body: Inst[], all: Inst[] = NO_ARGS.slice(), parent?: Inst): Inst[] {
+  for (let i = 0; i < body.length; i++) {
+    const inst = body[i]
+    inst.index = all.push(inst)
+    inst.parent = parent
+    if (inst.body) listInOrder(inst.body, all, inst)
+    if (inst.orElse) listInOrder(inst.orElse, all, inst)
+  }
+  return all
+}
+
+/** A number for each listed instruction, by `index`. All leaves share entry 0. */
+export const tableFor = (all: Inst[]): Int32Array => new Int32Array(all.length + 1)
+
+/** The `index` of the last instruction inside a region, or an instruction's own. */
+export function endOf(inst: Inst): number {
+  const last = inst.orElse?.at(-1) ?? inst.body?.at(-1)
+  return last ? endOf(last) : inst.index
 }
 
 const floatView = /* @__PURE__ */ new Float32Array(1)

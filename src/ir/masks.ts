@@ -1,130 +1,132 @@
 // Turns control flow that lanes disagree on into masks and selects. What is left branches for all lanes alike.
-import { createInst, NO_ARGS, PER_QUAD, type Inst } from './ir.ts'
+import { createInst, NO_ARGS, PER_QUAD, VARYING, type Inst } from './ir.ts'
 import * as Op from './opcodes.ts'
-import { findShapes, shapeOfResult, VARYING } from './shapes.ts'
+import { OPS } from './ops.ts'
+import { findShapes, shapeOfResult } from './shapes.ts'
 
 /** Up to this many instructions run even for quads that have no use for them: asking would cost more. */
 const CHEAP = 14
 
-/** A region that has a mask. Unless it is cheap, it is left once that is empty, so no loop runs for nobody. */
+/** An open region that only some lanes are in. */
 interface Masked {
   region: Inst
-  /** A phi if lanes may leave from inside another such region, and else a value. */
+  /** Those lanes: a phi if they may leave from inside another such region, and else a value. */
   mask: Inst
+  /** A region that is not cheap drops its idle quads, and is left once all are idle. So no loop runs for nobody. */
   isCheap: boolean
 }
 
-let masked: Masked[]
-let replaced: Map<Inst, Inst>
-let targets: Set<Inst>
-let out: Inst[]
-
 export function applyMasks(body: Inst[]): Inst[] {
-  masked = []
-  replaced = new Map()
-  targets = new Set()
   findShapes(body)
-  return collect(body)
+  return new Masking().convertBody(body)
 }
 
-function add(op: number, ...args: Inst[]): Inst {
-  const inst = createInst(op, args)
-  inst.shape =
-    op === Op.Var ? VARYING : op === Op.Set || op === Op.Break || op === Op.Focus ? 0 : shapeOfResult(inst)
-  out.push(inst)
-  return inst
-}
+class Masking {
+  readonly #open: Masked[] = []
+  /** The mask that stands for each `Active`. */
+  readonly #masks = new Map<Inst, Inst>()
+  /** The regions that something still jumps out of. */
+  readonly #targets = new Set<Inst>()
+  #out = NO_ARGS
 
-/** Converts a region's instructions. `any` is for a `Focus` ahead of them. */
-function collect(list: Inst[], owner?: Inst, any?: Inst | false): Inst[] {
-  const outer = out
-  const inner: Inst[] = (out = [])
-  if (any) leave(Op.Focus, owner!, any)
-  list.forEach(convert, owner)
-  out = outer
-  return inner
-}
-
-const active = (): Inst => {
-  const mask = masked.at(-1)?.mask ?? createInst(Op.Const, NO_ARGS, -1)
-  return mask.op === Op.Var ? add(Op.Get, mask) : mask
-}
-
-function maskRegion(region: Inst, mask: Inst, isNew: boolean): void {
-  const isCheap = costOf(region.op === Op.Loop ? [region] : region.body!) <= CHEAP
-  const list = region.body!
-  masked.push({ region, mask: losesLanes(list) ? add(Op.Var, mask) : mask, isCheap })
-  const any = isNew && !isCheap && add(Op.Any, mask)
-  region.shape = VARYING
-  region.body = collect(list, region, any)
-  masked.pop()
-  place(region)
-}
-
-function maskArm(arm: Inst[] | undefined, op: number, condition: Inst): void {
-  if (!arm?.length) return
-  maskRegion(
-    createInst(Op.Block, NO_ARGS, 0, arm),
-    op === Op.And && !masked.length ? condition : add(op, active(), condition),
-    true,
-  )
-}
-
-function maskBreak(target: Inst, owner: Inst | undefined): void {
-  const leaving = active()
-  const crossed = masked.slice(masked.findLastIndex(({ region }) => region === target))
-  const innermost = crossed.pop()!.region
-  const staying = crossed.map(({ mask }) => add(Op.AndNot, add(Op.Get, mask), leaving))
-  crossed.forEach(({ mask }, i) => add(Op.Set, mask, staying[i]))
-  crossed.forEach(({ region, isCheap }, i) => isCheap || leave(Op.Focus, region, add(Op.Any, staying[i])))
-  jump(innermost, owner)
-}
-
-function leave(op: number, region: Inst, ...rest: Inst[]): void {
-  targets.add(region)
-  add(op, region, ...rest)
-}
-
-/** A jump from the end of a block's own body goes nowhere. */
-function jump(region: Inst, owner: Inst | undefined): void {
-  if (region !== owner || region.op === Op.Loop) leave(Op.Break, region)
-}
-
-/** A block that nothing leaves is just its instructions. */
-function place(inst: Inst): void {
-  for (const each of inst.op === Op.Block && !targets.has(inst) ? inst.body! : [inst]) out.push(each)
-}
-
-function maskSet([phi, value]: Inst[]): void {
-  const [mask, old] = [active(), add(Op.Get, phi)]
-  const isZero = value.op === Op.Const && !value.imm
-  add(Op.Set, phi, isZero ? add(Op.AndNot, old, mask) : add(Op.Select, mask, value, old))
-}
-
-/** `this` is the region that holds it. */
-function convert(this: Inst | undefined, inst: Inst): void {
-  const { op, args, shape, body, orElse } = inst
-  for (let i = 0; i < args.length; i++) if (args[i].op === Op.Active) args[i] = replaced.get(args[i])!
-  if (op === Op.Active) replaced.set(inst, active())
-  // Code that was split at barriers comes by a second time.
-  else if (op === Op.Focus) {
-    args[0].shape = VARYING
-    leave(op, args[0], args[1])
-  } else if (shape && op === Op.Set) maskSet(args)
-  else if (op === Op.Break) (shape ? maskBreak : jump)(args[0], this)
-  else if (!body) out.push(inst)
-  else if (!shape) convertRegion(inst)
-  else if (op !== Op.If) maskRegion(inst, active(), false)
-  else {
-    maskArm(body, Op.And, args[0])
-    maskArm(orElse, Op.AndNot, args[0])
+  /** Converts the instructions of `owner`. With an `Any`, a `Focus` on it goes ahead of them. */
+  convertBody(list: Inst[], owner?: Inst, any?: Inst): Inst[] {
+    const outer = this.#out
+    const inner = (this.#out = NO_ARGS.slice())
+    if (any) this.#leave(Op.Focus, owner!, any)
+    for (let i = 0; i < list.length; i++) this.#convert(list[i], owner)
+    this.#out = outer
+    return inner
   }
-}
 
-function convertRegion(region: Inst): void {
-  region.body = collect(region.body!, region)
-  region.orElse &&= collect(region.orElse, region)
-  place(region)
+  #convert(inst: Inst, owner: Inst | undefined): void {
+    const { op, args, shape, body, orElse } = inst
+    for (let i = 0; i < args.length; i++) if (args[i].op === Op.Active) args[i] = this.#masks.get(args[i])!
+    if (op === Op.Active) this.#masks.set(inst, this.#active())
+    else if (op === Op.Focus) {
+      // A memo brings its own, as does code that was masked before it was split at barriers.
+      args[0].shape = VARYING
+      this.#leave(op, args[0], args[1])
+    } else if (op === Op.Set && shape) this.#maskSet(args[0], args[1])
+    else if (op === Op.Break) this.#jump(shape ? this.#dropLanes(args[0]) : args[0], owner)
+    else if (!body) this.#out.push(inst)
+    else if (!shape) {
+      inst.body = this.convertBody(body, inst)
+      inst.orElse &&= this.convertBody(inst.orElse, inst)
+      this.#place(inst)
+    } else if (op === Op.If) {
+      this.#maskArm(body, Op.And, args[0])
+      this.#maskArm(orElse, Op.AndNot, args[0])
+    } else this.#maskRegion(inst, this.#active(), false)
+  }
+
+  #add(op: number, ...args: Inst[]): Inst {
+    const inst = createInst(op, args)
+    inst.shape = op === Op.Var ? VARYING : OPS[op].hasResult ? shapeOfResult(inst) : 0
+    this.#out.push(inst)
+    return inst
+  }
+
+  /** The lanes that have come this way. */
+  #active(): Inst {
+    const mask = this.#open.at(-1)?.mask ?? createInst(Op.Const, NO_ARGS, -1)
+    return mask.op === Op.Var ? this.#add(Op.Get, mask) : mask
+  }
+
+  /** `isNarrower` says that the mask may leave out quads that were active until here. */
+  #maskRegion(region: Inst, mask: Inst, isNarrower: boolean): void {
+    const list = region.body!
+    const isCheap = costOf(region.op === Op.Loop ? [region] : list) <= CHEAP
+    this.#open.push({ region, mask: losesLanes(list) ? this.#add(Op.Var, mask) : mask, isCheap })
+    const any = isNarrower && !isCheap ? this.#add(Op.Any, mask) : undefined
+    region.shape = VARYING
+    region.body = this.convertBody(list, region, any)
+    this.#open.pop()
+    this.#place(region)
+  }
+
+  /** One side of an `If` becomes a block. `op` combines the active lanes with the condition. */
+  #maskArm(arm: Inst[] | undefined, op: number, condition: Inst): void {
+    if (!arm?.length) return
+    const mask = op === Op.And && !this.#open.length ? condition : this.#add(op, this.#active(), condition)
+    this.#maskRegion(createInst(Op.Block, NO_ARGS, 0, arm), mask, true)
+  }
+
+  #maskSet(phi: Inst, value: Inst): void {
+    const mask = this.#active()
+    const old = this.#add(Op.Get, phi)
+    const isZero = value.op === Op.Const && !value.imm
+    this.#add(Op.Set, phi, isZero ? this.#add(Op.AndNot, old, mask) : this.#add(Op.Select, mask, value, old))
+  }
+
+  /** Takes the active lanes out of the masks of all regions up to `target`. Gives the innermost, which all of its lanes leave. */
+  #dropLanes(target: Inst): Inst {
+    const leaving = this.#active()
+    const crossed = this.#open.slice(this.#open.findLastIndex(({ region }) => region === target))
+    const innermost = crossed.pop()!.region
+    const staying = crossed.map(({ mask }) => this.#add(Op.AndNot, this.#add(Op.Get, mask), leaving))
+    crossed.forEach(({ mask }, i) => this.#add(Op.Set, mask, staying[i]))
+    crossed.forEach(({ region, isCheap }, i) => {
+      if (!isCheap) this.#leave(Op.Focus, region, this.#add(Op.Any, staying[i]))
+    })
+    return innermost
+  }
+
+  #leave(op: number, region: Inst, ...rest: Inst[]): void {
+    this.#targets.add(region)
+    this.#add(op, region, ...rest)
+  }
+
+  /** A jump from the end of a block's own body would go nowhere, and is left out. */
+  #jump(region: Inst, owner: Inst | undefined): void {
+    if (region !== owner || region.op === Op.Loop) this.#leave(Op.Break, region)
+  }
+
+  /** A block that nothing leaves is just its instructions. */
+  #place(region: Inst): void {
+    if (region.op !== Op.Block || this.#targets.has(region)) this.#out.push(region)
+    else for (const inst of region.body!) this.#out.push(inst)
+  }
 }
 
 /** Whether a masked region nested in the list has a `Break`. */
@@ -136,7 +138,7 @@ function losesLanes(list: Inst[] = [], isNested = false): boolean {
   )
 }
 
-/** Stops counting past `CHEAP`. */
+/** How many instructions run for each quad. It stops counting past `CHEAP`. */
 function costOf(list: Inst[] = []): number {
   let cost = 0
   for (const { op, shape, body, orElse } of list) {

@@ -1,6 +1,7 @@
+// The number of each op, and what its operands are. ops.ts has their properties.
 // Opcodes below 128 are stored in published modules: never change or reuse one. Those below 32 encode shortest.
 
-// Primitives, which `primitives.ts` defines.
+// Primitives: pure functions of one lane.
 export const FAdd = 1
 export const FSub = 2
 export const FMul = 3
@@ -106,6 +107,7 @@ export const Interpolate = 71
 export const SampleOffset = 72
 export const Emit = 73
 export const EndPrimitive = 74
+/** In a kernel it has no code of its own: all quads finish what comes before it, as at any uniform effect. */
 export const Barrier = 75
 /**
  * `(block, ...keys)`, first in that block: all the rest of it is pure, and depends only on the keys and on uniforms.
@@ -118,7 +120,7 @@ export const Memo = 76
 
 /** The kernel's argument `imm`. */
 export const Param = 128
-/** The quad's number in its batch, or its column or row there: `imm` is the shape. Only ops by row may read a row's. */
+/** The quad's number in its batch, or its column or row there: `imm` is the shape. */
 export const QuadIndex = 129
 /** The lane's number in its quad. */
 export const LaneIndex = 130
@@ -126,7 +128,10 @@ export const LaneIndex = 130
 export const Extract = 131
 /** `(mask)`: a bit for each lane of the quad. */
 export const LaneBits = 132
-/** `(mask)`: whether it is set in any lane, active or not, of a quad that matters. An `imm` of 1 is cheaper, but no use to `Focus`. */
+/**
+ * `(mask)`: whether it is set in any lane, active or not, of any quad that runs. With an `imm` of 0 it also notes in
+ * which quads, for a `Focus`; 1 saves that work.
+ */
 export const Any = 133
 /** `(address)`: a word, at any alignment, that does not change while the kernel runs. */
 export const Load = 134
@@ -153,49 +158,22 @@ export const Trap = 145
 /** `(address, value, comparand)`: entry `imm` of `ATOMICS`, one of the first six, lane after lane. */
 export const Exchange = 146
 /** `(count)`: until the next one, only that many quads run, from 1 up to a whole batch. */
-export const Narrow = 152
+export const Narrow = 147
 /**
- * `(region, any)`, straight after that `Any`: the quads in which it found nothing no longer matter until the region
- * ends, so an engine may skip them. If none is left, it breaks. Such a region has a shape.
+ * `(region, test)`, straight after that `Any` or `Memo`: an engine may skip the quads in which the test found nothing,
+ * until the region ends. If none is left, it breaks out of the region.
  */
-export const Focus = 170
-/** A region of the wasm engine's own. */
-export const Sweep = 171
-// Primitives on the two 16-bit halves of a word, which the runtime's textures define.
-export const Interleave16 = 148
-export const Mul16 = 149
-export const UShr16 = 150
-export const Dot16 = 151
-export const LowHalves = 153
-export const HighHalves = 154
+export const Focus = 148
+/** A loop that runs its body for one quad after another: all, or one of each column or row, as the shape in `imm` says. */
+export const Sweep = 149
+/** Code within which an engine keeps uniform values in registers. As with `Sweep`, its values are visible after it. */
+export const Part = 150
+/** `(a, b)`: lane i of a quad takes 16-bit half i of a's first two lanes, and above it that of b's. */
+export const Interleave16 = 151
 
-/** Whether it is in no body. */
-export const isLeaf = (op: number): boolean => op === Const || (op >= Param && op <= LaneIndex)
-
-/** Whether it must run even when nothing uses its value. Regions, `Break` and `Set` matter only through others. */
-export const hasEffect = (op: number): boolean =>
-  op === Output ||
-  op === Pass ||
-  op === Call ||
-  op === Write ||
-  op === Atomic ||
-  op === Image ||
-  op === Discard ||
-  (op >= Emit && op <= Barrier) ||
-  (op >= Store && op <= StorePairs) ||
-  op === Trap ||
-  op === Narrow ||
-  op === Focus ||
-  op === Exchange
-
-/** Whether it gives the same value wherever it stands. */
-export const isPure = (op: number): boolean =>
-  !(
-    (op >= Var && op <= Break) ||
-    op === Take ||
-    op === Memo ||
-    op === Read ||
-    (op >= Reload && op <= Ordered) ||
-    op === Any ||
-    hasEffect(op)
-  )
+// Primitives on the two 16-bit halves of a word, for filtering textures.
+export const Mul16 = 152
+export const UShr16 = 153
+export const Dot16 = 154
+export const LowHalves = 155
+export const HighHalves = 156

@@ -1,15 +1,14 @@
 // The IR as text, for people. Values are numbered in order, so equal programs print the same.
 import { bitsToFloat, MODES, walk, type Inst, type Program } from './ir.ts'
 import * as Op from './opcodes.ts'
-import { primitiveOf } from './primitives.ts'
+import { OPS } from './ops.ts'
 
-let names: Map<unknown, string> | undefined
+const NAMES = /* @__PURE__ */ (() =>
+  new Map<number, string>(Object.entries(Op).map(([name, op]) => [op, name])))()
 
-export function nameOf(op: number): string {
-  names ??= new Map(Object.entries(Op).map(([name, code]) => [code, name]))
-  return names.get(op) ?? `Op${op}`
-}
+export const nameOf = (op: number): string => NAMES.get(op) ?? `Op${op}`
 
+const DOMAINS = ['once', 'columns', 'rows', 'quads']
 const SPACES = ['uniforms', 'constants', 'private', 'shared']
 const TEXTURE_MODES = ['sample', 'lod', 'grad', 'fetch', 'size', 'gather', 'queryLod', 'store', 'atomic']
 
@@ -23,8 +22,8 @@ export function print(program: Pick<Program, 'functions'>, sourceOf?: (position:
       return `${inst.op === Op.Var ? '$' : inst.body ? '@' : '%'}${numbers.get(inst)}`
     }
     const operand = (user: Inst, arg: Inst, i: number): string => {
-      if (arg.op === Op.Const) return constant(arg.imm, primitiveOf[user.op]?.types[i + 1])
-      return Op.isLeaf(arg.op) ? `${nameOf(arg.op)}[${arg.imm}]` : label(arg)
+      if (arg.op === Op.Const) return constant(arg.imm, OPS[user.op].types[i + 1])
+      return OPS[arg.op].isLeaf ? `${nameOf(arg.op)}[${arg.imm}]` : label(arg)
     }
     let shown: string | undefined
     const printBody = (body: Inst[], indent: string): void => {
@@ -56,14 +55,11 @@ export function countInstructions({ functions }: Pick<Program, 'functions'>): Re
   return Object.fromEntries([...counts].sort((a, b) => b[1] - a[1]))
 }
 
-const hasLabel = (op: number): boolean =>
-  op === Op.Atomic ||
-  op === Op.Image ||
-  op === Op.Exchange ||
-  !(Op.hasEffect(op) || op === Op.Set || op === Op.If || op === Op.Break)
+const hasLabel = (op: number): boolean => OPS[op].hasResult || op === Op.Block || op === Op.Loop
 
 function immediate({ op, imm }: Inst): string {
-  if (op === Op.Lookup || (op >= Op.Read && op <= Op.SpaceSize))
+  if (op === Op.Sweep) return `[${DOMAINS[imm]}]`
+  if (OPS[op].accessesSpace || op === Op.SpaceSize)
     return `[${SPACES[imm] ?? `block ${imm - SPACES.length}`}]`
   if (op === Op.Texture || op === Op.Image)
     return `[${Math.floor(imm / MODES)}, ${TEXTURE_MODES[imm % MODES]}]`

@@ -1,48 +1,46 @@
 // Uniformity analysis: which values may differ between lanes, and where lanes may part ways.
-import { PER_LANE, PER_QUAD, walk, type Inst } from './ir.ts'
+import { endOf, listInOrder, PER_LANE, tableFor, VARYING, type Inst } from './ir.ts'
 import * as Op from './opcodes.ts'
-
-export const VARYING = PER_QUAD | PER_LANE
-
-let position = 0
-let changed = false
+import { OPS } from './ops.ts'
 
 /**
  * Sets `shape` throughout a function. A region gets one if it needs a mask: an `If` that lanes disagree on,
  * or a region that some leave early. A `Set` or `Break` gets one if only some of the lanes concerned come by.
  */
 export function findShapes(body: Inst[]): void {
-  position = 0
-  walk(body, locate)
-  do {
+  const all = listInOrder(body)
+  /** By phi, the index of its last `Get`. */
+  const lastReads = tableFor(all)
+  for (const { op, args, index } of all) if (op === Op.Get) lastReads[args[0].index] = index
+  // A phi or a loop can turn out wider after it was read, so this goes round until none does.
+  for (let changed = true; changed;) {
     changed = false
-    walk(body, update)
-  } while (changed)
+    for (let i = 0; i < all.length; i++) changed = update(all[i], lastReads) || changed
+  }
 }
 
-/** `mark` becomes a region's last position and a phi's last read, and `link` the enclosing region. */
-function locate(inst: Inst, region?: Inst): void {
-  inst.link = region
-  inst.mark = ++position
-  if (inst.op === Op.Get) inst.args[0].mark = position
-  for (; region; region = region.link) region.mark = position
-}
-
-function widen(inst: Inst, shape: number): void {
-  changed ||= (shape & ~inst.shape) !== 0
-  inst.shape |= shape
-}
-
-function update(inst: Inst): void {
+/** Says whether it has widened a phi or a region. */
+function update(inst: Inst, lastReads: Int32Array): boolean {
   const { op, args } = inst
   if (op === Op.Set) {
-    inst.shape = args[0].imm || inst.imm ? 0 : partingSinceDeclaration(inst, args[0])
-    widen(args[0], inst.shape | shapeOf(args[1]))
-  } else if (op === Op.Break) {
-    for (let region = inst.link!; region !== args[0]; region = region.link!) inst.shape |= region.shape
-    widen(args[0], inst.shape)
-  } else if (op === Op.If) inst.shape = shapeOf(args[0]) && VARYING
+    const phi = args[0]
+    const reachesAll = phi.imm || inst.imm
+    inst.shape = !reachesAll && missesLanes(inst, phi, lastReads[phi.index]) ? VARYING : 0
+    return widen(phi, inst.shape | shapeOf(args[1]))
+  }
+  if (op === Op.Break) {
+    for (let region = inst.parent!; region !== args[0]; region = region.parent!) inst.shape |= region.shape
+    return widen(args[0], inst.shape)
+  }
+  if (op === Op.If) inst.shape = shapeOf(args[0]) && VARYING
   else if (!inst.body) inst.shape |= shapeOfResult(inst)
+  return false
+}
+
+function widen(inst: Inst, shape: number): boolean {
+  const isWider = (shape & ~inst.shape) !== 0
+  inst.shape |= shape
+  return isWider
 }
 
 /** Leaves are in no body, so they are given their shape when they are met. */
@@ -51,27 +49,21 @@ function shapeOf(inst: Inst): number {
 }
 
 export function shapeOfResult({ op, args }: Inst): number {
+  // The `Get` of a memo's result is as uniform as the result, whichever quad worked that out.
+  if (op === Op.Get && args.length > 1) return args[0].shape && args[0].shape | PER_LANE
   let shape = 0
   for (let i = 0; i < args.length; i++) shape |= shapeOf(args[i])
-  if (op === Op.Any) return 0
-  if (op === Op.Memo) return PER_QUAD
-  if (op === Op.Get && args[1]) return args[0].shape && args[0].shape | PER_LANE
-  if (op === Op.Extract || op === Op.LaneBits) return shape & PER_QUAD
-  if (op === Op.Take || op === Op.Active || op === Op.Exchange) return VARYING
-  // Memory that may change is read by each quad in its turn, and not once for a column or a row.
-  if (op >= Op.Reload && op <= Op.ReloadPairs && shape & PER_QUAD) shape |= PER_QUAD
-  const spreads = op === Op.Shuffle || (op > Op.Load && op <= Op.ReloadPairs && op !== Op.Reload)
-  return spreads ? shape | PER_LANE : shape
+  return OPS[op].shape(shape)
 }
 
 /** Whether lanes that will read the phi may be missing at this `Set`. */
-function partingSinceDeclaration(set: Inst, phi: Inst): number {
+function missesLanes(set: Inst, phi: Inst, lastRead: number): boolean {
   const regions: Inst[] = []
-  for (let region = set.link; region !== phi.link; region = region!.link) regions.push(region!)
+  for (let region = set.parent; region !== phi.parent; region = region!.parent) regions.push(region!)
   // Lanes that have left the region of all its reads do not care, unless a loop can bring them back.
-  for (let outer; (outer = regions.at(-1)) && outer.op !== Op.If && outer.mark >= phi.mark;) {
+  for (let outer; (outer = regions.at(-1)) && outer.op !== Op.If && endOf(outer) >= lastRead;) {
     regions.pop()
     if (outer.op === Op.Loop) break
   }
-  return regions.some((region) => region.shape) ? VARYING : 0
+  return regions.some((region) => region.shape)
 }

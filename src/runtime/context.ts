@@ -1,25 +1,29 @@
-import { wantsWasm } from './engines/wasm.ts'
+import type { Engine } from '../kernels/engine.ts'
+import { wasm } from '../kernels/engines/wasm/index.ts'
 import { checkChoice, checkOptions } from './errors.ts'
 import { Arena, createWasmMemory, Heap } from './heap.ts'
 import type { Kernel } from './kernels.ts'
 import type { Work, WorkQueue } from './work.ts'
 
-/** `auto` is wasm where the host allows it. Both engines give the same bytes. */
+/** `auto` is wasm where the host allows it. All engines give the same bytes. */
 export type EngineName = 'auto' | 'wasm' | 'interpreter'
+/** A name, or an engine that is imported, such as `native`. */
+export type EngineOption = EngineName | Engine
 
 export interface ContextOptions {
-  engine?: EngineName
+  engine?: EngineOption
 }
 
 /** Owns one memory, and with it textures, buffers and kernels. Its fields are not for users. */
 export interface Context {
-  engine: EngineName
+  engine: EngineOption
   heap: Heap
   /** Takes what a call writes for its work, such as uniforms. `makeRoom` empties or replaces it. */
   records: Arena
   /** By key, the least recently used first. */
   kernels: Map<string, Kernel>
   kernelsById: Map<number, Kernel>
+  lastKernelId: number
   /** What draws have worked out during the open pass, in maps nested by each part of its key. */
   recent: Map<unknown, unknown>
   /** This thread's own memory for kernels. A pool gives each worker as much. */
@@ -38,8 +42,11 @@ export interface Context {
   lost: string
 }
 
-export const checkEngine = (engine: EngineName): EngineName =>
-  checkChoice('engine', engine, ['auto', 'wasm', 'interpreter'])
+export const checkEngine = (engine: EngineOption): EngineOption =>
+  (engine as Engine | null)?.accepts ? engine : checkChoice('engine', engine, ['auto', 'wasm', 'interpreter'])
+
+export const wantsWasm = (engine: EngineOption): boolean =>
+  engine === 'wasm' || (engine !== 'interpreter' && wasm.accepts(false))
 
 /** Most programs need none: whatever is given no `context` shares a default one. */
 export function createContext(options: ContextOptions = {}): Context {
@@ -50,7 +57,7 @@ export function createContext(options: ContextOptions = {}): Context {
   return contextOn(memory, engine)
 }
 
-export function contextOn(memory: WebAssembly.Memory | undefined, engine: EngineName): Context {
+export function contextOn(memory: WebAssembly.Memory | undefined, engine: EngineOption): Context {
   const heap = new Heap(memory)
   return {
     engine,
@@ -58,6 +65,7 @@ export function contextOn(memory: WebAssembly.Memory | undefined, engine: Engine
     records: new Arena(heap),
     kernels: new Map(),
     kernelsById: new Map(),
+    lastKernelId: 0,
     recent: new Map(),
     scratch: 0,
     scratchBytes: 0,

@@ -1,5 +1,5 @@
-import type { Memory } from './engines/engine.ts'
-import { MAX_PAGES } from './engines/wasm-binary.ts'
+import { GUARD_BYTES, type Memory } from '../kernels/engine.ts'
+import { MAX_PAGES } from '../kernels/engines/wasm/binary.ts'
 
 const PAGE = 0x10000
 const FIRST_PAGES = 256
@@ -52,7 +52,7 @@ export class Heap {
       this.#removeGap(gap)
       if (address + size < gap.end) this.#addGap(address + size, gap.end)
     } else {
-      this.#growTo(address + size + ALIGNMENT)
+      this.#growTo(address + size + GUARD_BYTES)
       this.#top += size
     }
     this.#blockSizes.set(address, size)

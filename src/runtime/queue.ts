@@ -1,10 +1,10 @@
 // All heavy work is lists of kernel calls in memory, which any thread can run.
-import type { Run } from './engines/engine.ts'
+import { ARGUMENTS } from '../kernels/builder.ts'
 import type { Kernel } from './kernels.ts'
 import type { Work } from './work.ts'
 
 // A call's words: the next call or 0, a kernel, a second kernel or 0, a spare, and the arguments.
-export const ARGUMENTS = 16
+export { ARGUMENTS }
 
 export function writeCall(
   ints: Int32Array,
@@ -31,16 +31,16 @@ export function createCall({ arena, context }: Work, kernel: Kernel, args: numbe
 /** Runs one list. If a kernel traps, the error names its shader. Workers get its text: see threads/serve.ts. */
 export function runCalls(
   ints: Int32Array,
-  kernels: Map<number, { name: string; run: Run }>,
+  kernels: Map<number, Pick<Kernel, 'name' | 'run' | 'data'>>,
   scratch: number,
   call: number,
 ): void {
   let kernel
   try {
     for (; call; call = ints[call >> 2]) {
-      ;(kernel = kernels.get(ints[(call >> 2) + 1])!).run(scratch, call)
+      ;(kernel = kernels.get(ints[(call >> 2) + 1])!).run(scratch, call, kernel.data)
       const second = ints[(call >> 2) + 2]
-      if (second) (kernel = kernels.get(second)!).run(scratch, call)
+      if (second) (kernel = kernels.get(second)!).run(scratch, call, kernel.data)
     }
   } catch (cause) {
     if (!/unreachable/i.test(String(cause))) throw cause

@@ -1,10 +1,11 @@
 // Runs a fragment shader over a whole picture. It needs no rasterizer, so an app that only calls this ships none.
 import type { Shader } from '../ir/module.ts'
 import * as Op from '../ir/opcodes.ts'
-import { checkEngine, useContext, type Context, type EngineName } from './context.ts'
+import { checkEngine, useContext, type Context, type EngineOption } from './context.ts'
 import { checkInteger, checkOptions } from './errors.ts'
 import { roundUp } from './heap.ts'
-import { kernelFor, type KernelBuilder } from './kernels.ts'
+import type { KernelBuilder } from '../kernels/builder.ts'
+import { kernelFor } from './kernels.ts'
 import { packUnorm8 } from './output/unorm.ts'
 import { createCall } from './queue.ts'
 import { forEachBlock, pixelsOf } from './raster/blocks.ts'
@@ -31,7 +32,7 @@ export interface RenderOptions<Uniforms = Record<string, unknown>> {
   into?: Uint8Array | Uint8ClampedArray
   /** How many rounds the loops of one batch of pixels may take in all. Default 1,048,576. */
   loopBudget?: number
-  engine?: EngineName
+  engine?: EngineOption
   context?: Context
 }
 

@@ -3,6 +3,7 @@
 import type { Version } from './contents.ts'
 import type { Context } from './context.ts'
 import { Arena } from './heap.ts'
+import { freeKernel } from './kernels.ts'
 import { runCalls } from './queue.ts'
 import type { Resource } from './resource.ts'
 
@@ -158,13 +159,10 @@ export function makeRoom(context: Context): void {
   if (context.records.users) context.records = new Arena(context.heap)
   else context.records.reset()
   context.recent.clear()
-  for (const [key, { id, owned }] of context.kernels) {
+  for (const [key, kernel] of context.kernels) {
     if (context.kernels.size <= MAX_KERNELS) break
     context.kernels.delete(key)
-    afterPendingWork(context, () => {
-      context.kernelsById.delete(id)
-      for (const block of owned) context.heap.free(block)
-    })
+    afterPendingWork(context, () => freeKernel(context, kernel))
   }
 }
 

@@ -25,14 +25,14 @@ test('one pipeline interpolates a varying that is per vertex, after a draw in wh
   ])
 })
 
-test('a kernel too large for wasm runs on the interpreter', () => {
+test('a kernel of a hundred thousand instructions runs on wasm', () => {
   const steps = range(3000)
     .map((i) => `x = sin(x + ${i}.);`)
     .join('\n')
   const shader = fragmentOf('in vec2 p;', `float x = p.x; ${steps} o = vec4(abs(x) <= 1.);`)
   const context = createContext({ engine: 'wasm' })
   expect([...render(shader, { width: 1, height: 1, context }).data]).toEqual([255, 255, 255, 255])
-  expect([...context.kernels.values()].map(({ module }) => module)).toEqual([undefined])
+  expect([...context.kernels.values()].map(({ engine }) => engine)).toEqual(['wasm'])
 })
 
 test('a context for the interpreter refuses wasm by name', () => {

@@ -2,6 +2,7 @@ import { Builder, isConstant } from '../../ir/builder.ts'
 import { PER_LANE, type Inst } from '../../ir/ir.ts'
 import { expandMath } from '../../ir/math.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { OPS } from '../../ir/ops.ts'
 import { CompileError } from '../diagnostic.ts'
 import { rewrite } from '../optimize/rewrite.ts'
 import { BUDGETS } from './budgets.ts'
@@ -27,10 +28,10 @@ export class Emitter extends Builder {
 
   override add(op: number, args: Inst[] = [], imm = 0): Inst {
     this.charge(1)
-    if (isMath(op) && isConstant(args[0])) return expandMath(this, op, args[0])
+    if (OPS[op].isMath && isConstant(args[0])) return expandMath(this, op, args[0])
     const inst = super.add(op, args, imm)
     if (inst.args !== args) return inst
-    if (op === Op.Input || op === Op.Interpolate || !Op.isPure(op)) inst.shape = PER_LANE
+    if (op === Op.Input || op === Op.Interpolate || !OPS[op].isPure) inst.shape = PER_LANE
     else for (let i = 0; i < args.length; i++) inst.shape |= args[i].shape
     return inst
   }
@@ -59,5 +60,3 @@ export class Emitter extends Builder {
     return zeros
   }
 }
-
-const isMath = (op: number): boolean => op === Op.Sin || (op >= Op.Cos && op <= Op.Log2)

@@ -1,18 +1,16 @@
 // The reverse of flattening: where selects choose between values that are costly and needed for nothing else,
 // they become a branch. `sink` then moves the work into it.
-import { createInst, walk, type Inst } from '../../ir/ir.ts'
+import { createInst, listInOrder, tableFor, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { OPS } from '../../ir/ops.ts'
 import { BUDGETS } from '../lower/budgets.ts'
 import { costOf } from './cost.ts'
 import { isMask } from './ranges.ts'
 
-/** While this pass runs, `mark` counts an instruction's uses and `link` is the region that holds it. */
 export function makeBranches(root: Inst[]): void {
-  walk(root, (inst, region) => {
-    inst.mark = 0
-    inst.link = region
-    for (const arg of inst.args) arg.mark++
-  })
+  const all = listInOrder(root)
+  const useCounts = tableFor(all)
+  for (const { args } of all) for (let i = 0; i < args.length; i++) useCounts[args[i].index]++
   const zero = createInst(Op.Const, [])
 
   function visit(body: Inst[]): void {
@@ -22,7 +20,8 @@ export function makeBranches(root: Inst[]): void {
       if (inst.body) visit(inst.body)
       if (inst.orElse) visit(inst.orElse)
       const group = groups.get(inst)
-      if (group && tryBranch(group, zero, body)) for (const member of group.selects) moved.add(member)
+      if (group && tryBranch(group, zero, useCounts, body))
+        for (const member of group.selects) moved.add(member)
       if (!moved.has(inst)) body.push(inst)
     }
   }
@@ -65,15 +64,16 @@ function findGroups(body: Inst[]): Map<Inst, Group> {
   return groups
 }
 
-function tryBranch({ mask, selects }: Group, zero: Inst, into: Inst[]): boolean {
-  const [{ position, link, shape }] = selects
+function tryBranch({ mask, selects }: Group, zero: Inst, useCounts: Int32Array, into: Inst[]): boolean {
+  const [{ position, parent, shape }] = selects
   const sides = selects.map((inst) => sidesOf(inst, mask, zero))
   const enough = mask.shape ? BUDGETS.skipDivergent : BUDGETS.skipUniform
   const isCostly = [0, 1].map((side) =>
     costsAtLeast(
       enough,
       sides.map((pair) => pair[side]),
-      link,
+      parent,
+      useCounts,
     ),
   )
   if (!isCostly.includes(true)) return false
@@ -94,17 +94,23 @@ function tryBranch({ mask, selects }: Group, zero: Inst, into: Inst[]): boolean 
   return true
 }
 
-/** Of the work in this region that only the values need: it takes their uses away, and then gives them back. */
-function costsAtLeast(enough: number, values: Inst[], region: Inst | undefined): boolean {
+/** Prices the work in this region that only these values need. To find it, it counts their uses down, and then up again. */
+function costsAtLeast(
+  enough: number,
+  values: Inst[],
+  region: Inst | undefined,
+  useCounts: Int32Array,
+): boolean {
   const released = values.slice()
   let cost = 0
   let count = 0
   while (count < released.length && cost < enough) {
     const value = released[count++]
-    if (--value.mark > 0 || !value.shape || value.link !== region || !Op.isPure(value.op)) continue
+    if (--useCounts[value.index] > 0 || !value.shape || value.parent !== region || !OPS[value.op].isPure)
+      continue
     cost += costOf(value)
     for (const arg of value.args) released.push(arg)
   }
-  while (count > 0) released[--count].mark++
+  while (count > 0) useCounts[released[--count].index]++
   return cost >= enough
 }

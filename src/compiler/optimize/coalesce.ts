@@ -1,9 +1,9 @@
 // Gives one phi to a variable that branches update in turn, such as a sum in a loop, or that nested branches hand
 // outward. With a phi for each join, every quad would copy the value in and out again, even those that skip the branch.
 import { isConstant } from '../../ir/builder.ts'
-import type { Inst } from '../../ir/ir.ts'
+import { listInOrder, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { comesRoundAgain, leavesBetween, listInOrder } from './positions.ts'
+import { comesRoundAgain, leavesBetween } from './positions.ts'
 
 /** By phi: its `Get`s and `Set`s, in order. */
 type Accesses = Map<Inst, Inst[]>
@@ -41,10 +41,10 @@ export function coalescePhis(root: Inst[]): void {
       accesses.get(outer)!.filter((access) => !dropped.has(access)),
     )
   }
-  for (const list of accesses.values()) list.sort((x, y) => x.mark - y.mark)
+  for (const list of accesses.values()) list.sort((x, y) => x.index - y.index)
   for (const phi of accesses.keys()) {
     const earlier = !dropped.has(phi) && sourceOf(phi)
-    if (earlier && earlier.link === phi.link && accesses.get(earlier)!.at(-1) === phi.args[0])
+    if (earlier && earlier.parent === phi.parent && accesses.get(earlier)!.at(-1) === phi.args[0])
       merge(phi, earlier)
   }
   for (const phi of accesses.keys()) {
@@ -60,34 +60,39 @@ export function coalescePhis(root: Inst[]): void {
 /** Whether a `Set` only passes a phi's last value to that of an outer join, which still has the same first value. */
 function handsOutward(set: Inst, accesses: Accesses, breaks: Inst[]): boolean {
   const [outer, value] = set.args
-  if (value.op !== Op.Get || value.link !== set.link) return false
+  if (value.op !== Op.Get || value.parent !== set.parent) return false
   const [inner] = value.args
-  if (inner.link !== set.link || inner === outer || !inner.shape !== !outer.shape) return false
+  if (inner.parent !== set.parent || inner === outer || !inner.shape !== !outer.shape) return false
   const [first, second] = [inner.args[0], outer.args[0]]
   if (first !== second && !(isConstant(first) && isConstant(second) && first.imm === second.imm)) return false
   // A lane takes one way to a join, so only a `Set` that reaches all lanes can have changed it.
-  const disturbs = ({ op, imm, mark }: Inst): boolean =>
-    mark < set.mark && (op === Op.Get || imm > 0 || mark > inner.mark)
+  const disturbs = ({ op, imm, index }: Inst): boolean =>
+    index < set.index && (op === Op.Get || imm > 0 || index > inner.index)
   return (
-    accesses.get(inner)!.every(({ mark }) => mark <= value.mark) &&
+    accesses.get(inner)!.every(({ index }) => index <= value.index) &&
     !accesses.get(outer)!.some(disturbs) &&
     !leavesBetween(breaks, inner, set)
   )
 }
 
 /** The phi whose value this one starts with, if that is read in the same body and varies as much. */
-function sourceOf({ args: [initial], link, shape }: Inst): Inst | undefined {
-  const isAlike = initial.op === Op.Get && initial.link === link && !initial.shape === !shape
+function sourceOf({ args: [initial], parent, shape }: Inst): Inst | undefined {
+  const isAlike = initial.op === Op.Get && initial.parent === parent && !initial.shape === !shape
   return isAlike ? initial.args[0] : undefined
 }
 
 /** The `Set` by which a loop's body gives the phi's last value back to the one that it carries, if nothing can tell them apart. */
 function findHandBack(phi: Inst, carried: Inst, accesses: Accesses, breaks: Inst[]): Inst | undefined {
-  const loop = phi.link
-  if (loop?.op !== Op.Loop || carried.link === loop) return undefined
-  const [handBack, ...later] = accesses.get(carried)!.filter(({ mark }) => mark > phi.args[0].mark)
+  const loop = phi.parent
+  if (loop?.op !== Op.Loop || carried.parent === loop) return undefined
+  const [handBack, ...later] = accesses.get(carried)!.filter(({ index }) => index > phi.args[0].index)
   const last = accesses.get(phi)!.at(-1)
-  if (handBack?.op !== Op.Set || handBack.link !== loop || handBack.args[1] !== last || last.link !== loop)
+  if (
+    handBack?.op !== Op.Set ||
+    handBack.parent !== loop ||
+    handBack.args[1] !== last ||
+    last.parent !== loop
+  )
     return undefined
   // A lane that leaves on the way must still have the old value, if anything reads it afterwards.
   const isReadElsewhere = later.length > 0 || comesRoundAgain(carried, loop)

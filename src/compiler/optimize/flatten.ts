@@ -1,6 +1,6 @@
 // Decides when a branch costs more than running both of its sides and selecting.
 import type { Inst } from '../../ir/ir.ts'
-import * as Op from '../../ir/opcodes.ts'
+import { OPS } from '../../ir/ops.ts'
 import { BUDGETS } from '../lower/budgets.ts'
 import { costOf } from './cost.ts'
 
@@ -8,7 +8,7 @@ export function isWorthFlattening({ args: [condition], body, orElse }: Inst): bo
   let allowance = condition.shape ? BUDGETS.flattenDivergent : BUDGETS.flattenUniform
   for (const arm of [body!, orElse!]) {
     for (const inst of arm) {
-      if (!Op.isPure(inst.op)) return false
+      if (!OPS[inst.op].isPure) return false
       if ((allowance -= costOf(inst)) < 0) return false
     }
   }

@@ -1,9 +1,10 @@
 // In noise and grid shaders most of the work, such as hashing a cell's corners, depends only on results of `floor`.
 // Such work goes into a block with a `Memo`, so that an engine can do it once for a run of quads in the same cell.
-import { createInst, PER_LANE, walk, type Inst } from '../../ir/ir.ts'
+import { createInst, listInOrder, PER_LANE, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { OPS } from '../../ir/ops.ts'
 import { costOf } from './cost.ts'
-import { findSteps, kindIn, STEADY, STEPPED } from './steps.ts'
+import { findSteps, STEADY, STEPPED } from './steps.ts'
 
 /** What a memo costs for every quad: by itself, for each key, and for each result. */
 const MEMO_COST = 10
@@ -20,21 +21,23 @@ interface Group {
 
 /** Of each stepped value. */
 type Users = Map<Inst, Inst[]>
+/** By instruction, as `findSteps` gives them. */
+type Kinds = Int32Array
 
 export function memoize(root: Inst[]): void {
-  const all: Inst[] = []
-  walk(root, (inst) => all.push(inst))
-  findSteps(all)
+  const all = listInOrder(root)
+  const kinds = findSteps(all)
   let users: Users | undefined
   const finish = (stretch: Inst[], into: Inst[]): void => {
-    const cost = stretch.reduce((sum, inst) => sum + (isMemoizable(inst) ? costOf(inst) : 0), 0)
-    if (cost * REUSE >= MEMO_COST + KEY_COST) memoizeStretch(stretch, (users ??= findUsers(all)), into)
+    const cost = stretch.reduce((sum, inst) => sum + (isMemoizable(inst, kinds) ? costOf(inst) : 0), 0)
+    if (cost * REUSE >= MEMO_COST + KEY_COST)
+      memoizeStretch(stretch, (users ??= findUsers(all, kinds)), kinds, into)
     else for (const inst of stretch) into.push(inst)
   }
   const visit = (body: Inst[]): void => {
     const stretch: Inst[] = []
     for (const inst of body.splice(0)) {
-      if (Op.isPure(inst.op)) {
+      if (OPS[inst.op].isPure) {
         stretch.push(inst)
         continue
       }
@@ -48,23 +51,25 @@ export function memoize(root: Inst[]): void {
   visit(root)
 }
 
-function findUsers(all: Inst[]): Users {
+function findUsers(all: Inst[], kinds: Kinds): Users {
   const users: Users = new Map()
   for (const inst of all) {
     for (const arg of inst.args)
-      if (arg.mark === STEPPED && !users.get(arg)?.push(inst)) users.set(arg, [inst])
+      if (kinds[arg.index] === STEPPED && !users.get(arg)?.push(inst)) users.set(arg, [inst])
   }
   return users
 }
 
-const isMemoizable = (inst: Inst): boolean =>
-  inst.mark === STEPPED && Op.isPure(inst.op) && inst.args.every((arg) => kindIn(arg) <= STEPPED)
+const isMemoizable = (inst: Inst, kinds: Kinds): boolean =>
+  kinds[inst.index] === STEPPED &&
+  OPS[inst.op].isPure &&
+  inst.args.every((arg) => kinds[arg.index] <= STEPPED)
 
 /** Appends pure instructions to a body, with each worthwhile group as a block ahead of its first user. */
-function memoizeStretch(stretch: Inst[], users: Users, into: Inst[]): void {
+function memoizeStretch(stretch: Inst[], users: Users, kinds: Kinds, into: Inst[]): void {
   const groupOf = new Map<Inst, Inst[]>()
-  for (const members of findGroups(stretch, users)) {
-    if (isWorthwhile(members, users)) for (const member of members) groupOf.set(member, members)
+  for (const members of findGroups(stretch, users, kinds)) {
+    if (isWorthwhile(members, users, kinds)) for (const member of members) groupOf.set(member, members)
   }
   const waiting = new Set(stretch)
   for (const first of stretch) {
@@ -89,7 +94,7 @@ function memoizeStretch(stretch: Inst[], users: Users, into: Inst[]): void {
  * A value's level counts the steps on the longest way to it. Only work of one level is joined,
  * so no group needs a key that is made from its own results.
  */
-function findGroups(stretch: Inst[], users: Users): Inst[][] {
+function findGroups(stretch: Inst[], users: Users, kinds: Kinds): Inst[][] {
   const levels = new Map<Inst, number>()
   const groups = new Map<Inst, Group>()
   const find = (group: Group): Group => {
@@ -105,14 +110,14 @@ function findGroups(stretch: Inst[], users: Users): Inst[][] {
       inst.op === Op.Texture
         ? users.get(inst)?.every((user) => here.has(user))
         : inst.op !== Op.Result || joined.has(inst.args[0])
-    const joins = isMemoizable(inst) && isWhole
-    levels.set(inst, joins || inst.mark !== STEPPED ? level : level + 1)
+    const joins = isMemoizable(inst, kinds) && isWhole
+    levels.set(inst, joins || kinds[inst.index] !== STEPPED ? level : level + 1)
     if (!joins) continue
     const own: Group = { merged: undefined, members: [] }
     joined.add(inst)
     groups.set(inst, own)
     for (const arg of inst.args) {
-      if (kindIn(arg) !== STEPPED || (levels.get(arg) ?? 0) !== level) continue
+      if (kinds[arg.index] !== STEPPED || (levels.get(arg) ?? 0) !== level) continue
       const other = groups.get(arg)
       if (!other) groups.set(arg, own)
       else if (find(other) !== find(own)) find(own).merged = find(other)
@@ -138,10 +143,10 @@ function resultsOf(members: Inst[], users: Users): Inst[] {
   return members.filter((member) => users.get(member)!.some((user) => !inside.has(user)))
 }
 
-function isWorthwhile(members: Inst[], users: Users): boolean {
+function isWorthwhile(members: Inst[], users: Users, kinds: Kinds): boolean {
   const saving = REUSE * members.reduce((sum, member) => sum + costOf(member), 0)
   if (saving < MEMO_COST) return false
-  const keys = inputsOf(members).filter((input) => kindIn(input) !== STEADY)
+  const keys = inputsOf(members).filter((input) => kinds[input.index] !== STEADY)
   return saving >= MEMO_COST + KEY_COST * keys.length + RESULT_COST * resultsOf(members, users).length
 }
 

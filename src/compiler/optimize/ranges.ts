@@ -2,7 +2,7 @@
 import { isConstant } from '../../ir/builder.ts'
 import { bitsToFloat, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { primitiveOf } from '../../ir/primitives.ts'
+import { OPS } from '../../ir/ops.ts'
 
 /** Both ends are included. */
 export interface Range {
@@ -193,7 +193,7 @@ export function isNeverNegativeZero({ op, args, imm }: Inst, reach = REACH): boo
 
 /** Whether the value is known to be all ones or all zeros. */
 export function isMask({ op, args }: Inst, reach = REACH): boolean {
-  if (primitiveOf[op]?.types[0] === 'm') return true
-  const isLogic = (op >= Op.And && op <= Op.Xor) || op === Op.Not || op === Op.AndNot
+  if (OPS[op].types[0] === 'm') return true
+  const isLogic = op === Op.And || op === Op.Or || op === Op.Xor || op === Op.Not || op === Op.AndNot
   return isLogic && reach > 0 && args.every((arg) => isMask(arg, reach - 1))
 }

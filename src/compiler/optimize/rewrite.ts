@@ -2,7 +2,7 @@
 import type { Builder } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { primitiveOf } from '../../ir/primitives.ts'
+import { OPS } from '../../ir/ops.ts'
 import { RULES, type Pattern, type Replace } from './rules.ts'
 
 /** A pattern, made ready to match without strings. */
@@ -25,11 +25,12 @@ interface Matcher {
 
 const ANY = 0
 
-let matchersByOp: Matcher[][] | undefined
+const MATCHERS_BY_OP = /* @__PURE__ */ prepareRules()
+/** What the letters of the pattern under trial stand for. */
 const matched: Inst[] = []
 
 export function rewrite(b: Builder, op: number, args: Inst[]): Inst | undefined {
-  const matchers = (matchersByOp ??= prepareRules())[op]
+  const matchers = MATCHERS_BY_OP[op]
   for (let i = 0; i < matchers.length; i++) {
     const { search, replacement, letters } = matchers[i]
     if (!matchArguments(search, args)) continue
@@ -63,7 +64,7 @@ function build(b: Builder, node: Node, values: Inst[]): Inst {
 }
 
 function prepareRules(): Matcher[][] {
-  const byOp = primitiveOf.map((): Matcher[] => [])
+  const byOp = OPS.map((): Matcher[] => [])
   for (const [pattern, result] of RULES) {
     const letters: string[] = []
     const search = prepare(pattern, letters)
@@ -85,7 +86,7 @@ function prepare(pattern: Pattern, letters: string[]): Node {
     const [op, ...args] = pattern
     node.op = op
     node.args = args.map((arg) => prepare(arg, letters))
-    node.commutative = primitiveOf[op]!.commutative
+    node.commutative = OPS[op].commutative
   }
   return node
 }

@@ -6,7 +6,6 @@ import {
   AndNot,
   FAbs,
   FAdd,
-  FCeil,
   FDiv,
   FEq,
   FFloor,
@@ -17,7 +16,6 @@ import {
   FMul,
   FNe,
   FNeg,
-  FRound,
   FSub,
   FToI,
   FToU,
@@ -41,6 +39,7 @@ import {
   UToF,
   Xor,
 } from '../../ir/opcodes.ts'
+import { OPS } from '../../ir/ops.ts'
 import { divideSigned, divideUnsigned, isPowerOfTwo, log2 } from './division.ts'
 import { floatRange, intRange, isNeverNegativeZero } from './ranges.ts'
 
@@ -57,7 +56,7 @@ const MINUS_ZERO = 1 << 31
 const TWO = 0x40000000
 
 const isWhole = ({ op }: Inst): boolean =>
-  op === FFloor || (op >= FCeil && op <= FRound) || op === IToF || op === UToF
+  OPS[op].rounds ? OPS[op].types[0] === 'f' : op === IToF || op === UToF
 
 // prettier-ignore
 export const RULES: Rule[] = [

@@ -2,6 +2,7 @@
 // its uses, so that lanes which go another way skip the work. Nothing moves into a loop.
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { OPS } from '../../ir/ops.ts'
 
 /** A part of a body that ends with a region, or with the body. */
 interface Stretch {
@@ -24,8 +25,9 @@ export function sink(root: Inst[]): void {
   const stretches: Stretch[] = []
   /** For each value, the latest stretch that comes before every use seen so far. */
   const users = new Map<Inst, Stretch>()
+  const depths = new Map<Inst, number>()
 
-  /** Goes backward. Gives the depth of the outermost region that the body breaks out of, as kept in its `mark`. */
+  /** Goes backward. Gives the depth of the outermost region that the body breaks out of. */
   const visit = (body: Inst[], parent: Stretch | undefined, op: number): number => {
     const depth = parent ? parent.depth + 1 : 0
     const begin = (rank: number): Stretch =>
@@ -37,10 +39,10 @@ export function sink(root: Inst[]): void {
     /** The stretches passed since the last exit. */
     const passed: Stretch[] = []
     for (let inst; (inst = body.pop());) {
-      if (inst.op === Op.Break) outermost = Math.min(outermost, inst.args[0].mark)
+      if (inst.op === Op.Break) outermost = Math.min(outermost, depths.get(inst.args[0])!)
       if (inst.body) {
         const later = home
-        inst.mark = depth
+        depths.set(inst, depth)
         home = begin(later.rank + 1)
         const left = Math.min(
           visit(inst.body, home, inst.op),
@@ -50,7 +52,7 @@ export function sink(root: Inst[]): void {
         if (left < depth) for (const stretch of passed.splice(0)) stretch.afterExit = later
         outermost = Math.min(outermost, left)
       }
-      const target = Op.isPure(inst.op) ? placeFor(users.get(inst)!, home) : home
+      const target = OPS[inst.op].isPure ? placeFor(users.get(inst)!, home) : home
       if (target === home) home.kept.push(inst)
       else target.arrivals.push(inst)
       for (const arg of inst.args) {

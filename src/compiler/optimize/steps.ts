@@ -1,10 +1,11 @@
 // Finds the values that change in steps across the picture, so that neighbouring pixels mostly share them.
 import { isConstant } from '../../ir/builder.ts'
-import { bitsToFloat, type Inst } from '../../ir/ir.ts'
+import { bitsToFloat, tableFor, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { primitiveOf } from '../../ir/primitives.ts'
+import { OPS } from '../../ir/ops.ts'
 import { floatRange } from './ranges.ts'
 
+// How a value changes across the picture: not at all, in steps, or from pixel to pixel.
 export const STEADY = 0
 export const STEPPED = 1
 const SMOOTH = 2
@@ -13,40 +14,38 @@ const SMOOTH = 2
 const FINE_SLOPE = 0.25
 const FINE_SCALE = 200
 const REACH = 6
+const KEEPS_SLOPE = new Set([Op.FAdd, Op.FSub, Op.FFloor, Op.IToF, Op.UToF, Op.FToI, Op.FToU])
 /** Each round takes what is known once more round the loops. */
 const MAX_ROUNDS = 4
 
-/** Puts one of the three above in the `mark` of each of a function's instructions. It is a guess, and no result rests on it. */
-export function findSteps(all: Inst[]): void {
-  for (const inst of all) inst.mark = STEADY
+/** Gives one of the three above for each of a function's instructions. It is a guess, and no result rests on it. */
+export function findSteps(all: Inst[]): Int32Array {
+  const kinds = tableFor(all)
   for (let changed = true, round = 0; changed && round < MAX_ROUNDS; round++) {
     changed = false
     all.forEach((inst) => {
       const target = inst.op === Op.Set ? inst.args[0] : inst
-      const kind = inst.body || !target.shape ? STEADY : kindOf(inst)
-      if (kind <= target.mark) return
-      target.mark = kind
+      const kind = inst.body || !target.shape ? STEADY : kindOf(inst, kinds)
+      if (kind <= kinds[target.index]) return
+      kinds[target.index] = kind
       // Only a phi can have been read already.
       changed ||= target !== inst
     })
   }
+  return kinds
 }
 
-export const kindIn = (inst: Inst): number => (isConstant(inst) ? STEADY : inst.mark)
-
-function kindOf(inst: Inst): number {
+function kindOf(inst: Inst, kinds: Int32Array): number {
   const { op, args } = inst
-  if (op === Op.Input || op === Op.Interpolate || !(Op.isPure(op) || (op >= Op.Var && op <= Op.Get)))
-    return SMOOTH
+  if (op === Op.Input || op === Op.Interpolate || !(OPS[op].isPure || OPS[op].isPhi)) return SMOOTH
   let kind = STEADY
-  for (let i = 0; i < args.length; i++) kind = Math.max(kind, kindIn(args[i]))
+  for (let i = 0; i < args.length; i++) kind = Math.max(kind, kinds[args[i].index])
   return kind === SMOOTH && makesSteps(inst) ? STEPPED : kind
 }
 
 function makesSteps({ op, args }: Inst): boolean {
-  if (primitiveOf[op]?.types[0] === 'm') return true
-  const rounds = op === Op.FFloor || (op >= Op.FCeil && op <= Op.FRound) || op === Op.FToI || op === Op.FToU
-  return rounds && !isFine(args[0])
+  if (OPS[op].types[0] === 'm') return true
+  return OPS[op].rounds && !isFine(args[0])
 }
 
 function isFine(value: Inst): boolean {
@@ -60,7 +59,7 @@ function slopeOf(inst: Inst, reach: number): number {
   const { op, args } = inst
   if (op === Op.Input) return floatRange(inst) ? 1 : 0
   const isScaled = op === Op.FMul || op === Op.FDiv
-  const isKept = op === Op.FAdd || op === Op.FSub || op === Op.FFloor || (op >= Op.IToF && op <= Op.FToU)
+  const isKept = KEEPS_SLOPE.has(op)
   if (reach === 0 || !(isScaled || isKept)) return 0
   const slope = Math.max(...args.map((arg) => slopeOf(arg, reach - 1)))
   return isKept ? slope : slope * scaleOf(inst) ** (op === Op.FMul ? 1 : -1) || 0

@@ -5,11 +5,13 @@
 // branch round one, into stretches. A stretch runs for one batch after another, and a value that outlives its stretch
 // waits in its batch's frame.
 import { removeDeadCode } from '../../ir/dead-code.ts'
-import { createInst, PER_LANE, PER_QUAD, walk, type Inst } from '../../ir/ir.ts'
+import { createInst, listInOrder, PER_LANE, PER_QUAD, walk, type Inst } from '../../ir/ir.ts'
 import { applyMasks } from '../../ir/masks.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { OPS } from '../../ir/ops.ts'
 import { findShapes } from '../../ir/shapes.ts'
-import { KernelBuilder } from '../kernels.ts'
+import { KernelBuilder } from '../../kernels/builder.ts'
+import { PARAM_COUNT, SCRATCH } from '../../kernels/engine.ts'
 
 const VECTOR = 16
 
@@ -26,7 +28,7 @@ export function splitAtBarriers(
   const { kernel } = b
   const draft = { ...kernel, quads, functions: [] as Inst[][] }
   const wide = new KernelBuilder(draft)
-  const parameters = given.map((_, i) => wide.emit(Op.Param, i + 2))
+  const parameters = given.map((_, i) => wide.emit(Op.Param, PARAM_COUNT + i))
   build(wide, parameters)
   kernel.scratchBytes = draft.scratchBytes
   removeDeadCode(wide.body)
@@ -61,7 +63,7 @@ function skipWhenIdle(list: Inst[] = [], isMasked = false): void {
 
 /** A function finds the number of its batch's first quad in scratch memory, at `offset`. */
 function renumberQuads(body: Inst[], offset: number): Inst[] {
-  const first = createInst(Op.Load, [createInst(Op.Param, [])], offset)
+  const first = createInst(Op.Load, [createInst(Op.Param, [], SCRATCH)], offset)
   const quad = createInst(Op.IAdd, [first, createInst(Op.QuadIndex, [], PER_QUAD)])
   walk(body, (inst) => (inst.args = inst.args.map((arg) => (arg.op === Op.QuadIndex ? quad : arg))))
   return [first, quad, ...body]
@@ -70,13 +72,13 @@ function renumberQuads(body: Inst[], offset: number): Inst[] {
 /** The barriers, the regions that hold a cut, and whatever may leave such a region. */
 function findCuts(body: Inst[]): Set<Inst> {
   const cuts = new Set<Inst>()
+  const all = listInOrder(body)
   for (let size = -1; size < cuts.size;) {
     size = cuts.size
-    walk(body, (inst, region) => {
-      inst.link = region
-      if (inst.op !== Op.Barrier && !cuts.has(inst.args[0])) return
-      for (let outer: Inst | undefined = inst; outer; outer = outer.link) cuts.add(outer)
-    })
+    for (const inst of all) {
+      if (inst.op !== Op.Barrier && !cuts.has(inst.args[0])) continue
+      for (let outer: Inst | undefined = inst; outer; outer = outer.parent) cuts.add(outer)
+    }
   }
   return cuts
 }
@@ -86,12 +88,19 @@ function findCrossings(body: Inst[], cuts: Set<Inst>): { common: Set<Inst>; slot
   const common = new Set<Inst>()
   const slots = new Map<Inst, number>()
   const isCommon = (inst: Inst): boolean => inst.op === Op.Const || inst.op === Op.Param || common.has(inst)
-  // `mark` becomes the number of an instruction's stretch.
+  const stretchOf = new Map<Inst, number>()
   let stretch = 0
   const use = (user: Inst): void => {
-    user.mark = stretch
+    stretchOf.set(user, stretch)
     for (const arg of user.args) {
-      if (arg.mark === stretch || Op.isLeaf(arg.op) || arg.body || common.has(arg) || slots.has(arg)) continue
+      if (
+        stretchOf.get(arg) === stretch ||
+        OPS[arg.op].isLeaf ||
+        arg.body ||
+        common.has(arg) ||
+        slots.has(arg)
+      )
+        continue
       slots.set(arg, slots.size)
     }
   }
@@ -102,7 +111,7 @@ function findCrossings(body: Inst[], cuts: Set<Inst>): { common: Set<Inst>; slot
         stretch++
         visit(inst.body)
         visit(inst.orElse)
-      } else if (Op.isPure(inst.op) && inst.args.every(isCommon)) common.add(inst)
+      } else if (OPS[inst.op].isPure && inst.args.every(isCommon)) common.add(inst)
       else walk([inst], use)
     }
     stretch++

@@ -2,9 +2,9 @@
 import { SHARED, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { roundUp } from '../heap.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
 import { expandShader, slotTable } from '../shader/expand.ts'
-import { accessMemory } from '../shader/storage.ts'
+import { accessMemory, isMutableAccess } from '../shader/storage.ts'
 import { surveyOf } from '../shader/survey.ts'
 import type { Bindings } from '../shader/uniforms.ts'
 import { splitAtBarriers } from './barriers.ts'
@@ -57,7 +57,7 @@ export function buildComputeKernel(kernel: KernelBuilder, { layout, samplers }: 
         input,
         expand(inner, op, args, imm, { active }) {
           if (op === Op.Barrier) return inner.add(op)
-          if (op < Op.Read || op > Op.Atomic || imm !== SHARED) return undefined
+          if (!isMutableAccess(op) || imm !== SHARED) return undefined
           // The lanes that are left over borrow the last group's variables, which they only read.
           const own = together > 1 ? sum(inner, divide(inner, placeOf(inner, 0), size)) : 0
           const offset = inner.iadd(inner.imul(inner.imin(own, together - 1), sharedBytes), shared)

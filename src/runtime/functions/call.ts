@@ -1,9 +1,10 @@
 // Calls a GLSL function once, with plain values.
 import type { ShaderFunction } from '../../ir/module.ts'
-import { checkEngine, useContext, type Context, type EngineName } from '../context.ts'
+import { checkEngine, useContext, type Context, type EngineOption } from '../context.ts'
 import { checkOptions } from '../errors.ts'
 import type { Heap } from '../heap.ts'
-import { kernelFor, type Kernel, type KernelBuilder } from '../kernels.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
+import { kernelFor, type Kernel } from '../kernels.ts'
 import { ARGUMENTS, runCalls, writeCall } from '../queue.ts'
 import { bindUniforms, useBindings, type Bindings } from '../shader/uniforms.ts'
 import { makeRoom, recordWork, runNow } from '../work.ts'
@@ -26,7 +27,7 @@ export interface CallOptions {
   overload?: string
   /** How many rounds the loops of one batch of calls may take in all. Default 1,048,576. */
   loopBudget?: number
-  engine?: EngineName
+  engine?: EngineOption
   context?: Context
 }
 

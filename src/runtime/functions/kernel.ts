@@ -2,7 +2,7 @@
 import type { Inst } from '../../ir/ir.ts'
 import { canonical } from '../../ir/math.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { forEachQuad, type KernelBuilder } from '../kernels.ts'
+import { forEachQuad, type KernelBuilder } from '../../kernels/builder.ts'
 import { expandShader } from '../shader/expand.ts'
 import type { Bindings } from '../shader/uniforms.ts'
 import type { Callee } from './values.ts'

@@ -1,8 +1,7 @@
 // The kernel that runs a geometry shader, one invocation to a lane. Each has room of its own for all that it may emit.
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { extract } from '../engines/pieces.ts'
-import { forEachQuad, type KernelBuilder } from '../kernels.ts'
+import { forEachQuad, type KernelBuilder } from '../../kernels/builder.ts'
 import { depthRangeOf, DRAW } from '../pipeline/record.ts'
 import type { Varyings } from '../pipeline/varyings.ts'
 import { vertexWords } from '../pipeline/vertex.ts'
@@ -50,7 +49,7 @@ export function buildGeometryKernel(
         const all = vertexWords(b, record, reflection, outputs, varyings)
         for (let word = 0; word < all.length; word += 4) {
           transpose(b, all.slice(word, word + 4)).forEach((group, lane) =>
-            b.emit(Op.StoreQuad, word * 4, group, extract(b, lane, address)),
+            b.emit(Op.StoreQuad, word * 4, group, b.extract(lane, address)),
           )
         }
         const layer = b.umin(outputs[reflection.builtins.gl_Layer] ?? 0, NO_LAYER)

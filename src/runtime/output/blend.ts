@@ -2,7 +2,7 @@
 import type { Value } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import { clamp } from '../../ir/math.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
 import type { Blend } from '../pipeline/state.ts'
 import { isInteger } from '../texture/fields.ts'
 import { loadQuad, storeQuad } from '../texture/quads.ts'

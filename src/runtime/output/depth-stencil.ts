@@ -1,9 +1,7 @@
 import type { Builder, Value } from '../../ir/builder.ts'
-import type { Inst } from '../../ir/ir.ts'
+import { ATOMICS, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { loadPairs } from '../engines/pieces.ts'
-import { exchange } from '../engines/exchange.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
 import { DRAW, rowsOf, type DrawKernel } from '../pipeline/record.ts'
 import type { Compare, Stencil, StencilOperation } from '../pipeline/state.ts'
 import type { Quads } from '../raster/blocks.ts'
@@ -62,12 +60,12 @@ export function testDepthStencil(
   let inFront = b.int(-1)
   let passed = covered
   const depthRows = rowsOf(b, draw, MAX_COLORS, quads, sample)
-  const stored = loadPairs(b, Op.ReloadPairs, ...depthRows)
+  const stored = b.emit(Op.ReloadPairs, 0, ...depthRows)
   if (depthTest) inFront = compare(b, depthTest, depth, stored)
 
   if (stencil) {
     const rows = rowsOf(b, draw, MAX_COLORS + 1, quads, sample)
-    const old = loadPairs(b, Op.ReloadPairs, ...rows)
+    const old = b.emit(Op.ReloadPairs, 0, ...rows)
     const [front, back] = stencil.map((side, i) =>
       testStencil(b, side, b.load(draw.record, DRAW.stencilRefs + i * 4), old, inFront),
     )
@@ -111,7 +109,7 @@ export function sampleCounter(
   return {
     count: (passed) => b.set(total, b.isub(b.get(total), passed)),
     report() {
-      if (counts) exchange(b, 0, b.load(record, DRAW.counter), b.get(total))
+      if (counts) b.emit(Op.Exchange, ATOMICS.indexOf('add'), b.load(record, DRAW.counter), b.get(total), 0)
     },
   }
 }

@@ -4,8 +4,7 @@ import type { Inst } from '../../ir/ir.ts'
 import { clamp } from '../../ir/math.ts'
 import type { Reflection } from '../../ir/module.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { ordered } from '../engines/ordered.ts'
-import { forEachQuad, type KernelBuilder } from '../kernels.ts'
+import { forEachQuad, type KernelBuilder } from '../../kernels/builder.ts'
 import { prepareColorWrite } from '../output/blend.ts'
 import { sampleCounter, testDepthStencil } from '../output/depth-stencil.ts'
 import { TRIANGLES } from '../raster/bin.ts'
@@ -70,7 +69,7 @@ export function buildQueueKernel(
       }
       const write = prepareWrites(b, draw, bindings, batch)
       // Two triangles of a batch may meet in a quad.
-      ordered(b, b.iadd(b.shl(quads.y, 16), quads.x), () => write(counter.count))
+      b.ordered(b.iadd(b.shl(quads.y, 16), quads.x), () => write(counter.count))
     })
   })
   counter.report()

@@ -1,7 +1,8 @@
 // Decides what a draw's kernels are specialised for. Those for tiles are fetched when the binner asks.
 import { PER_LANE, type Inst } from '../../ir/ir.ts'
 import type { Context } from '../context.ts'
-import { kernelFor, type Kernel, type KernelBuilder } from '../kernels.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
+import { kernelFor, type Kernel } from '../kernels.ts'
 import type { TileKernels } from '../raster/bin.ts'
 import type { KernelPair } from '../raster/pass.ts'
 import { axesOf, RECIPROCAL_W } from '../raster/planes.ts'
@@ -92,7 +93,7 @@ function tileKernels(
   const key = `${pixelKey} ${target.internal.key} ${[ragged, counts, early, seesHidden, shades, perSample]}`
 
   const scanKernel = (name: string, build: (b: KernelBuilder, state: PixelState) => void): number =>
-    kernelFor(context, `${name} ${key}`, { name, build: (b) => build(b, pixels) }).id
+    kernelFor(context, `${name} ${key}`, { name, isSerial: true, build: (b) => build(b, pixels) }).id
   const shaderKernel = (form: string, build: (b: KernelBuilder) => void): number => {
     const { shader } = bindings!.layout
     return kernelFor(context, `${form} ${bindings!.key} ${key}`, {

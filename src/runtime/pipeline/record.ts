@@ -1,6 +1,6 @@
 // What a draw's kernels share: the state that shapes their code, and the layout of the data that does not.
 import type { Inst } from '../../ir/ir.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
 import type { Rows } from '../output/blend.ts'
 import type { Quads } from '../raster/blocks.ts'
 import type { Format } from '../texture/types.ts'

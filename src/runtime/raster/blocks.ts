@@ -2,8 +2,8 @@
 import type { Value } from '../../ir/builder.ts'
 import { PER_COLUMN, PER_ROW, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { BATCH_SIDE } from '../engines/engine.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import { BATCH_SIDE } from '../../kernels/batch.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
 
 /** The bottom left pixel of each quad of a batch. */
 export interface Quads {

@@ -1,8 +1,7 @@
 // Edge functions, in fixed point. A sample is inside a triangle where none of the three is negative.
 import type { Inst } from '../../ir/ir.ts'
 import { clamp, nearestInt } from '../../ir/math.ts'
-import { extract } from '../engines/pieces.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
 import { broadcast, type Triangle } from './planes.ts'
 import { SUBPIXEL_BITS, SUBPIXELS, TILE } from './window.ts'
 
@@ -49,7 +48,7 @@ export function stretchOf(
   const best = b.fadd(b.itof(b.iadd(values, b.imax(alongY, 0))), b.itof(slack))
   const crossing = clamp(b, b.fmul(best, b.fdiv(-1, b.itof(alongX))), 0, TILE)
   const most = (lanes: Inst): Inst =>
-    extract(b, 0, b.imax(b.imax(lanes, broadcast(b, lanes, 1)), broadcast(b, lanes, 2)))
+    b.extract(0, b.imax(b.imax(lanes, broadcast(b, lanes, 1)), broadcast(b, lanes, 2)))
   const first = nearestInt(b, crossing)
   const skipped = most(b.imin(b.and(first, b.ilt(0, alongX)), b.isub(width, 1)))
   const cut = most(b.imax(b.and(b.isub(b.isub(width, 1), first), b.ilt(alongX, 0)), 0))

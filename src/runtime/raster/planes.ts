@@ -3,7 +3,7 @@
 import type { Inst } from '../../ir/ir.ts'
 import { clamp } from '../../ir/math.ts'
 import * as Op from '../../ir/opcodes.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
 import { DRAW, type DrawKernel, type PixelState } from '../pipeline/record.ts'
 import type { Varyings } from '../pipeline/varyings.ts'
 import { CHUNK_QUADS, CHUNK_TRIANGLES } from './bin.ts'

@@ -2,7 +2,7 @@
 // queues what is left, so that the fragment kernel gets full batches however small the triangles are.
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { forEachQuad, type KernelBuilder } from '../kernels.ts'
+import { forEachQuad, type KernelBuilder } from '../../kernels/builder.ts'
 import { sampleCounter, testDepthStencil } from '../output/depth-stencil.ts'
 import { rowsOf, type DrawKernel, type PixelState } from '../pipeline/record.ts'
 import { TRIANGLE_BYTES, TRIANGLES } from './bin.ts'
@@ -41,7 +41,7 @@ export function buildSetUpKernel(b: KernelBuilder, state: PixelState): void {
   // Wasm has no prefetch, but reading a word of each cache line at once does the same.
   const [left, bottom, right, top] = sidesOf(b, b.load(b.call, TRIANGLES + 12))
   state.formats.forEach((format, plane) => {
-    if (!format || !b.kernel.useWasm) return
+    if (!format || !b.kernel.abilities.prefetches) return
     const touch = (x: Inst, y: Inst): unknown =>
       b.emit(Op.Store, 0, b.emit(Op.Reload, 0, rowsOf(b, draw, plane, { x, y }, 0)[0]), end)
     b.repeat(bottom, top, 1, (y) => b.repeat(left, right, 16 / format.words, (x) => touch(x, y)))

@@ -1,8 +1,7 @@
 // Writes that only some lanes may make, to memory that other threads share.
-import { ATOMICS, type Inst } from '../../ir/ir.ts'
+import { ATOMICS, COMPARE_EXCHANGE, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { COMPARE_EXCHANGE, exchange } from '../engines/exchange.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
 
 /** Stores know no mask, so the other lanes get 64 bytes of their thread's that nothing reads. */
 export const orNowhere = (b: KernelBuilder, address: Inst, mask: Inst): Inst =>
@@ -18,7 +17,7 @@ export function atomic(
   comparand: Inst,
 ): Inst {
   const target = orNowhere(b, address, mask)
-  if (kind <= COMPARE_EXCHANGE) return exchange(b, kind, target, value, comparand)
+  if (kind <= COMPARE_EXCHANGE) return b.emit(Op.Exchange, kind, target, value, comparand)
 
   // Wasm has no atomic minimum or maximum. Each lane offers its answer until nobody came in between.
   const old = b.variable(b.emit(Op.Reload, 0, target))
@@ -26,7 +25,13 @@ export function atomic(
     b.break(loop, b.not(b.and(mask, b.add(Op.Active))))
     const expected = b.get(old)
     const answer = b[ATOMICS[kind] as 'imin'](expected, value)
-    const seen = exchange(b, COMPARE_EXCHANGE, orNowhere(b, target, b.add(Op.Active)), answer, expected)
+    const seen = b.emit(
+      Op.Exchange,
+      COMPARE_EXCHANGE,
+      orNowhere(b, target, b.add(Op.Active)),
+      answer,
+      expected,
+    )
     b.set(old, seen)
     b.break(loop, b.ieq(seen, expected))
   })

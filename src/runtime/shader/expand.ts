@@ -1,12 +1,13 @@
 // Replays a compiled shader into a kernel, putting code in the place of what it asks of its stage.
-import { Decoder, type Expand, type GuardLoop } from '../../ir/decode.ts'
+import { Decoder, type Expand } from '../../ir/decode.ts'
 import { BLOCKS, CONSTANTS, createInst, MODES, PRIVATE, SIZE, UNIFORMS, type Inst } from '../../ir/ir.ts'
 import { expandMath } from '../../ir/math.ts'
 import type { Reflection } from '../../ir/module.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { KernelBuilder, placeWords } from '../kernels.ts'
+import { KernelBuilder } from '../../kernels/builder.ts'
 import type { Sampler } from '../texture/types.ts'
 import { BUDGET, shapeOfType, UNIFORM_VALUES, type Layout } from './layout.ts'
+import { loopGuard, loopStateBytes, resetLoopState } from './loops.ts'
 
 /** What a stage gives its shader. */
 export interface StageHooks {
@@ -48,10 +49,8 @@ export interface ShaderResult {
   discards: boolean
 }
 
-/** A lane that only runs for its neighbours' derivatives is taken out of a loop after this many rounds without them. */
-const HELPER_ROUNDS = 256
-/** Transfer registers that a call uses before the shader's own: the mask, the live lanes and the budget. */
-const HIDDEN_TRANSFERS = 3
+/** Transfer registers that a call uses before the shader's own: the mask and the live lanes. */
+const HIDDEN_TRANSFERS = 2
 
 /** A kernel can hold one shader that has functions, and they must be its only others. */
 export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResult {
@@ -62,17 +61,18 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
   const lanes = kernel.quads * 4
   const privateOffset = main.reserve(privateBytes * lanes)
   const outputs: Inst[] = []
-  const constantsAddress = constants.length && placeWords(kernel, constants)
+  const loopState = main.reserve(loopStateBytes(kernel.quads))
   let discards = false
+  let hasLoops = false
 
-  function buildFunction(b: KernelBuilder, live: Inst, fuel: Inst): void {
+  function buildFunction(b: KernelBuilder, live: Inst): void {
     const record = hooks.record(b)
     const channels = new Map<Inst, Inst[]>()
     const active = (): Inst => b.and(b.add(Op.Active), hooks.live ? b.get(live) : -1)
     const blockWord = (space: number, offset: number): Inst =>
       b.load(record, layout.blocks + (space - BLOCKS) * 8 + offset)
     const baseOf = (space: number): Inst =>
-      space === UNIFORMS ? record : space === CONSTANTS ? b.int(constantsAddress) : blockWord(space, 0)
+      space === UNIFORMS ? record : space === CONSTANTS ? b.table(constants) : blockWord(space, 0)
     const shared: Expansion = { outputs, active, blockWord }
 
     /** Private memory keeps a word's lanes side by side, so the same index in all of them is one access. */
@@ -140,10 +140,10 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
         case Op.Take:
           return b.add(op, args, imm + HIDDEN_TRANSFERS)
         case Op.Call:
-          ;[b.add(Op.Active), b.get(live), b.get(fuel)].forEach((value, i) => b.emit(Op.Pass, i, value))
+          b.emit(Op.Pass, 0, b.add(Op.Active))
+          b.emit(Op.Pass, 1, b.get(live))
           b.emit(Op.Call, imm)
-          b.set(live, b.emit(Op.Take, 1))
-          return b.emit(Op.Set, 0, fuel, b.emit(Op.Take, 2))
+          return b.emit(Op.Set, 0, live, b.emit(Op.Take, 1))
         case Op.Memo: {
           if (kernel.quads === 1) return b.int(0)
           const memo = b.add(op, [...args.slice(1), imm ? b.add(Op.Active) : b.int(0)])
@@ -160,30 +160,26 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
       throw new Error(`${layout.shader.name} needs a pipeline.`)
     }
 
-    const guardLoop: GuardLoop = (isFinite) => {
-      const rounds = b.emit(Op.Var, 1, 0)
-      return (loop) => {
-        const left = b.isub(b.get(fuel), 1)
-        b.set(fuel, left)
-        b.if(b.emit(Op.Any, 1, b.ilt(left, 0)), () => b.add(Op.Trap))
-        if (isFinite || !hooks.live) return
-        const round = b.iadd(b.get(rounds), 1)
-        b.set(rounds, round)
-        b.if(b.ilt(HELPER_ROUNDS, round), () => b.break(loop, b.ieq(b.add(Op.LaneBits, [active()]), 0)))
-      }
-    }
-    decoder.replay(b, expand, guardLoop)
+    const guard = loopGuard(b, loopState, b.load(record, BUDGET), hooks.live && (() => b.get(live)))
+    decoder.replay(b, expand, (isFinite) => {
+      hasLoops = true
+      return guard(isFinite)
+    })
   }
 
   const live = main.variable(hooks.live ?? -1)
-  buildFunction(main, live, main.emit(Op.Var, 1, main.load(hooks.record(main), BUDGET)))
+  const reset = main.open(Op.Block)
+  resetLoopState(main, loopState, main.load(hooks.record(main), BUDGET))
+  main.close()
+  buildFunction(main, live)
   for (let i = 1; i < functionCount; i++) {
     const b = new KernelBuilder(kernel)
-    const [mask, ...passed] = [0, 1, 2].map((register) => b.emit(Op.Take, register))
-    const state = passed.map((value, isFuel) => b.emit(Op.Var, isFuel, value))
-    b.if(mask, () => buildFunction(b, state[0], state[1]))
-    state.forEach((variable, at) => b.emit(Op.Pass, at + 1, b.get(variable)))
+    const mask = b.emit(Op.Take, 0)
+    const ownLive = b.variable(b.emit(Op.Take, 1))
+    b.if(mask, () => buildFunction(b, ownLive))
+    b.emit(Op.Pass, 1, b.get(ownLive))
   }
+  if (!hasLoops) reset.body = []
   return { outputs, live: (!discards && hooks.live) || main.get(live), discards }
 }
 

@@ -2,17 +2,17 @@
 // The compiler has clamped every index, so an address is safe in any lane.
 import { ATOMICS, BLOCKS, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { extract } from '../engines/pieces.ts'
-import { ordered } from '../engines/ordered.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
 import { atomic, orNowhere } from './atomics.ts'
 import type { ExpandOp } from './expand.ts'
+
+export const isMutableAccess = (op: number): boolean => op === Op.Read || op === Op.Write || op === Op.Atomic
 
 /** Expands what a shader does to a block that a buffer backs. */
 export const accessBuffer: ExpandOp = (b, op, args, space, { active, blockWord }) => {
   if (op === Op.SpaceSize) return blockWord(space, 4)
-  if (op < Op.Read || op > Op.Atomic || space < BLOCKS) return undefined
-  return accessMemory(b, op, args, blockWord(space, 0), active, b.kernel.context.threads > 1)
+  if (!isMutableAccess(op) || space < BLOCKS) return undefined
+  return accessMemory(b, op, args, blockWord(space, 0), active, b.kernel.sharesMemory)
 }
 
 /** `op` is `Read`, `Write` or `Atomic`. `contended` says whether other threads may be at the same memory. */
@@ -29,7 +29,7 @@ export function accessMemory(
   const address = b.iadd(start, fixed)
   if (op === Op.Write) return b.emit(Op.Store, 0, operands[0], orNowhere(b, address, active()))
   const [kind, value, comparand] = operands
-  const update = contended || !b.kernel.useWasm ? atomic : updateInTurn
+  const update = contended || !b.kernel.abilities.ordersCheaply ? atomic : updateInTurn
   return update(b, kind.imm, address, active(), value, comparand)
 }
 
@@ -39,10 +39,10 @@ const updateInTurn: typeof atomic = (b, kind, address, mask, value, comparand) =
   const target = b.iadd(orNowhere(b, address, mask), b.ushr(b.quadIndex, 31))
   const name = ATOMICS[kind]
   const result = b.emit(Op.Var, 1, 0)
-  ordered(b, b.int(0), () => {
+  b.ordered(b.int(0), () => {
     let olds = b.int(0)
     for (let lane = 0; lane < 4; lane++) {
-      const [at, operand, expected] = [target, value, comparand].map((each) => extract(b, lane, each))
+      const [at, operand, expected] = [target, value, comparand].map((each) => b.extract(lane, each))
       const old = b.emit(Op.Reload, 0, at)
       const updated =
         name === 'exchange'

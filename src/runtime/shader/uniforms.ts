@@ -7,8 +7,6 @@ import type { Sampler, TextureInternal } from '../texture/types.ts'
 import type { Work } from '../work.ts'
 import { BUDGET, UNIFORM_VALUES, type Destination, type Layout } from './layout.ts'
 
-const DEFAULT_LOOP_BUDGET = 2 ** 20
-
 export interface Bindings {
   context: Context
   layout: Layout
@@ -40,10 +38,10 @@ export interface BindOptions {
 export function bindUniforms(
   context: Context,
   layouts: Layout[],
-  { uniforms, loopBudget = DEFAULT_LOOP_BUDGET }: BindOptions,
+  { uniforms, loopBudget }: BindOptions,
   size: number[],
 ): Bindings[] {
-  checkInteger('loopBudget', loopBudget, 1, 2 ** 31 - 1)
+  if (loopBudget !== undefined) checkInteger('loopBudget', loopBudget, 1, 2 ** 31 - 1)
   const given = (uniforms ?? {}) as Record<string, unknown>
   if (!isRecord(given)) throw new TypeError('`uniforms` must be an object of values by name.')
   const stages: Bindings[] = []
@@ -61,7 +59,7 @@ export function bindUniforms(
       writes: [],
     }
     stages.push(bindings)
-    context.heap.ints[(record + BUDGET) >> 2] = loopBudget
+    context.heap.ints[(record + BUDGET) >> 2] = loopBudget ?? 0
     for (const { name, automatic, default: value } of layout.preset) {
       const { rows } = layout.destinations.get(name) as Destination
       const implied = automatic === 'aspect' ? size[0] / size[1] : [...size, 1, 1].slice(0, rows)

@@ -2,7 +2,7 @@
 import type { Builder } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import { clamp } from '../../ir/math.ts'
-import { extract } from '../engines/pieces.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
 import { ANISOTROPY, field, FLOAT_SIZES } from './levels.ts'
 
 /** How the coordinates change from a pixel to the next along x, and along y. */
@@ -33,10 +33,10 @@ export function squaredScale(b: Builder, record: Inst, coordinates: Inst[], grad
 }
 
 /** A float's bits are nearly its logarithm: exact at whole and half levels, and at most 0.044 short between. */
-export function levelOfScale(b: Builder, squared: Inst, isPerQuad: boolean): Inst {
+export function levelOfScale(b: KernelBuilder, squared: Inst, isPerQuad: boolean): Inst {
   // NaN is made infinite before its bits show.
   const bits = b.fmin(Infinity, squared)
-  return b.fmul(b.itof(b.isub(isPerQuad ? extract(b, 0, bits) : bits, b.float(1))), 2 ** -24)
+  return b.fmul(b.itof(b.isub(isPerQuad ? b.extract(0, bits) : bits, b.float(1))), 2 ** -24)
 }
 
 export interface Footprint {

@@ -2,12 +2,11 @@
 import type { Builder } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
 import type { Lookup } from './filter.ts'
-import { alternateBytes, dot16, highHalves, interleave16, lowHalves, mul16, ushr16 } from './halves.ts'
 import { BIASED_ORIGIN, field, FIXED_BIAS, FIXED_POINT, STEPS, texelAddress } from './levels.ts'
 import { mix } from './mix.ts'
-import { gather, rowsOfLanes, transpose } from './quads.ts'
+import { alternateBytes, gather, rowsOfLanes, transpose } from './quads.ts'
 
 /** What the four weights add up to. Each must fit a signed half of a word. */
 const WHOLE = 1 << 14
@@ -66,21 +65,21 @@ const lineWeights = (b: Builder, weight: Inst): Inst => b.iadd(b.imul(weight, 0x
 /** Those of the left column of texels, and of the right. */
 function squareWeights(b: Builder, across: Inst, up: Inst): Inst[] {
   const vertical = lineWeights(b, up)
-  const right = ushr16(b, mul16(b, vertical, b.imul(across, 0x10001)), 2)
+  const right = b.ushr16(b.mul16(vertical, b.imul(across, 0x10001)), 2)
   return [b.isub(b.shl(vertical, 6), right), right]
 }
 
 /** Each word gets two channels of a texel, and then the same two of the next in its column. */
 function loadColumns(b: KernelBuilder, address: Inst, step: Inst): Inst[] {
-  if (b.kernel.useWasm) {
+  if (b.kernel.abilities.wideLoads) {
     const rows = rowsOfLanes(b, address, step).map((lane) => lane.map((row) => b.emit(Op.LoadQuad, 0, row)))
     return transpose(
       b,
-      rows.map(([low, high]) => interleave16(b, low, high)),
+      rows.map(([low, high]) => b.add(Op.Interleave16, [low, high])),
     )
   }
   const [lows, highs] = [b.int(0), step].map((row) => gather(b, 2, address, 0, row))
-  return lows.flatMap((low, i) => [lowHalves(b, low, highs[i]), highHalves(b, low, highs[i])])
+  return lows.flatMap((low, i) => [b.lowHalves(low, highs[i]), b.highHalves(low, highs[i])])
 }
 
 /** Gives each byte's weighted sum as a float, over one or two columns of two texels that are `step` bytes apart. */
@@ -88,7 +87,7 @@ function weigh(b: KernelBuilder, address: Inst, step: Inst, weights: Inst[]): In
   const words = loadColumns(b, address, step)
   return [0, 1, 2, 3].map((channel) => {
     const columns = weights.map((weight, column) =>
-      dot16(b, alternateBytes(b, words[2 * column + (channel >> 1)], channel & 1), weight),
+      b.dot16(alternateBytes(b, words[2 * column + (channel >> 1)], channel & 1), weight),
     )
     return b.itof(columns.reduce((left, right) => b.iadd(left, right)))
   })

@@ -3,7 +3,7 @@ import type { Builder } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import { clamp, nearestInt, ROUNDER } from '../../ir/math.ts'
 import * as Op from '../../ir/opcodes.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
 import { filterBytes } from './filter-bytes.ts'
 import type { TextureFormat } from './formats.ts'
 import { field, FLOAT_SIZES, STEPS, texelAddress } from './levels.ts'
@@ -88,7 +88,7 @@ export function filterLinear(b: KernelBuilder, lookup: Lookup, record: Inst): In
     return mix(b, left, right, across)
   }
   const square = (address: Inst): Inst[] =>
-    format.words === 4 && format.kind === 'float' && b.kernel.useWasm
+    format.words === 4 && format.kind === 'float' && b.kernel.abilities.wideLoads
       ? format.unpack(b, blendWhole(b, address, stride, across, up))
       : mix(b, pair(address), pair(address, stride), up)
   const first = addressAt(b, lookup, record, floors)
@@ -106,7 +106,7 @@ function loadPair(b: KernelBuilder, words: number, address: Inst, step?: Inst): 
 }
 
 /** A texel of four floats fills a vector, so each lane blends its own four, and only the results are transposed. */
-function blendWhole(b: Builder, address: Inst, stride: Inst, across: Inst, up: Inst): Inst[] {
+function blendWhole(b: KernelBuilder, address: Inst, stride: Inst, across: Inst, up: Inst): Inst[] {
   const blended = rowsOfLanes(b, address, stride).flatMap(([low, high], lane) => {
     const load = (row: Inst, offset: number): Inst[] => [b.emit(Op.LoadQuad, offset, row)]
     const pair = (row: Inst): Inst[] => mix(b, load(row, 0), load(row, 16), b.shuffle(lane * 0x1111, across))

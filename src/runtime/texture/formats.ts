@@ -3,7 +3,7 @@ import type { Builder } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import { clamp } from '../../ir/math.ts'
 import { checkChoice } from '../errors.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
 import { packUnorm8 } from '../output/unorm.ts'
 import {
   decodeField,

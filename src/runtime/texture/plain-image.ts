@@ -3,7 +3,7 @@
 import { FETCH, GATHER, QUERY_LOD, SIZE, type Inst } from '../../ir/ir.ts'
 import { clamp } from '../../ir/math.ts'
 import type { Context } from '../context.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
 import { followsAnAxis } from './axes.ts'
 import { FIXED_BIAS, FIXED_POINT } from './levels.ts'
 import { MAX_SIDE, type Sampler } from './types.ts'

@@ -2,14 +2,14 @@
 import type { Inst } from '../../ir/ir.ts'
 import { canonical } from '../../ir/math.ts'
 import { checkChoice, checkOptions } from '../errors.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
 import type { Pass } from '../raster/pass.ts'
 import type { Region } from '../render.ts'
 import { bytesOf } from '../resource.ts'
 import { makeRoom, recordWork, runNow, submit, type Work } from '../work.ts'
 import { isInteger } from './fields.ts'
+import { alternateBytes } from './quads.ts'
 import { formatOf } from './formats.ts'
-import { alternateBytes, ushr16 } from './halves.ts'
 import { createPainter, loadRun, type Area, type Painter } from './paint.ts'
 import { storeOf, type Texture } from './texture.ts'
 import { bandRowsOf, elementOf, inOrder, placeBox, takeBand, type RowOrder } from './transfer.ts'
@@ -196,8 +196,7 @@ function copier(work: Work, from: Format, samples: number, to: Format): Painter 
 /** Sums the even bytes and the odd ones, each in a half of the word. */
 function averageBytes(b: KernelBuilder, words: Inst[]): Inst {
   const [even, odd] = [0, 1].map((isOdd) =>
-    ushr16(
-      b,
+    b.ushr16(
       words.reduce(
         (sum, word) => b.iadd(sum, alternateBytes(b, word, isOdd)),
         b.int((words.length / 2) * 0x10001),

@@ -12,7 +12,7 @@ import {
 } from '../../ir/ir.ts'
 import { clamp, nearestInt } from '../../ir/math.ts'
 import * as Op from '../../ir/opcodes.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
 import { compare } from '../output/depth-stencil.ts'
 import { followsAnAxis } from './axes.ts'
 import { projectOnCube } from './cube.ts'

@@ -1,19 +1,17 @@
 import { floatToBits, type Inst } from '../../ir/ir.ts'
 import { polynomial } from '../../ir/math.ts'
-import { placeWords, type KernelBuilder, type KernelDraft } from '../kernels.ts'
-
-const tables = /* @__PURE__ */ new WeakMap<KernelDraft, number>()
+import type { KernelBuilder } from '../../kernels/builder.ts'
 
 const toLinear = (x: number): number => (x <= 0.04045 ? x / 12.92 : ((x + 0.055) / 1.055) ** 2.4)
 
+const LINEAR_BY_BYTE = /* @__PURE__ */ Array.from({ length: 256 }, (_, byte) =>
+  floatToBits(toLinear(byte / 255)),
+)
+
 /** Looks up the byte at `shift`: a table is both exact and cheaper than a polynomial. */
 export function decodeSrgb(b: KernelBuilder, word: Inst, shift: number): Inst {
-  const { kernel } = b
-  if (!tables.has(kernel)) {
-    const entries = Array.from({ length: 256 }, (_, byte) => floatToBits(toLinear(byte / 255)))
-    tables.set(kernel, placeWords(kernel, entries))
-  }
-  return b.load(b.and(shift ? b.ushr(word, shift - 2) : b.shl(word, 2), 1020), tables.get(kernel))
+  const offset = b.and(shift ? b.ushr(word, shift - 2) : b.shl(word, 2), 1020)
+  return b.load(b.iadd(b.table(LINEAR_BY_BYTE), offset))
 }
 
 /** The curve is nearly a polynomial in the fourth root. This one is within 0.013 of a level. */

@@ -2,7 +2,7 @@
 import type { Builder } from '../../ir/builder.ts'
 import { FETCH, IMAGE_STORE, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
 import { atomic, orNowhere } from '../shader/atomics.ts'
 import {
   field,

@@ -1,7 +1,7 @@
 // What the rest of the runtime knows of textures. It imports no code of theirs, so an app without any ships none.
 import type { Inst } from '../../ir/ir.ts'
 import type { Contents } from '../contents.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
 import type { Bindings } from '../shader/uniforms.ts'
 
 /** Up to here, a float has eight bits to spare for a position between texels. */

@@ -1,7 +1,7 @@
 // Copies a user's array into a texture, converting it where it is not stored so already.
 import type { Inst } from '../../ir/ir.ts'
 import { roundUp } from '../heap.ts'
-import type { KernelBuilder } from '../kernels.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
 import { bytesFor, update } from '../resource.ts'
 import type { Work } from '../work.ts'
 import { decodeField, decodeSharedExponent, isInteger, type Kind } from './fields.ts'

@@ -1,4 +1,5 @@
 // A pool's workers, as its own thread sees them. A crew holds no context, so that a forgotten pool can be collected.
+import type { Engine } from '../../kernels/engine.ts'
 import type { Context } from '../context.ts'
 import type { Heap } from '../heap.ts'
 import type { Job } from '../work.ts'
@@ -44,9 +45,9 @@ export class Crew {
   }
 
   /** Rejects if the worker cannot start. */
-  hire(): Promise<void> {
+  hire(engines: Engine[]): Promise<void> {
     return new Promise((resolve, reject) => {
-      const { thread, ready } = spawn({
+      const { thread, ready } = spawn(engines, {
         message: () => resolve(ready()),
         death: (cause) => {
           this.dismiss(new Error(`A worker of the pool died: ${cause}.`, { cause }))
@@ -118,8 +119,8 @@ export class Crew {
     const added: Update['added'] = []
     const dropped: number[] = []
     for (const id of kernels) if (!kernelsById.has(id)) dropped.push(id)
-    for (const { id, name, module } of kernelsById.values())
-      if (module && !kernels.has(id)) added.push({ id, name, module })
+    for (const { id, name, engine, data, portable } of kernelsById.values())
+      if (!kernels.has(id)) added.push({ id, name, engine, data, portable })
     if (!moved && !added.length && !dropped.length && this.memoryBytes === heap.bytes.length) return
 
     for (const id of dropped) kernels.delete(id)

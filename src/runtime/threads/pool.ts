@@ -5,9 +5,9 @@ import {
   createContext,
   useContext,
   type Context,
-  type EngineName,
+  type EngineOption,
 } from '../context.ts'
-import { wantsWasm } from '../engines/wasm.ts'
+import { wasm } from '../../kernels/engines/wasm/index.ts'
 import { checkInteger, checkOptions } from '../errors.ts'
 import { createWasmMemory } from '../heap.ts'
 import { recordRender, type Picture, type RenderOptions } from '../render.ts'
@@ -30,7 +30,7 @@ export interface PoolOptions {
   /** How many threads shade. The default is one for each core. */
   threads?: number
   /** The interpreter runs on one thread. */
-  engine?: EngineName
+  engine?: EngineOption
 }
 
 export interface WorkOptions {
@@ -93,7 +93,11 @@ export async function createPool(options: PoolOptions = {}): Promise<Pool> {
   else {
     crew = new Crew(wanted)
     try {
-      await Promise.all(Array.from({ length: workers }, crew.hire, crew))
+      await Promise.all(
+        Array.from({ length: workers }, () =>
+          crew!.hire(typeof engine === 'string' ? [wasm] : [wasm, engine]),
+        ),
+      )
     } catch (cause) {
       crew.dismiss(new Error((fallback = `A worker could not start: ${cause}.`)))
       crew = undefined
@@ -111,9 +115,9 @@ export async function createPool(options: PoolOptions = {}): Promise<Pool> {
   }
 }
 
-function obstacleTo(engine: EngineName): string | undefined {
+function obstacleTo(engine: EngineOption): string | undefined {
   if (engine === 'interpreter') return 'The interpreter runs on one thread.'
-  if (!wantsWasm('auto')) return 'This host does not allow compiling WebAssembly.'
+  if (!wasm.accepts(false)) return 'This host does not allow compiling WebAssembly.'
   if (typeof SharedArrayBuffer === 'undefined' || globalThis.crossOriginIsolated === false)
     return 'There is no shared memory: a page must be cross-origin isolated.'
 }

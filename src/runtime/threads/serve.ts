@@ -1,7 +1,7 @@
 // All that a worker does. It is started from the text of `serve`, which may therefore name only its arguments and
 // globals, and keeps to syntax for which no bundler adds a helper: no inner named functions, spread or `for of`.
-import type { Run } from '../engines/engine.ts'
-import type { instantiate } from '../engines/wasm.ts'
+import type { Engine, Run } from '../../kernels/engine.ts'
+import type { Kernel } from '../kernels.ts'
 import type { runCalls } from '../queue.ts'
 import type { Board, claim, settle } from './board.ts'
 
@@ -11,7 +11,7 @@ export interface Update {
   memory: WebAssembly.Memory
   /** The address of this worker's own scratch memory. */
   scratch: number
-  added: { id: number; name: string; module: WebAssembly.Module }[]
+  added: Pick<Kernel, 'id' | 'name' | 'engine' | 'data' | 'portable'>[]
   dropped: number[]
   /** How many milliseconds it looks out for more work before it sleeps. */
   spin: number
@@ -20,13 +20,14 @@ export interface Update {
 export interface Tools {
   claim: typeof claim
   settle: typeof settle
-  instantiate: typeof instantiate
+  /** By the engine's name. */
+  attach: Record<string, NonNullable<Engine['attach']>>
   runCalls: typeof runCalls
 }
 
 /** Sends one message, when it is ready. */
 export function serve(port: MessagePort, tools: Tools): void {
-  const kernels = new Map<number, { name: string; run: Run }>()
+  const kernels = new Map<number, { name: string; run: Run; data: number }>()
   let updates = 0
   let entry = 0
   port.addEventListener('message', (event: MessageEvent<Update>) => {
@@ -34,7 +35,11 @@ export function serve(port: MessagePort, tools: Tools): void {
     const board = update.board
     update.dropped.forEach((id) => kernels.delete(id))
     update.added.forEach((kernel) =>
-      kernels.set(kernel.id, { name: kernel.name, run: tools.instantiate(kernel.module, update.memory) }),
+      kernels.set(kernel.id, {
+        name: kernel.name,
+        data: kernel.data,
+        run: tools.attach[kernel.engine](kernel.portable as never, update.memory),
+      }),
     )
     // Another thread's growing of the memory is sure to show here only after this.
     update.memory.grow(0)

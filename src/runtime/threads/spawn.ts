@@ -1,5 +1,5 @@
 // Starts a worker in Node or in a browser. Its program is text, so that no bundler has a file to find or to emit.
-import { instantiate } from '../engines/wasm.ts'
+import type { Engine } from '../../kernels/engine.ts'
 import { runCalls } from '../queue.ts'
 import { claim, settle } from './board.ts'
 import { serve, type Update } from './serve.ts'
@@ -14,8 +14,10 @@ export interface Listeners {
   death: (cause: unknown) => void
 }
 
-const program = (port: string): string =>
-  `(${serve})(${port}, { claim: ${claim}, settle: ${settle}, instantiate: ${instantiate}, runCalls: ${runCalls} })`
+function program(port: string, engines: Engine[]): string {
+  const attach = engines.map(({ name, attach }) => `${JSON.stringify(name)}: ${attach}`)
+  return `(${serve})(${port}, { claim: ${claim}, settle: ${settle}, runCalls: ${runCalls}, attach: { ${attach} } })`
+}
 
 export function countCores(): number {
   const os = globalThis.process?.getBuiltinModule?.('node:os')
@@ -23,17 +25,20 @@ export function countCores(): number {
 }
 
 /** `ready` must be called once the worker has answered. From then on it keeps no process alive. */
-export function spawn({ message, death }: Listeners): { thread: Thread; ready: () => void } {
+export function spawn(
+  engines: Engine[],
+  { message, death }: Listeners,
+): { thread: Thread; ready: () => void } {
   const node = globalThis.process?.getBuiltinModule?.('node:worker_threads')
   if (node) {
-    const text = program("process.getBuiltinModule('node:worker_threads').parentPort")
+    const text = program("process.getBuiltinModule('node:worker_threads').parentPort", engines)
     // The app's own flags, such as its loaders, would only slow the start.
     const thread = new node.Worker(text, { eval: true, execArgv: [], name: 'softshade' })
     thread.on('message', message).on('error', death)
     thread.on('exit', (status) => death(`it ended with status ${status}`))
     return { thread, ready: () => thread.unref() }
   }
-  const url = URL.createObjectURL(new Blob([program('self')], { type: 'text/javascript' }))
+  const url = URL.createObjectURL(new Blob([program('self', engines)], { type: 'text/javascript' }))
   const thread = new Worker(url, { name: 'softshade' })
   thread.onmessage = message
   thread.onerror = (event) => death(event.message ?? 'it was refused; a CSP must allow `worker-src blob:`')

@@ -15,7 +15,7 @@ import { RULES } from '../../../src/compiler/optimize/rules.ts'
 import { Builder } from '../../../src/ir/builder.ts'
 import { bitsToFloat, floatToBits } from '../../../src/ir/ir.ts'
 import * as Op from '../../../src/ir/opcodes.ts'
-import { primitiveOf } from '../../../src/ir/primitives.ts'
+import { OPS } from '../../../src/ir/ops.ts'
 import { nameOf } from '../../../src/ir/print.ts'
 import { seeded } from '../lower/run.ts'
 
@@ -67,7 +67,7 @@ const same = (inst, other) =>
   inst.op === other.op && inst.imm === other.imm && inst.args.every((arg, i) => same(arg, other.args[i]))
 
 test.each(RULES.map(([search]) => [show(search), search]))('%s applies, and keeps every bit', (_, search) => {
-  const isFloat = primitiveOf[search[0]].types[0] === 'f' || search[1][0] === Op.FLt
+  const isFloat = OPS[search[0]].types[0] === 'f' || search[1][0] === Op.FLt
   const faults = []
   let applied = 0
   for (let round = 0; round < 150; round++) {
@@ -134,7 +134,7 @@ test('division by a constant is exact at the multiples of the divisor and at the
 })
 
 test('what is known of random expressions holds for their values', () => {
-  const ops = primitiveOf.filter((one) => one && one.op < 128 && one.op !== Op.IDiv && one.op !== Op.UDiv)
+  const ops = OPS.filter((one) => one.meaning && one.op < 128 && one.op !== Op.IDiv && one.op !== Op.UDiv)
   const b = new Builder()
   const random = (depth) => {
     if (!depth) return below(2) ? b.int(word()) : pick(FORMS)(b, b.emit(Op.Input, below(2)))

@@ -15,6 +15,7 @@ export const ELSE = 0x05
 export const END = 0x0b
 export const BR = 0x0c
 export const BR_IF = 0x0d
+export const RETURN = 0x0f
 export const CALL = 0x10
 export const SELECT = 0x1b
 export const LOCAL_GET = 0x20
@@ -27,6 +28,7 @@ export const I64_STORE = 0x37
 export const I32_CONST = 0x41
 export const I64_CONST = 0x42
 export const I32_EQZ = 0x45
+export const I32_EQ = 0x46
 export const I32_NE = 0x47
 export const I64_EQZ = 0x50
 export const I32_ADD = 0x6a
@@ -36,6 +38,7 @@ export const I32_AND = 0x71
 export const I32_SHL = 0x74
 export const I32_SHR = 0x76
 export const I64_CTZ = 0x7a
+export const I64_POPCNT = 0x7b
 export const I64_SUB = 0x7d
 export const I64_AND = 0x83
 export const I64_OR = 0x84
@@ -63,6 +66,12 @@ export const STORE64_LANE = 0x5b
 export const LOAD32_ZERO = 0x5c
 export const LOAD64_ZERO = 0x5d
 export const BITMASK = 0xa4
+export const EXTMUL_LOW_U = 0xde
+export const EXTMUL_HIGH_U = 0xdf
+
+export const ATOMIC = 0xfe
+/** `i32.atomic.rmw`, in the order of `ATOMICS`. */
+export const ATOMIC_UPDATES = [0x1e, 0x2c, 0x33, 0x3a, 0x41, 0x48]
 
 /** Appends a number in signed LEB128, which for one that is not negative is valid unsigned LEB128 too. */
 export function pushNumber(bytes: number[], value: number): number[] {
@@ -78,13 +87,13 @@ const section = (id: number, items: number[][]): number[] => [id].concat(sized(l
 
 /**
  * A module that imports its memory as `m.m` and exports its first function as `m`.
- * Every function takes two integers.
+ * Every function takes three integers and gives one.
  */
 export function assemble(functions: number[][], shared: boolean): Uint8Array<ArrayBuffer> {
   const name = [1, 0x6d]
   return new Uint8Array(
     [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0].concat(
-      section(1, [[0x60, 2, I32, I32, 0]]),
+      section(1, [[0x60, 3, I32, I32, I32, 1, I32]]),
       section(2, [pushNumber([...name, ...name, 2, shared ? 3 : 1, 0], MAX_PAGES)]),
       section(
         3,

@@ -1,0 +1,90 @@
+// The engine that emits a kernel as a WebAssembly module. A vector holds one quad.
+import { PER_LANE, PER_QUAD, walk, type Inst } from '../../../ir/ir.ts'
+import * as Op from '../../../ir/opcodes.ts'
+import { OPS } from '../../../ir/ops.ts'
+import { BATCH_SIDE, QUAD_BYTES } from '../../batch.ts'
+import type { Engine, KernelCode, Memory, Run } from '../../engine.ts'
+import { ConstantPool } from '../../schedule/constants.ts'
+import type { Processor } from '../../schedule/cuts.ts'
+import { FunctionSlots, KernelSlots, SLOT_BYTES } from '../../schedule/slots.ts'
+import { formSweeps } from '../../schedule/sweeps.ts'
+import * as W from './binary.ts'
+import { isScalar } from './opcodes.ts'
+import { PartEmitter, type ModuleDraft } from './part.ts'
+import { formParts } from './parts.ts'
+
+export const wasm: Engine<Uint8Array<ArrayBuffer>> = {
+  name: 'wasm',
+  abilities: { wideLoads: true, prefetches: true, ordersCheaply: true },
+  accepts: mayCompile,
+  compile,
+  load(bytes, memory) {
+    const module = new WebAssembly.Module(bytes)
+    return { run: instantiate(module, memory), portable: module }
+  },
+  attach: instantiate,
+}
+
+/** Whether this host lets us compile SIMD code now. */
+function mayCompile(): boolean {
+  try {
+    return !!new WebAssembly.Module(W.assemble([[1, 1, W.V128, W.UNREACHABLE, W.END]], false))
+  } catch {
+    return false
+  }
+}
+
+function instantiate(module: WebAssembly.Module, memory: Memory): Run {
+  return new WebAssembly.Instance(module, { m: { m: memory as WebAssembly.Memory } }).exports.m as Run
+}
+
+/** In a kernel with more instructions, V8's unrolling gains nothing, and takes a third of the time to optimize it. */
+const LARGEST_UNROLLED = 700
+
+/** A recent x86 processor, running V8's code. */
+const PROCESSOR: Processor = {
+  opCycles: 0.27,
+  accessCycles: 0.2,
+  roundCycles: 1.5,
+  window: 42,
+  freeUniforms: 8,
+  longestSweep: 64,
+  latencyOf(inst) {
+    const { op } = inst
+    if (OPS[op].isPhi || (op === Op.Load && isScalar(inst))) return 0
+    if (op === Op.FSqrt || op === Op.FDiv || op === Op.FToI) return 12
+    if (OPS[op].hasResult && !OPS[op].meaning && op !== Op.Shuffle && op !== Op.Interleave16) return 6
+    return isScalar(inst) ? 1 : op === Op.Select ? 4 : 3
+  },
+}
+
+function compile(code: KernelCode): Uint8Array<ArrayBuffer> {
+  let size = 0
+  for (const body of code.functions) walk(body, () => size++)
+  const module: ModuleDraft = {
+    functions: code.functions.map(() => []),
+    constants: new ConstantPool(code, 1),
+    mayUnroll: size <= LARGEST_UNROLLED,
+  }
+  const shared = new KernelSlots(code)
+  code.functions = code.functions.map((body, index) => {
+    const root = formParts(code.quads > 1 ? formSweeps(body, PROCESSOR) : forOneQuad(body))
+    new PartEmitter(module, new FunctionSlots(shared, index, [root], slotBytesOf)).emit(root, index)
+    return [root]
+  })
+  return W.assemble(module.functions, code.sharesMemory)
+}
+
+function slotBytesOf(shape: number): number {
+  const domain = shape & PER_QUAD
+  return domain === PER_QUAD ? SLOT_BYTES : domain ? BATCH_SIDE * QUAD_BYTES : QUAD_BYTES
+}
+
+/** With one quad nothing differs between quads, so there is no need for sweeps, and all is in order anyway. */
+function forOneQuad(body: Inst[]): Inst[] {
+  walk(body, (inst) => {
+    inst.shape &= PER_LANE
+    if (inst.op === Op.Ordered) Object.assign(inst, { op: Op.Block, args: [] })
+  })
+  return body
+}

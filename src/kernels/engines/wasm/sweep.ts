@@ -1,0 +1,184 @@
+// Emits the loops that visit a batch's quads. A set of quads is a 64-bit integer in scratch memory.
+import { PER_QUAD, PER_ROW, type Inst } from '../../../ir/ir.ts'
+import * as Op from '../../../ir/opcodes.ts'
+import { BATCH_SIDE, QUAD_BYTES } from '../../batch.ts'
+import { SCRATCH } from '../../engine.ts'
+import * as W from './binary.ts'
+import type { Code } from './code.ts'
+import { emitInstruction } from './ops.ts'
+import type { Values } from './values.ts'
+
+const QUAD_SHIFT = Math.log2(QUAD_BYTES)
+
+export function loadSet(code: Code, set: number): void {
+  code.get(SCRATCH)
+  code.access(W.I64_LOAD, set)
+}
+
+/** Stores the set that `compute` leaves on the stack. */
+export function storeSet(code: Code, set: number, compute: () => void): void {
+  code.get(SCRATCH)
+  compute()
+  code.access(W.I64_STORE, set)
+}
+
+export class SweepEmitter {
+  readonly #values: Values
+  readonly #code: Code
+  readonly #mayUnroll: boolean
+  // Locals.
+  /** The quads that are yet to be visited, and those in which the sweep's test has found something. */
+  readonly #left: number
+  readonly #found: number
+  /** The offset after a dense sweep's last quad, and that of the last quad whose keys were new to a `Memo`. */
+  readonly #end: number
+  readonly #leader: number
+
+  constructor(values: Values, mayUnroll: boolean) {
+    const { code } = values
+    this.#values = values
+    this.#code = code
+    this.#mayUnroll = mayUnroll
+    ;[this.#left, this.#found, this.#end, this.#leader] = [W.I64, W.I64, W.I32, W.I32].map((type) =>
+      code.local(type),
+    )
+  }
+
+  emit(sweep: Inst): void {
+    const values = this.#values
+    const code = this.#code
+    const body = sweep.body!
+    const last = body.at(-1)!
+    const test = last.op === Op.Memo || (last.op === Op.Any && !last.imm) ? last : undefined
+    // An `Any` that need not tell quads apart only gathers their masks, in a local.
+    const gathered = body
+      .filter(({ op, imm }) => op === Op.Any && imm)
+      .map((any) => ({ any, local: values.vectors.take() }))
+
+    for (const { local } of gathered) {
+      this.#pushZeros()
+      code.set(local)
+    }
+    if (test) {
+      code.raw(W.I64_CONST, 0)
+      code.set(this.#found)
+    }
+    values.inSweep(() =>
+      this.#forEachQuad(sweep, () => {
+        for (const inst of body) if (inst.op !== Op.Any && inst.op !== Op.Memo) emitInstruction(values, inst)
+        for (const { any, local } of gathered) {
+          values.vector(any.args[0])
+          code.get(local)
+          code.simd(W.V128_OR)
+          code.set(local)
+        }
+        if (test?.op === Op.Memo) values.define(test, () => this.#findLeader(test.args))
+        else if (test) this.#search(test.args[0])
+      }),
+    )
+
+    for (const { any, local } of gathered) {
+      values.define(any, () => {
+        code.get(local)
+        code.simd(W.ANY_TRUE)
+        code.toMask()
+      })
+    }
+    if (test) storeSet(code, values.slots.kernel.found, () => code.get(this.#found))
+    if (test?.op === Op.Any) {
+      values.define(test, () => {
+        code.get(this.#found)
+        code.raw(W.I64_EQZ, W.I32_CONST, 1, W.I32_SUB)
+      })
+    }
+  }
+
+  #forEachQuad(sweep: Inst, visit: () => void): void {
+    const { slots, offset } = this.#values
+    const code = this.#code
+    const domain = sweep.imm & PER_QUAD
+    const isSparse = domain === PER_QUAD && !slots.isDense(sweep)
+    const step = domain === PER_ROW ? BATCH_SIDE * QUAD_BYTES : QUAD_BYTES
+
+    if (isSparse) {
+      loadSet(code, slots.setIn(sweep))
+      code.set(this.#left)
+      this.#setToFirstLeft(this.#leader)
+    } else {
+      if (domain === PER_QUAD) {
+        loadSet(code, slots.setIn(sweep))
+        code.raw(W.I64_POPCNT, W.I32_WRAP, W.I32_CONST, QUAD_SHIFT, W.I32_SHL)
+      } else code.int(step * BATCH_SIDE)
+      code.set(this.#end)
+      code.int(0)
+      code.op(W.LOCAL_TEE, offset)
+      code.set(this.#leader)
+    }
+    code.raw(W.LOOP, W.VOID)
+    // V8 unrolls a loop unless it holds another, even one that never runs.
+    if (!this.#mayUnroll) code.raw(W.I32_CONST, 0, W.IF, W.VOID, W.LOOP, W.VOID, W.END, W.END)
+    if (isSparse) this.#setToFirstLeft(offset)
+    visit()
+    if (isSparse) {
+      code.get(this.#left)
+      code.get(this.#left)
+      code.raw(W.I64_CONST, 1, W.I64_SUB, W.I64_AND)
+      code.op(W.LOCAL_TEE, this.#left)
+      code.raw(W.I64_EQZ, W.I32_EQZ)
+    } else {
+      code.get(offset)
+      code.int(step)
+      code.raw(W.I32_ADD)
+      code.op(W.LOCAL_TEE, offset)
+      code.get(this.#end)
+      code.raw(W.I32_NE)
+    }
+    code.raw(W.BR_IF, 0, W.END)
+  }
+
+  #setToFirstLeft(local: number): void {
+    this.#code.get(this.#left)
+    this.#code.raw(W.I64_CTZ, W.I32_WRAP, W.I32_CONST, QUAD_SHIFT, W.I32_SHL)
+    this.#code.set(local)
+  }
+
+  #search(mask: Inst): void {
+    this.#values.vector(mask)
+    this.#code.raw(W.SIMD, W.ANY_TRUE, W.I64_EXTEND)
+    this.#noteFound(this.#values.offset)
+  }
+
+  /** Leaves the offset of the quad that works for this one: the last whose keys differ from those before it. */
+  #findLeader(keys: Inst[]): void {
+    const values = this.#values
+    const code = this.#code
+    code.get(values.offset)
+    code.get(this.#leader)
+    this.#pushZeros()
+    for (const key of keys.filter(({ shape }) => shape & PER_QUAD)) {
+      const previous = values.vectors.take()
+      code.get(previous)
+      values.vector(key)
+      code.op(W.LOCAL_TEE, previous)
+      code.raw(W.SIMD, W.V128_XOR, W.SIMD, W.V128_OR)
+    }
+    code.raw(W.SIMD, W.ANY_TRUE, W.SELECT)
+    code.op(W.LOCAL_TEE, this.#leader)
+    code.raw(W.I64_CONST, 1)
+    this.#noteFound(this.#leader)
+  }
+
+  /** Takes a bit from the stack, for the quad at the offset in a local. */
+  #noteFound(offset: number): void {
+    const code = this.#code
+    code.get(offset)
+    code.raw(W.I32_CONST, QUAD_SHIFT, W.I32_SHR, W.I64_EXTEND, W.I64_SHL)
+    code.get(this.#found)
+    code.raw(W.I64_OR)
+    code.set(this.#found)
+  }
+
+  #pushZeros(): void {
+    this.#code.raw(W.I32_CONST, 0, W.SIMD, W.SPLAT)
+  }
+}
