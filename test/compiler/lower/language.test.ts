@@ -127,6 +127,12 @@ describe('values', () => {
     expectWords('return ++counts[x % 4];', Array(80).fill(1), { declarations: 'uint counts[12];' })
   })
 
+  test('so do more globals than a call can pass', () => {
+    const names = Array.from({ length: 65 }, (_, i) => `g${i}`)
+    const declarations = `uint ${names}; uint count() { return ${names.map((name) => `++${name}`).join(' + ')}; }`
+    expectWords('return count();', Array(80).fill(65), { declarations })
+  })
+
   test('a global starts from its initialiser, in order', () => {
     const declarations = 'uniform uint u; uint a = u + 1u; uint twice() { return a *= 2u; } uint b = twice();'
     expectWords('return 100u * a + b;', [808], { declarations, head: DESKTOP, uniforms: { u: 3 } })

@@ -33,6 +33,7 @@ test.each([
     'float h = hash(floor(p)) * hash(floor(p) + 1.0); float k = floor(h * 3.0 + p.x); s = hash(vec2(k, h)) * hash(vec2(h, k)) + p.y;',
     2,
   ],
+  ['a result that more of the work needs', 'float h = hash(floor(p)); s = hash(vec2(h)) * p.x + h * p.y;', 1],
   [
     'results that a later loop reads',
     'float h = hash(floor(p)) * hash(floor(p) + 1.0); for (int i = 0; i < rounds; i++) s += s * h + p.x;',
