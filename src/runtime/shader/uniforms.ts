@@ -3,9 +3,11 @@ import type { Block, Field } from '../../ir/module.ts'
 import type { Context } from '../context.ts'
 import { checkInteger, quoted } from '../errors.ts'
 import { bindPlainImage, isPlainImage, plainSampler, type PlainImage } from '../texture/plain-image.ts'
+import { isThreeTexture, readThreeTexture } from '../texture/three-texture.ts'
 import type { Sampler, TextureInternal } from '../texture/types.ts'
 import type { Work } from '../work.ts'
 import { BUDGET, UNIFORM_VALUES, type Destination, type Layout } from './layout.ts'
+import { componentsOf, unboxed } from './library-values.ts'
 
 export interface Bindings {
   context: Context
@@ -66,7 +68,10 @@ export function bindUniforms(
       assignIn(bindings, name, automatic ? implied : value!.map(Number))
     }
   }
-  for (const name of Object.keys(given)) assign(stages, name, given[name])
+  for (const name of Object.keys(given)) {
+    const value = unboxed(given[name], () => hasName(layouts, `${name}.value`))
+    assign(stages, name, value)
+  }
   stages.forEach(complete)
   return stages
 }
@@ -75,6 +80,10 @@ export function bindUniforms(
 export function useBindings(work: Work, { reads, writes }: Bindings): void {
   for (const resource of reads) resource.readBy(work)
   for (const resource of writes) resource.changedBy(work)
+}
+
+function hasName(layouts: Layout[], name: string): boolean {
+  return layouts.some(({ destinations, groups }) => destinations.has(name) || groups.has(name))
 }
 
 function complete(bindings: Bindings): void {
@@ -171,9 +180,12 @@ function write(
   const { field, block, columns, rows, base } = destination
   const { type, size, array, offset } = field
   const each = columns * rows || 1
-  let values = (isList(value) ? value : [value]) as ArrayLike<unknown>
-  if (isList(values[0]))
-    values = Array.from(values).flatMap((part) => (isList(part) && part.length === each ? [...part] : [{}]))
+  const whole = componentsOf(value)
+  let values = (isList(whole) ? whole : [whole]) as ArrayLike<unknown>
+  if (isList(componentsOf(values[0])))
+    values = Array.from(values, componentsOf).flatMap((part) =>
+      isList(part) && part.length === each ? [...part] : [{}],
+    )
   if (block >= 0 && bindings.whole[block]) refuseTwice(layout.shader.reflection.blocks[block])
   const { length } = values
   if (
@@ -205,13 +217,15 @@ function write(
 function bindTexture(bindings: Bindings, field: Field, name: string, value: unknown, slot: number): boolean {
   const { context, layout, record } = bindings
   const texture = (value as { internal?: TextureInternal } | null)?.internal
-  if (!texture?.sampler && !(field.type === 'sampler2D' && isPlainImage(value))) return false
+  const isImage = field.type === 'sampler2D' && (isThreeTexture(value) || isPlainImage(value))
+  if (!texture?.sampler && !isImage) return false
   if (!field.used) return true
-  const descriptor = texture
-    ? texture.bind(bindings, slot, name)
-    : bindPlainImage(context, value as PlainImage)
+  const [image, sampler] = isThreeTexture(value)
+    ? readThreeTexture(value, name)
+    : [value as PlainImage, texture?.sampler ?? plainSampler]
+  const descriptor = texture ? texture.bind(bindings, slot, name) : bindPlainImage(context, image)
   context.heap.ints[((record + layout.textures) >> 2) + slot] = descriptor
-  bindings.samplers[slot] = texture?.sampler ?? plainSampler
+  bindings.samplers[slot] = sampler
   return true
 }
 
