@@ -1,23 +1,10 @@
 // What an app's own code imports: the tag for inline shaders, and the types that generated declarations use.
 import type { Shader } from './ir/module.ts'
 
-import type { Buffer } from './runtime/index.ts'
-
 export type { Reflection, Shader, ShaderFunction } from './ir/module.ts'
 export type { HostDescription, Options } from './plugin/options.ts'
 export type { PlainImage, Texture } from './runtime/index.ts'
-
-/** Exactly `Length` items. */
-export type Tuple<
-  Item,
-  Length extends number,
-  Items extends readonly Item[] = [],
-> = Items['length'] extends Length ? Items : Tuple<Item, Length, readonly [...Items, Item]>
-
-export type TypedArray = ArrayBufferView & ArrayLike<number>
-
-/** A whole block: its bytes, or a buffer. */
-export type BlockData = ArrayBuffer | ArrayBufferView | Buffer
+export type * from './values.ts'
 
 export interface GlslTag {
   /** The compiled shader. */
