@@ -28,9 +28,9 @@ const BUILDS = {
 test.each([
   ['vite', '5.0.0'],
   ['rolldown', '1.0.0'],
-  ['webpack', '5.66.0'],
+  ['webpack', '5.74.0'],
   ['rspack', '1.0.0'],
-  ['esbuild', '0.14.13'],
+  ['esbuild', '0.14.8'],
   ['rollup', '3.1.0'],
 ])('%s %s', async (name, version) => {
   const project = await projectWith(
