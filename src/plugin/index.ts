@@ -15,13 +15,14 @@ import { loadUnlessUtf8, runInRollup, type RollupContext } from './bundlers/roll
 import type { Site } from './bundlers/site.ts'
 import { guardsOf } from './bundlers/vite-access.ts'
 import { packagesWithShaders } from './bundlers/vite-dependencies.ts'
+import { emitHotModule, hotModules } from './bundlers/vite-hot.ts'
 import { DevWatcher } from './bundlers/vite-watch.ts'
 import { setUpWebpack, type Compiler } from './bundlers/webpack.ts'
 import { knownHosts } from './hosts/index.ts'
 import { splitId } from './ids.ts'
 import { IMPORTS_PACKAGE, isScript, SCRIPT_ID, transformScript } from './inline.ts'
 import { SHADER_ID, shaderFilter, toSettings, type Options, type Settings } from './options.ts'
-import { transformShader, type Transform, type Transformed } from './transform.ts'
+import { shaderTransform, transformShader, type Transform, type Transformed } from './transform.ts'
 
 const NAME = 'softshade'
 
@@ -52,6 +53,7 @@ function rollupPlugins(options: Options, settings: Settings, site: Site): Unplug
   const arrivals = new Arrivals()
   const closeWatcher = (): void => arrivals.close()
   let watcher: DevWatcher | undefined
+  let isHot = false
 
   function observe(id: string, built: Transformed): string | void {
     if (watcher) return watcher.record(id, built)
@@ -59,9 +61,11 @@ function rollupPlugins(options: Options, settings: Settings, site: Site): Unplug
     return arrivals.expect(id, waits ? [...built.dependencies.missing] : [])
   }
 
-  const handlerFor = (transform: Transform) =>
+  /** `inPage` takes the place of `transform` for a page of the dev server that gets hot updates. */
+  const handlerFor = (transform: Transform, inPage = transform) =>
     async function (this: UnpluginBuildContext, code: string, id: string, vite?: { ssr?: boolean }) {
-      const result = await runInRollup(this as unknown as RollupContext, transform, [code, id], {
+      const chosen = isHot && !vite?.ssr ? inPage : transform
+      const result = await runInRollup(this as unknown as RollupContext, chosen, [code, id], {
         settings,
         root: site.root ?? process.cwd(),
         guard: site.guards?.(splitId(id).path, !vite?.ssr),
@@ -79,7 +83,7 @@ function rollupPlugins(options: Options, settings: Settings, site: Site): Unplug
     loadInclude: isShader,
     load: { filter, handler: loadUnlessUtf8 },
     transformInclude: isShader,
-    transform: { filter, handler: handlerFor(transformShader) },
+    transform: { filter, handler: handlerFor(transformShader, shaderTransform(emitHotModule)) },
     rollup: { closeWatcher },
     rolldown: { closeWatcher, options: ({ cwd }) => void (site.root ??= resolve(cwd ?? '')) },
     vite: {
@@ -90,6 +94,7 @@ function rollupPlugins(options: Options, settings: Settings, site: Site): Unplug
       configResolved(config) {
         site.root = config.root
         site.guards = config.command === 'serve' ? guardsOf(config) : undefined
+        isHot = settings.hot && config.command === 'serve' && config.server.hmr !== false
       },
       configureServer: (server) => void (watcher = new DevWatcher(server)),
       hotUpdate(change) {
@@ -111,7 +116,7 @@ function rollupPlugins(options: Options, settings: Settings, site: Site): Unplug
       handler: handlerFor(transformScript),
     },
   }
-  return [shaders, scripts]
+  return [shaders, scripts, ...(settings.hot ? [{ name: `${NAME}:hot`, vite: hotModules }] : [])]
 }
 
 function pluginsFor(framework: string, options: Options, site: Site): UnpluginOptions[] {

@@ -59,6 +59,8 @@ export interface Options {
   ) => string | undefined | void | Promise<string | undefined | void>
   /** Rebuilds a shader when a file that it includes changes. Default true. */
   watch?: boolean
+  /** In Vite's dev server, swaps an edited shader into the three.js materials that have it, in place of a reload. */
+  hot?: boolean
 }
 
 export const EXTENSIONS = ['glsl', 'vert', 'frag', 'vs', 'fs', 'geom', 'comp', 'wgsl']
@@ -83,6 +85,7 @@ const DEFAULTS = {
   removeDuplicatedImports: false,
   onComplete: () => undefined,
   watch: true,
+  hot: false,
 } satisfies Required<Options>
 
 export type Settings = Required<Options>

@@ -2,8 +2,9 @@
 import { createHash } from 'node:crypto'
 import type { SourceMap } from 'magic-string'
 import { formatDiagnostic, type Diagnostic } from '../compiler/index.ts'
-import { buildShader } from './build.ts'
+import { buildShader, type Build } from './build.ts'
 import { isError } from './compile-hosted.ts'
+import type { Settings } from './options.ts'
 import { writeDeclaration } from './output/declarations.ts'
 import { emitModule } from './output/module.ts'
 import type { Dependencies, Project } from './text/files.ts'
@@ -38,13 +39,18 @@ export function toError(errors: Diagnostic[]): Error {
 const emitted = new Set<string>()
 const digestOf = (code: string): string => createHash('sha256').update(code).digest('base64')
 
-export const transformShader: Transform = async (text, path, project) => {
-  // The plugin can be listed twice, as for Vite's workers.
-  if (emitted.has(digestOf(text))) return undefined
-  const build = await buildShader(text, path, project)
-  const { diagnostics, dependencies } = build
-  if (!build.failed) diagnostics.push(...writeDeclaration(build, path, project))
-  const code = emitModule(build, project.settings)
-  emitted.add(digestOf(code))
-  return { code, diagnostics, dependencies }
+/** Makes the transform for shader files, given the way to write a module. */
+export function shaderTransform(emit: (build: Build, settings: Settings, path: string) => string): Transform {
+  return async (text, path, project) => {
+    // The plugin can be listed twice, as for Vite's workers.
+    if (emitted.has(digestOf(text))) return undefined
+    const build = await buildShader(text, path, project)
+    const { diagnostics, dependencies } = build
+    if (!build.failed) diagnostics.push(...writeDeclaration(build, path, project))
+    const code = emit(build, project.settings, path)
+    emitted.add(digestOf(code))
+    return { code, diagnostics, dependencies }
+  }
 }
+
+export const transformShader = shaderTransform(emitModule)

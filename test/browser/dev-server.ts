@@ -22,20 +22,47 @@ const APP = {
 }
 const constant = (value) => `const float K = ${value};`
 
+const VERTEX = 'void main() { gl_Position = vec4(position, 1); }'
+/** `red(material)` draws with WebGL. Every material has the same vertex text, and `twin` the same fragment text too. */
+const THREE_APP = {
+  'index.html': APP['index.html'],
+  'a.vert': VERTEX,
+  'a.frag': '#include "lib/k"\nvoid main() { gl_FragColor = vec4(K * GAIN, 0, 0, 1); }',
+  'twin.frag': `${constant('.2')}\nvoid main() { gl_FragColor = vec4(K * GAIN, 0, 0, 1); }`,
+  'unused.frag': 'void main() {}',
+  'lib/k.glsl': constant('.2'),
+  'main.js': `import * as THREE from 'three'
+import vertexShader from './a.vert'
+import a from './a.frag'
+import twin from './twin.frag'
+import unused from './unused.frag'
+const renderer = new THREE.WebGLRenderer()
+const gl = renderer.getContext()
+const make = (text) => new THREE.ShaderMaterial({ vertexShader, fragmentShader: '#define GAIN 1.\\n' + text })
+function red(material) {
+  renderer.render(new THREE.Mesh(new THREE.PlaneGeometry(2, 2), material), new THREE.Camera())
+  const pixel = new Uint8Array(4)
+  gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel)
+  return pixel[0]
+}
+const live = make(a)
+const others = [live.clone(), make(twin)]
+Object.assign(window, { unused, drawAll: () => [live, ...others, make(a)].map(red) })
+setInterval(() => (window.a = red(live)), 100)`,
+}
+
 /** `setUp` makes a project of the given files, and gives it with that Vite's `createServer`. */
 export function testDevServer(setUp) {
   let browser
   beforeAll(async () => void (browser = await launchChromium()))
   afterAll(() => browser?.close())
 
-  async function serve(files) {
+  async function serve(files, options = {}) {
     const { project, createServer } = await setUp(files)
     const server = await createServer(
-      await viteConfig(
-        project,
-        {},
-        { server: { port: 0, host: '127.0.0.1', fs: { allow: [project.root, CHECKOUT] } } },
-      ),
+      await viteConfig(project, options, {
+        server: { port: 0, host: '127.0.0.1', fs: { allow: [project.root, CHECKOUT] } },
+      }),
     )
     const page = await browser.newPage()
     onTestFinished(async () => {
@@ -94,6 +121,25 @@ export function testDevServer(setUp) {
     expect(await page.locator('vite-error-overlay .frame').textContent()).toMatch(
       /2 +\| +const float K = oops;\n +\| {18}\^/,
     )
+  })
+
+  test('`hot` swaps an edit into live three materials, and reloads for a shader that none has', async () => {
+    const { page, overlay, write, shows } = await serve(THREE_APP, { hot: true, defaultExport: 'source' })
+    await shows(51)
+    await page.evaluate("runs.push('state that a reload would lose')")
+    await write('lib/k.glsl', constant('.4'))
+    await shows(102)
+    expect(await page.evaluate('drawAll()')).toEqual([102, 102, 51, 102])
+    await write('lib/k.glsl', constant('oops'))
+    expect(await overlay.textContent()).toContain('oops')
+    await write('lib/k.glsl', constant('.2'))
+    await shows(51)
+    await write('a.vert', VERTEX.replace('position,', 'position + 9.,'))
+    await shows(0)
+    expect(await page.evaluate('runs.length')).toBe(1)
+
+    await write('unused.frag', 'void main() { discard; }')
+    await page.waitForFunction(() => window.unused?.includes('discard'))
   })
 
   test('a worker and a pre-bundled dependency import shaders', async () => {

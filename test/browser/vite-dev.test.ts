@@ -2,4 +2,4 @@ import { createServer } from 'vite'
 import { createProject } from '../plugin/project.ts'
 import { testDevServer } from './dev-server.ts'
 
-testDevServer(async (files) => ({ project: createProject(files), createServer }))
+testDevServer(async (files) => ({ project: createProject(files, ['three']), createServer }))

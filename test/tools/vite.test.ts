@@ -6,7 +6,7 @@ import { projectWith } from './project.ts'
 
 describe.each(['5.0.0', '6.0.0', '7.0.0'])('Vite %s', (vite) =>
   testDevServer(async (files) => {
-    const project = await projectWith({ vite }, files)
+    const project = await projectWith({ vite, three: '0.188.0' }, files)
     const { createServer } = await import(pathToFileURL(project.installed('vite/dist/node/index.js')).href)
     return { project, createServer }
   }),
