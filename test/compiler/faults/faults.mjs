@@ -73,7 +73,7 @@ const TABLE = {
   'compiler/optimize/sink.ts': [
     ['sinks past the first use', 'a.rank > b.rank ? a : b', 'a.rank > b.rank ? b : a', FLOW],
     ['sinks into a loop', 'if (used.op === Op.Loop) best = undefined', 'if (used.op === Op.Loop) best ??= used', PASSES],
-    ['moves a read past a write', 'Op.isPure(inst.op) ? placeFor', 'Op.isPure(inst.op) || inst.op === Op.Read ? placeFor', CORNERS],
+    ['moves a read past a write', ' ? placeFor(', ' || inst.op === Op.Read ? placeFor(', CORNERS],
   ],
   'compiler/optimize/steps.ts': [
     ['takes fine steps for coarse ones', 'rounds && !isFine(args[0])', 'rounds', MEMOS],
