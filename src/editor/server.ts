@@ -69,12 +69,12 @@ export function serve(connection: Connection, config?: string): void {
   // Not every editor watches files, so a save also looks at the disk again.
   for (const onEvent of [documents.onDidSave, connection.onDidChangeWatchedFiles]) {
     onEvent(() => {
-      workspace.invalidate()
+      workspace.forgetAll()
       publisher.schedule()
     })
   }
 
-  /** Makes a request's handler. `answer` gives `undefined` to be asked again with the next shader that the cursor is in. */
+  /** Makes a request's handler, which gives the first answer from the shaders that the cursor is in. */
   function atCursor<Answer>(answer: (cursor: Cursor, document: TextDocument) => Answer | undefined) {
     return async ({ textDocument, position }: TextDocumentPositionParams): Promise<Answer | null> => {
       const document = documents.get(textDocument.uri)
@@ -82,7 +82,7 @@ export function serve(connection: Connection, config?: string): void {
       const offset = document.offsetAt(position)
       for await (const view of workspace.viewsAt(document, offset)) {
         const result = answer(cursorAt(view, offset), document)
-        if (result !== undefined) return result
+        if (result) return result
       }
       return null
     }

@@ -8,8 +8,8 @@ import { buildShader } from '../plugin/build.ts'
 import { SCRIPT_ID, transformScript } from '../plugin/inline.ts'
 import { matcher, shaderPathFilter } from '../plugin/options.ts'
 import type { Project } from '../plugin/text/files.ts'
-import { afterKeystroke } from './analysis/keystroke.ts'
 import { View } from './analysis/view.ts'
+import { Baseline, type Span } from './baseline.ts'
 import type { Projects } from './projects.ts'
 
 /** The outcome of checking one document. */
@@ -23,6 +23,8 @@ export interface Report {
   views: View[]
   /** The files that were read, or looked for in vain. */
   dependencies: Set<string>
+  /** Set after a quick check: the parts of each file that it left out. */
+  partial?: Map<string, { blanks: Span[] }>
 }
 
 const emptyReport = (): Report => ({ root: '', diagnostics: [], views: [], dependencies: new Set() })
@@ -34,8 +36,7 @@ interface OpenFile {
   current?: Promise<Report>
   /** The last one to finish, which may be out of date. */
   latest?: Report
-  /** The paths that have changed since then. `undefined` stands for any. */
-  changes: Set<string | undefined>
+  baseline?: Baseline
   isChecking?: boolean
 }
 
@@ -57,6 +58,11 @@ function builderOf({ document, path }: OpenFile, { settings, root }: Project) {
   return document.languageId === 'glsl' && !matcher(settings.exclude, root)(path) ? buildShader : undefined
 }
 
+/** Only a shader that is a whole file gets quick checks. */
+function baselineOf({ views: [view], diagnostics, root }: Report): Baseline | undefined {
+  return view?.start === 0 ? new Baseline(view.compiled, diagnostics, root) : undefined
+}
+
 export class Workspace {
   private readonly projects: Projects
   private readonly byUri = new Map<string, OpenFile>()
@@ -67,7 +73,7 @@ export class Workspace {
     this.projects = projects
   }
 
-  get files(): Readonly<OpenFile>[] {
+  get files(): OpenFile[] {
     return [...this.byUri.values()]
   }
 
@@ -84,54 +90,76 @@ export class Workspace {
     const file = this.byUri.get(document.uri) ?? {
       document,
       path: pathOfUri(document.uri),
-      changes: new Set(),
     }
     file.document = document
     this.byUri.set(document.uri, file)
-    this.invalidate(file.path)
+    for (const dependent of this.dependentsOf(file.path)) dependent.current = undefined
   }
 
   close({ uri }: TextDocument): void {
-    this.invalidate(this.byUri.get(uri)!.path)
+    const { path } = this.byUri.get(uri)!
     this.byUri.delete(uri)
+    for (const file of this.dependentsOf(path)) this.forget(file)
   }
 
-  /** Without a path, anything may have changed. */
-  invalidate(path?: string): void {
-    for (const file of this.byUri.values()) {
-      if (path && file.path !== path && !file.isChecking && !file.latest?.dependencies.has(path)) continue
-      file.current = undefined
-      file.changes.add(file.isChecking ? undefined : path)
-    }
+  /** For when anything on the disk may have changed. */
+  forgetAll(): void {
+    for (const file of this.byUri.values()) this.forget(file)
   }
 
-  /** A document that was closed meanwhile has an empty report. */
+  private forget(file: OpenFile): void {
+    file.current = file.baseline = undefined
+  }
+
+  private dependentsOf(path: string): OpenFile[] {
+    return this.files.filter(
+      (file) => file.path === path || file.isChecking || file.latest?.dependencies.has(path),
+    )
+  }
+
+  /** Quick where it can be. A document that was closed meanwhile has an empty report. */
   async check({ uri }: TextDocument): Promise<Report> {
     const file = this.byUri.get(uri)
     if (!file) return emptyReport()
     if (file.current) return file.current
-    file.current = this.lastCheck.then(async () => {
+    const current: Promise<Report> = this.lastCheck.then(async () => {
       file.isChecking = true
-      file.changes.clear()
-      file.latest = await this.build(file)
+      const report = (await this.buildQuickly(file)) ?? (await this.build(file))
       file.isChecking = false
-      return file.latest
+      if (!report.partial) file.baseline = file.current === current ? baselineOf(report) : undefined
+      return (file.latest = report)
     })
-    this.lastCheck = file.current
-    return file.current
+    return (this.lastCheck = file.current = current)
   }
 
-  private async build(file: OpenFile): Promise<Report> {
+  async checkWhole(document: TextDocument): Promise<Report> {
+    const report = await this.check(document)
+    const file = this.byUri.get(document.uri)
+    if (!report.partial || !file) return report
+    if (file.latest === report) this.forget(file)
+    return this.checkWhole(document)
+  }
+
+  private async buildQuickly(file: OpenFile): Promise<Report | undefined> {
+    const { baseline } = file
+    const partial = baseline?.reduce((path) => this.documentAt(path)?.getText())
+    if (!partial) return undefined
+    const report = await this.build(file, partial)
+    return report.views[0] && baseline!.matches(report.views[0].compiled) ? { ...report, partial } : undefined
+  }
+
+  private async build(file: OpenFile, reduced?: Map<string, { text: string }>): Promise<Report> {
     const report = emptyReport()
     const editor: Project['editor'] = {
-      textOf: (path) => this.documentAt(path)?.getText(),
+      textOf: (path) => reduced?.get(path)?.text ?? this.documentAt(path)?.getText(),
       onCompiled(compiled, source, start, end) {
         if (source.path === file.path) report.views.push(new View(compiled, source, start, end))
       },
     }
     try {
       const project = { ...(await this.projects.enter(file.path)), editor }
-      const built = await builderOf(file, project)?.(file.document.getText(), file.path, project)
+      const text = reduced?.get(file.path)?.text ?? file.document.getText()
+      const built = await builderOf(file, project)?.(text, file.path, project)
       if (!built) return report
       const { read, missing } = built.dependencies
       const dependencies = new Set([...read, ...missing])
@@ -145,17 +173,12 @@ export class Workspace {
   async *viewsAt(document: TextDocument, offset: number): AsyncGenerator<View> {
     const own = this.byUri.get(document.uri)!
     const { path } = own
-    const holdsOffset = ({ start, end }: View): boolean => start <= offset && offset <= end
-    const includers = this.files.filter((file) => file !== own && file.latest?.dependencies.has(path))
-    for (const file of [...includers, own]) {
-      const viewsIn = ({ views }: Report): View[] =>
-        file === own ? views : views.flatMap((view) => view.ofInclude(path) ?? [])
-      if (!file.current && file.latest && file.changes.size === 1 && file.changes.has(path)) {
-        yield* viewsIn(file.latest)
-          .flatMap((view) => afterKeystroke(view, document.getText()) ?? [])
-          .filter(holdsOffset)
-      }
-      yield* viewsIn(await this.check(file.document)).filter(holdsOffset)
+    const holdsOffset = ([start, end]: Span): boolean => start <= offset && offset <= end
+    for (const file of [...this.dependentsOf(path).filter((other) => other !== own), own]) {
+      let report = await this.check(file.document)
+      if (report.partial?.get(path)?.blanks.some(holdsOffset)) report = await this.checkWhole(file.document)
+      const views = file === own ? report.views : report.views.flatMap((view) => view.ofInclude(path) ?? [])
+      yield* views.filter(({ start, end }) => holdsOffset([start, end]))
     }
   }
 }

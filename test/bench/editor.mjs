@@ -66,8 +66,10 @@ async function measure(root, name, text, request) {
     const position =
       request === 'hover' ? { line: line - 1, character: 17 } : { line, character: character + 1 }
     const [start, busy] = [performance.now(), busyTime(client.pid)]
-    await client.change(file, key, { start: { line, character }, end: { line, character } })
-    const answer = await (request === 'diagnostics'
+    const sent = client.change(file, key, { start: { line, character }, end: { line, character } })
+    // A save has every function checked, as does a pause or an edit to a directive.
+    await Promise.all([sent, request === 'whole check' && client.save(file)])
+    const answer = await (/diagnostics|check/.test(request)
       ? client.diagnostics(file)
       : client.ask(request, file, position))
     times.elapsed.push(performance.now() - start)
@@ -104,7 +106,7 @@ try {
     'CPU 95th',
   ])
   for (const [name, text] of Object.entries(SHADERS)) {
-    for (const request of ['diagnostics', 'completion', 'signatureHelp', 'hover'])
+    for (const request of ['diagnostics', 'completion', 'signatureHelp', 'hover', 'whole check'])
       if (`${name}, ${request}`.includes(process.argv[2] ?? '')) await measure(root, name, text, request)
   }
 } finally {

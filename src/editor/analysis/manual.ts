@@ -62,9 +62,10 @@ const ROWS: [names: string, parameters: string, summary: string][] = [
   ['bitfieldInsert', 'base insert offset bits', 'The base, with that many bits replaced from the offset on.'],
 ]
 
-export function manualOf(name: string, count: number): { parameters: string[]; summary: string } | undefined {
-  const row = ROWS.find(
-    ([names, parameters]) => names.split(' ').includes(name) && parameters.split(' ').length >= count,
-  )
-  return row && { parameters: row[1].split(' '), summary: row[2] }
+const ENTRIES = ROWS.flatMap(([names, parameters, summary]) =>
+  names.split(' ').map((name) => ({ name, parameters: parameters.split(' '), summary })),
+)
+
+export function manualOf(name: string, count: number): (typeof ENTRIES)[number] | undefined {
+  return ENTRIES.find((entry) => entry.name === name && entry.parameters.length >= count)
 }

@@ -7,7 +7,9 @@ import type { Report, Workspace } from '../workspace.ts'
 import { rangeAt } from './ranges.ts'
 
 /** Long enough for a burst of changes to arrive, and a request that follows them. */
-const DELAY_MS = 2
+const BURST_MS = 2
+/** After this long without a keystroke, a quick check is followed by a whole one. */
+const PAUSE_MS = 500
 const source = 'softshade'
 
 /** A host's text has a name such as `<common>`, and no file. */
@@ -62,17 +64,23 @@ export class Publisher {
     this.connection = connection
   }
 
-  schedule(): void {
+  schedule(isWhole = false): void {
+    const { workspace } = this
     clearTimeout(this.timer)
-    const timer = setTimeout(async () => {
-      for (const { document, current } of this.workspace.files) {
-        await this.workspace.check(document)
-        // Requests and further changes go between the checks.
-        if (!current) await setImmediate()
+    const timer = setTimeout(
+      async () => {
+        for (const { document } of workspace.files) {
+          // Requests and further changes go between the checks.
+          await setImmediate()
+          if (this.timer === timer)
+            await (isWhole ? workspace.checkWhole(document) : workspace.check(document))
+        }
         if (this.timer !== timer) return
-      }
-      this.publish()
-    }, DELAY_MS)
+        this.publish()
+        if (workspace.files.some(({ latest }) => latest?.partial)) this.schedule(true)
+      },
+      isWhole ? PAUSE_MS : BURST_MS,
+    )
     this.timer = timer
   }
 

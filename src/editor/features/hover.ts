@@ -26,8 +26,7 @@ function fenced(code: string): string {
   return `${fence}glsl\n${code}\n${fence}`
 }
 
-export function hover(cursor: Cursor, document: TextDocument, asMarkdown: boolean): Hover | null | undefined {
-  if (!cursor.word) return null
+export function hover(cursor: Cursor, document: TextDocument, asMarkdown: boolean): Hover | undefined {
   const found = findMeaning(cursor)
   if (!found) return undefined
   const { meaning } = found

@@ -68,9 +68,9 @@ function toSignature({ head, parameters, summary }: Form): SignatureInformation 
   }
 }
 
-export function helpWithSignature(cursor: Cursor): SignatureHelp | null | undefined {
+export function helpWithSignature(cursor: Cursor): SignatureHelp | undefined {
   const call = enclosingCall(cursor)
-  if (!call) return null
+  if (!call) return undefined
   const probed = probe(cursor, [[call.callee], ...call.args.slice(0, -1)])
   if (!probed) return undefined
   const { c } = probed
