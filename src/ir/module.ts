@@ -125,7 +125,7 @@ export interface Reflection {
   linkage?: Linkage
 }
 
-/** The declarations that two stages must agree on, for `runtime/link`. Uniforms include blocks. */
+/** The declarations that two stages must agree on, for `runtime/shader/link.ts`. Uniforms include blocks. */
 export type Linkage = Record<'inputs' | 'outputs' | 'uniforms', Declared[]>
 
 /** Every trait but the name must be the same in two stages that both state it. */

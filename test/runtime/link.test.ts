@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { checkLink } from '../../src/runtime/link/index.ts'
+import { checkLink } from '../../src/runtime/shader/link.ts'
 import { compiled } from '../compiler/front-end.ts'
 
 const link = (version, vertex, fragment) => () =>

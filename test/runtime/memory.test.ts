@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { createBuffer, createContext, createTexture, dispose, render } from 'unplugin-softshade/runtime'
 import { createPool } from 'unplugin-softshade/threads'
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest'
-import { Heap } from '../../src/runtime/heap.ts'
+import { Heap } from '../../src/runtime/core/heap.ts'
 import { canvas, cover, fragmentOf, range, seeded } from './harness.ts'
 
 const MEGABYTE = 2 ** 20

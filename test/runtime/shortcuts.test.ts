@@ -4,11 +4,11 @@ import { beforeEach, describe, expect, test, vi } from 'vitest'
 import { encode } from '../../src/ir/encode.ts'
 import { walk } from '../../src/ir/ir.ts'
 import * as Op from '../../src/ir/opcodes.ts'
-import { buildQueueKernel, buildTileKernel } from '../../src/runtime/pipeline/fragment.ts'
+import { buildQueueKernel, buildTileKernel } from '../../src/kernels/stages/fragment.ts'
 import { compileOrThrow, ENGINES, irOf, shaderOf } from '../compiler/lower/run.ts'
 import { canvas, cover } from './harness.ts'
 
-vi.mock('../../src/runtime/pipeline/fragment.ts', { spy: true })
+vi.mock('../../src/kernels/stages/fragment.ts', { spy: true })
 
 describe.each(ENGINES)('on %s', (engine) => {
   test('quads with the same keys share the work of a memo', () => {

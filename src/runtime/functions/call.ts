@@ -1,14 +1,14 @@
 // Calls a GLSL function once, with plain values.
 import type { ShaderFunction } from '../../ir/module.ts'
-import { checkEngine, useContext, type Context, type EngineOption } from '../context.ts'
-import { checkOptions } from '../errors.ts'
-import type { Heap } from '../heap.ts'
+import { checkEngine, useContext, type Context, type EngineOption } from '../core/context.ts'
+import { checkOptions } from '../core/errors.ts'
+import type { Heap } from '../core/heap.ts'
 import type { KernelBuilder } from '../../kernels/builder.ts'
-import { kernelFor, type Kernel } from '../kernels.ts'
-import { ARGUMENTS, runCalls, writeCall } from '../queue.ts'
+import { kernelFor, type Kernel } from '../core/kernel-cache.ts'
+import { ARGUMENTS, runCalls, writeCall } from '../core/calls.ts'
 import { bindUniforms, useBindings, type Bindings } from '../shader/uniforms.ts'
-import { makeRoom, recordWork, runNow } from '../work.ts'
-import { buildFunctionKernel } from './kernel.ts'
+import { makeRoom, recordWork, runNow } from '../core/work.ts'
+import { buildFunctionKernel } from '../../kernels/stages/function.ts'
 import {
   calleesOf,
   fits,

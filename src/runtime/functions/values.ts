@@ -1,8 +1,8 @@
 // A function's values, between JavaScript's shapes and lists of leaves. A leaf is a scalar, a vector or a matrix.
 import type { Overload, ShaderFunction, ValueType } from '../../ir/module.ts'
-import type { Heap } from '../heap.ts'
-import { quoted } from '../errors.ts'
-import { layoutOf, shapeOfType, type Layout } from '../shader/layout.ts'
+import type { Heap } from '../core/heap.ts'
+import { quoted } from '../core/errors.ts'
+import { layoutOf, shapeOfType, type Layout } from '../../kernels/shader/layout.ts'
 
 export interface Leaf {
   /** Its count of scalars. */

@@ -1,16 +1,16 @@
 // Checks a draw's attributes, and builds the code that fetches them.
 import type { Inst } from '../../ir/ir.ts'
 import type { Port } from '../../ir/module.ts'
-import { arrayKindOf, type Buffer } from '../buffer.ts'
-import { checkChoice, checkInteger, checkOptions, quoted } from '../errors.ts'
+import { arrayKindOf, type Buffer } from '../buffer/buffer.ts'
+import { checkChoice, checkInteger, checkOptions, quoted } from '../core/errors.ts'
 import type { KernelBuilder } from '../../kernels/builder.ts'
-import { bytesOf } from '../resource.ts'
-import { shapeOfType, type Layout } from '../shader/layout.ts'
+import { bytesOf } from '../core/resource.ts'
+import { shapeOfType, type Layout } from '../../kernels/shader/layout.ts'
 import type { Bindings } from '../shader/uniforms.ts'
 import { unpackHalf } from '../../ir/math.ts'
-import { gather } from '../texture/quads.ts'
+import { gather } from '../../kernels/texture/quads.ts'
 import type { PipelineInternal } from './pipeline.ts'
-import { ATTRIBUTE_BYTES, DRAW } from './record.ts'
+import { ATTRIBUTE_BYTES, DRAW } from '../../kernels/draw/record.ts'
 
 /** Bits to a component. The packed types have 10, 10, 10 and 2. */
 const TYPES = {

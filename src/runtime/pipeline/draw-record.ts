@@ -1,11 +1,11 @@
 // Writes the state that a draw's kernels read as data.
-import type { Context } from '../context.ts'
-import { checkNumbers } from '../errors.ts'
-import { counterOf } from '../query.ts'
-import { SUBPIXELS, type Rectangle } from '../raster/window.ts'
-import type { Target } from '../target.ts'
+import type { Context } from '../core/context.ts'
+import { checkNumbers } from '../core/errors.ts'
+import { counterOf } from '../buffer/query.ts'
+import { SUBPIXELS, type Rectangle } from '../../kernels/draw/window.ts'
+import type { Target } from '../raster/target.ts'
 import type { DrawOptions } from './draw.ts'
-import { DRAW } from './record.ts'
+import { DRAW } from '../../kernels/draw/record.ts'
 import type { State } from './state.ts'
 
 export function writeRecord(

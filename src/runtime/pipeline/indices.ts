@@ -1,6 +1,6 @@
-import { arrayKindOf, type Buffer } from '../buffer.ts'
-import type { Context } from '../context.ts'
-import { checkChoice, checkInteger } from '../errors.ts'
+import { arrayKindOf, type Buffer } from '../buffer/buffer.ts'
+import type { Context } from '../core/context.ts'
+import { checkChoice, checkInteger } from '../core/errors.ts'
 import { assemble, type Assembly, type Indices } from '../raster/assemble.ts'
 import type { Primitive } from './state.ts'
 

@@ -1,13 +1,13 @@
 import type { Reflection, Shader } from '../../ir/module.ts'
-import { checkChoice, checkOptions } from '../errors.ts'
-import { checkLink } from '../link/index.ts'
-import { layoutOf, type Layout } from '../shader/layout.ts'
-import { surveyOf, type Survey } from '../shader/survey.ts'
+import { checkChoice, checkOptions } from '../core/errors.ts'
+import { checkLink } from '../shader/link.ts'
+import { layoutOf, type Layout } from '../../kernels/shader/layout.ts'
+import { surveyOf, type Survey } from '../../kernels/shader/survey.ts'
 import type { Bindings } from '../shader/uniforms.ts'
 import { inputsOf, type Input } from './attributes.ts'
 import type { RecordedDraw } from './batches.ts'
 import { keyOfState, STATE_OPTIONS, stateOf, type Primitive, type State, type StateOptions } from './state.ts'
-import { layOutVaryings, scalarsOf, type StoredVertex, type Varyings } from './varyings.ts'
+import { layOutVaryings, scalarsOf, type StoredVertex, type Varyings } from '../../kernels/draw/varyings.ts'
 
 export interface PipelineOptions<Vertex, Fragment, Geometry = unknown> extends StateOptions {
   vertex: Shader<Vertex>

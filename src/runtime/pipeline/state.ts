@@ -1,7 +1,7 @@
 // The fixed-function state of a pipeline, as users give it and with the defaults filled in.
-import { checkChoice, checkInteger, checkNumbers, checkOptions } from '../errors.ts'
-import { BLEND_EQUATIONS, BLEND_FACTORS } from '../output/blend.ts'
-import { COMPARES, STENCIL_OPERATIONS } from '../output/depth-stencil.ts'
+import { checkChoice, checkInteger, checkNumbers, checkOptions } from '../core/errors.ts'
+import { BLEND_EQUATIONS, BLEND_FACTORS } from '../../kernels/output/blend.ts'
+import { COMPARES, STENCIL_OPERATIONS } from '../../kernels/output/depth-stencil.ts'
 import { PRIMITIVE_MODES } from '../raster/assemble.ts'
 
 export type Compare = (typeof COMPARES)[number]

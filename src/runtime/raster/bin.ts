@@ -1,10 +1,10 @@
 // Culls a draw's triangles, and sorts the rest into the tiles that they may touch.
-import type { Heap } from '../heap.ts'
-import type { Varyings } from '../pipeline/varyings.ts'
-import { ARGUMENTS } from '../queue.ts'
+import type { Heap } from '../core/heap.ts'
+import type { Varyings } from '../../kernels/draw/varyings.ts'
+import { ARGUMENTS } from '../core/calls.ts'
 import type { Coverage } from './coverage.ts'
 import type { KernelPair, Pass } from './pass.ts'
-import { SUBPIXEL_BITS, SUBPIXELS, TILE, TILE_BITS } from './window.ts'
+import { SUBPIXEL_BITS, SUBPIXELS, TILE, TILE_BITS } from '../../kernels/draw/window.ts'
 
 /**
  * A chunk is a call whose arguments are the draw's record, the tile's x and y, the count of its triangles,

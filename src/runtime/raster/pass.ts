@@ -1,14 +1,14 @@
 // A pass collects, for each tile of a target, the calls that clear it and draw into it. When the pass ends,
 // the tiles run one by one, each in the cache from its clear to its last triangle, and on any thread.
-import { forgetBase, reportOwnFailure, type Version } from '../contents.ts'
-import type { Context } from '../context.ts'
-import type { Arena } from '../heap.ts'
-import { PLANE_BYTES } from '../pipeline/record.ts'
-import { ARGUMENTS, writeCall } from '../queue.ts'
-import { MAX_COLORS, type Target } from '../target.ts'
-import { submit, Work, type Job, type Task } from '../work.ts'
+import { forgetBase, reportOwnFailure, type Version } from '../core/contents.ts'
+import type { Context } from '../core/context.ts'
+import type { Arena } from '../core/heap.ts'
+import { PLANE_BYTES } from '../../kernels/draw/record.ts'
+import { ARGUMENTS, writeCall } from '../core/calls.ts'
+import { MAX_COLORS, type Target } from './target.ts'
+import { submit, Work, type Job, type Task } from '../core/work.ts'
 import { Coverage } from './coverage.ts'
-import { TILE_BITS } from './window.ts'
+import { TILE_BITS } from '../../kernels/draw/window.ts'
 
 /** Past this many bytes of vertices and bins, the tiles run early. */
 const BINNED_LIMIT = 2 ** 24

@@ -1,12 +1,17 @@
 // Checks the values that users give by name, and writes them into records.
 import type { Block, Field } from '../../ir/module.ts'
-import type { Context } from '../context.ts'
-import { checkInteger, quoted } from '../errors.ts'
-import { bindPlainImage, isPlainImage, plainSampler, type PlainImage } from '../texture/plain-image.ts'
+import type { Context } from '../core/context.ts'
+import { checkInteger, quoted } from '../core/errors.ts'
+import {
+  bindPlainImage,
+  isPlainImage,
+  plainSampler,
+  type PlainImage,
+} from '../../kernels/texture/plain-sampler.ts'
 import { isThreeTexture, readThreeTexture } from '../texture/three-texture.ts'
 import type { Sampler, TextureInternal } from '../texture/types.ts'
-import type { Work } from '../work.ts'
-import { BUDGET, UNIFORM_VALUES, type Destination, type Layout } from './layout.ts'
+import type { Work } from '../core/work.ts'
+import { BUDGET, UNIFORM_VALUES, type Destination, type Layout } from '../../kernels/shader/layout.ts'
 import { componentsOf, unboxed } from './library-values.ts'
 
 export interface Bindings {

@@ -1,9 +1,9 @@
 // Fills the apron round a level. That is little work, so it needs no kernel.
-import type { Heap } from '../heap.ts'
-import { acrossEdge } from './cube.ts'
-import { isSigned } from './fields.ts'
-import { sum, type TextureFormat } from './formats.ts'
-import { addressOf, isCube, type Level, type Shape } from './levels.ts'
+import type { Heap } from '../core/heap.ts'
+import { acrossEdge } from '../../kernels/texture/cube.ts'
+import { isSigned } from '../../kernels/texture/fields.ts'
+import { sum, type TextureFormat } from '../../kernels/texture/formats.ts'
+import { addressOf, isCube, type Level, type Shape } from '../../kernels/texture/levels.ts'
 import type { Wrap } from './sampling.ts'
 
 export function fillAprons(heap: Heap, { kind, format }: Shape, level: Level, wrap: Wrap[]): void {

@@ -1,9 +1,16 @@
-import type { Work } from '../work.ts'
-import { isInteger } from './fields.ts'
-import { filterLinear, filterNearest } from './filter.ts'
-import { addressOf, field, FLOAT_SIZES, RECORD_BYTES, type Level, type Shape } from './levels.ts'
+import type { Work } from '../core/work.ts'
+import { isInteger } from '../../kernels/texture/fields.ts'
+import { filterLinear, filterNearest } from '../../kernels/texture/filter.ts'
+import {
+  addressOf,
+  field,
+  FLOAT_SIZES,
+  RECORD_BYTES,
+  type Level,
+  type Shape,
+} from '../../kernels/texture/levels.ts'
 import { createPainter } from './paint.ts'
-import { CLAMPED } from './sampler.ts'
+import { CLAMPED } from '../../kernels/texture/sampler.ts'
 
 /**
  * Records the making of a level from the one before, whose record is at `source`. Each texel is a linear look-up at

@@ -1,12 +1,12 @@
 // The kernels that compute a rectangle of texels without a shader: conversions, resolves and mipmaps.
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { roundUp } from '../heap.ts'
+import { roundUp } from '../core/heap.ts'
 import { forEachQuad, type KernelBuilder } from '../../kernels/builder.ts'
-import { kernelFor } from '../kernels.ts'
-import { createCall } from '../queue.ts'
-import type { Work } from '../work.ts'
-import { loadQuad, storeQuad } from './quads.ts'
+import { kernelFor } from '../core/kernel-cache.ts'
+import { createCall } from '../core/calls.ts'
+import type { Work } from '../core/work.ts'
+import { loadQuad, storeQuad } from '../../kernels/texture/quads.ts'
 
 /** Its rows must have room for a multiple of four texels. */
 export interface Area {

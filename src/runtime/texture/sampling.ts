@@ -1,9 +1,9 @@
 // The options that say how a texture is sampled.
-import { checkChoice, checkInteger } from '../errors.ts'
-import { COMPARES } from '../output/depth-stencil.ts'
+import { checkChoice, checkInteger } from '../core/errors.ts'
+import { COMPARES } from '../../kernels/output/depth-stencil.ts'
 import type { Compare } from '../pipeline/state.ts'
-import { isInteger } from './fields.ts'
-import type { Shape } from './levels.ts'
+import { isInteger } from '../../kernels/texture/fields.ts'
+import type { Shape } from '../../kernels/texture/levels.ts'
 
 const FILTERS = [
   'nearest',

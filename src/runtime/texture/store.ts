@@ -1,14 +1,14 @@
 // A texture's memory, and what is derived from its texels: aprons and mipmaps, which are made when a draw needs them.
-import { Contents } from '../contents.ts'
-import type { Context } from '../context.ts'
-import { checkInteger } from '../errors.ts'
-import { Resource, update } from '../resource.ts'
-import { surveyOf } from '../shader/survey.ts'
+import { Contents } from '../core/contents.ts'
+import type { Context } from '../core/context.ts'
+import { checkInteger } from '../core/errors.ts'
+import { Resource, update } from '../core/resource.ts'
+import { surveyOf } from '../../kernels/shader/survey.ts'
 import type { Bindings } from '../shader/uniforms.ts'
-import { recordWork, submit, type Work } from '../work.ts'
+import { recordWork, submit, type Work } from '../core/work.ts'
 import { fillAprons } from './aprons.ts'
-import { isInteger } from './fields.ts'
-import type { TextureFormat } from './formats.ts'
+import { isInteger } from '../../kernels/texture/fields.ts'
+import type { TextureFormat } from '../../kernels/texture/formats.ts'
 import {
   addressOf,
   layOut,
@@ -17,9 +17,9 @@ import {
   type Level,
   type Shape,
   type TextureKind,
-} from './levels.ts'
+} from '../../kernels/texture/levels.ts'
 import { generateLevel } from './mipmaps.ts'
-import { createSampler } from './sampler.ts'
+import { createSampler } from '../../kernels/texture/sampler.ts'
 import type { Sampling } from './sampling.ts'
 import type { RowOrder } from './transfer.ts'
 import type { Sampler, Surface, TextureInternal } from './types.ts'

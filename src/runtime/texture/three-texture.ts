@@ -1,7 +1,7 @@
 // Lets a `sampler2D` read a three.js texture of RGBA bytes, such as a `DataTexture`, as a plain image with three's settings.
 import { FETCH, GATHER, QUERY_LOD, SIZE } from '../../ir/ir.ts'
 import { clamp } from '../../ir/math.ts'
-import { isPlainImage, plainSampler, type PlainImage } from './plain-image.ts'
+import { isPlainImage, plainSampler, type PlainImage } from '../../kernels/texture/plain-sampler.ts'
 import type { Sampler } from './types.ts'
 
 /** three's constants. */

@@ -1,9 +1,9 @@
 // What upload and readback share: the order of rows, regions, and the kinds of arrays.
-import { arrayKindOf } from '../buffer.ts'
-import { checkChoice, checkInteger } from '../errors.ts'
-import { roundUp } from '../heap.ts'
-import type { Work } from '../work.ts'
-import type { Kind } from './fields.ts'
+import { arrayKindOf } from '../buffer/buffer.ts'
+import { checkChoice, checkInteger } from '../core/errors.ts'
+import { roundUp } from '../core/heap.ts'
+import type { Work } from '../core/work.ts'
+import type { Kind } from '../../kernels/texture/fields.ts'
 import type { Area } from './paint.ts'
 
 /** Which row an array starts with. `top-first` is that of images, and `bottom-first` that of OpenGL, at t = 0. */

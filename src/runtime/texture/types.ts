@@ -1,6 +1,6 @@
 // What the rest of the runtime knows of textures. It imports no code of theirs, so an app without any ships none.
 import type { Inst } from '../../ir/ir.ts'
-import type { Contents } from '../contents.ts'
+import type { Contents } from '../core/contents.ts'
 import type { KernelBuilder } from '../../kernels/builder.ts'
 import type { Bindings } from '../shader/uniforms.ts'
 

@@ -1,7 +1,7 @@
 // A pool's recorded work, and whose it is. Each call of the pool claims the work that it needs, and runs only that,
 // so one caller's failure or abort leaves the work of the others alone.
-import type { Context } from '../context.ts'
-import type { Failure, Work, WorkQueue } from '../work.ts'
+import type { Context } from '../core/context.ts'
+import type { Failure, Work, WorkQueue } from '../core/work.ts'
 import type { Scheduler } from './schedule.ts'
 
 /** How much memory may be held by work that nobody waits for. It is high, since reaching it stalls the caller. */

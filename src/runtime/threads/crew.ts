@@ -1,8 +1,8 @@
 // A pool's workers, as its own thread sees them. A crew holds no context, so that a forgotten pool can be collected.
 import type { Engine } from '../../kernels/engine.ts'
-import type { Context } from '../context.ts'
-import type { Heap } from '../heap.ts'
-import type { Job } from '../work.ts'
+import type { Context } from '../core/context.ts'
+import type { Heap } from '../core/heap.ts'
+import type { Job } from '../core/work.ts'
 import { createBoard, settle, type Board } from './board.ts'
 import type { Update } from './serve.ts'
 import { countCores, spawn, type Thread } from './spawn.ts'

@@ -6,11 +6,11 @@ import {
   useContext,
   type Context,
   type EngineOption,
-} from '../context.ts'
+} from '../core/context.ts'
 import { wasm } from '../../kernels/engines/wasm/index.ts'
-import { checkInteger, checkOptions } from '../errors.ts'
-import { createWasmMemory } from '../heap.ts'
-import { recordRender, type Picture, type RenderOptions } from '../render.ts'
+import { checkInteger, checkOptions } from '../core/errors.ts'
+import { createWasmMemory } from '../core/heap.ts'
+import { recordRender, type Picture, type RenderOptions } from '../render/render.ts'
 import {
   recordRead,
   type PixelArray,
@@ -19,7 +19,7 @@ import {
   type ReadOptions,
 } from '../texture/read.ts'
 import { storeOf, type Texture } from '../texture/texture.ts'
-import type { Work } from '../work.ts'
+import type { Work } from '../core/work.ts'
 import { Backlog, planFor } from './backlog.ts'
 import { Crew } from './crew.ts'
 import { Scheduler } from './schedule.ts'

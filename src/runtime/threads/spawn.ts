@@ -1,6 +1,6 @@
 // Starts a worker in Node or in a browser. Its program is text, so that no bundler has a file to find or to emit.
 import type { Engine } from '../../kernels/engine.ts'
-import { runCalls } from '../queue.ts'
+import { runCalls } from '../core/calls.ts'
 import { claim, settle } from './board.ts'
 import { serve, type Update } from './serve.ts'
 

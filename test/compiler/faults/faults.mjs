@@ -134,7 +134,7 @@ const TABLE = {
     ['puts the number second', 'better(y, left?.best ?? x)', 'better(left?.best ?? x, y)', OPEN],
     ['chains a minimum to a maximum', 'chain?.direction === direction', 'chain', OPEN],
   ],
-  'runtime/shader/expand.ts': [['runs a memo for every quad', 'if (kernel.quads === 1) return b.int(0)', 'return b.int(0)', SHORTCUTS]],
+  'kernels/shader/expand.ts': [['runs a memo for every quad', 'if (kernel.quads === 1) return b.int(0)', 'return b.int(0)', SHORTCUTS]],
   'runtime/pipeline/kernels.ts': [['has no kernel for a whole tile', 'whole: isPlain', 'whole: false', SHORTCUTS]],
   'runtime/raster/bin.ts': [['finds no whole tile', 'if (!whole || !isWhole)', 'if (true)', SHORTCUTS]],
 }

@@ -1,0 +1,88 @@
+import type { Engine } from '../../kernels/engine.ts'
+import { wasm } from '../../kernels/engines/wasm/index.ts'
+import { checkChoice, checkOptions } from './errors.ts'
+import { Arena, createWasmMemory, Heap } from './heap.ts'
+import type { Kernel } from './kernel-cache.ts'
+import type { Work, WorkQueue } from './work.ts'
+
+/** `auto` is wasm where the host allows it. All engines give the same bytes. */
+export type EngineName = 'auto' | 'wasm' | 'interpreter'
+/** A name, or an engine that is imported, such as `native`. */
+export type EngineOption = EngineName | Engine
+
+export interface ContextOptions {
+  engine?: EngineOption
+}
+
+/** Owns one memory, and with it textures, buffers and kernels. Its fields are not for users. */
+export interface Context {
+  engine: EngineOption
+  heap: Heap
+  /** Takes what a call writes for its work, such as uniforms. `makeRoom` empties or replaces it. */
+  records: Arena
+  /** By key, the least recently used first. */
+  kernels: Map<string, Kernel>
+  kernelsById: Map<number, Kernel>
+  lastKernelId: number
+  /** What draws have worked out during the open pass, in maps nested by each part of its key. */
+  recent: Map<unknown, unknown>
+  /** This thread's own memory for kernels. A pool gives each worker as much. */
+  scratch: number
+  scratchBytes: number
+  threads: number
+  /** The work that is recorded and has not ended. */
+  pending: Set<Work>
+  /** How much memory only pending work keeps: disposed resources, and data that waits to be uploaded. */
+  heldBytes: number
+  /** Where work waits, if the context is a pool's. */
+  queue: WorkQueue | undefined
+  /** The render pass that is collecting draws. Any other work ends it. */
+  pass: { end: () => void } | undefined
+  /** Says why, if the context can never be used again. */
+  lost: string
+}
+
+export const checkEngine = (engine: EngineOption): EngineOption =>
+  (engine as Engine | null)?.accepts ? engine : checkChoice('engine', engine, ['auto', 'wasm', 'interpreter'])
+
+export const wantsWasm = (engine: EngineOption): boolean =>
+  engine === 'wasm' || (engine !== 'interpreter' && wasm.accepts(false))
+
+/** Most programs need none: whatever is given no `context` shares a default one. */
+export function createContext(options: ContextOptions = {}): Context {
+  checkOptions('createContext', options, 'engine')
+  const engine = checkEngine(options.engine ?? 'auto')
+  const memory = wantsWasm(engine) ? createWasmMemory(false) : undefined
+  if (engine === 'wasm' && !memory) throw new RangeError('This host refuses a WebAssembly memory.')
+  return contextOn(memory, engine)
+}
+
+export function contextOn(memory: WebAssembly.Memory | undefined, engine: EngineOption): Context {
+  const heap = new Heap(memory)
+  return {
+    engine,
+    heap,
+    records: new Arena(heap),
+    kernels: new Map(),
+    kernelsById: new Map(),
+    lastKernelId: 0,
+    recent: new Map(),
+    scratch: 0,
+    scratchBytes: 0,
+    threads: 1,
+    pending: new Set(),
+    heldBytes: 0,
+    queue: undefined,
+    pass: undefined,
+    lost: '',
+  }
+}
+
+let defaultContext: Context | undefined
+
+/** Every public function gets at its context through this. */
+export function useContext(context: Context = (defaultContext ??= createContext())): Context {
+  if (!context?.heap) throw new TypeError('`context` must come from `createContext`.')
+  if (context.lost) throw new Error(context.lost)
+  return context
+}

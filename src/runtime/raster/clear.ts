@@ -1,0 +1,140 @@
+import { floatToBits } from '../../ir/ir.ts'
+import * as Op from '../../ir/opcodes.ts'
+import type { Contents } from '../core/contents.ts'
+import { useContext } from '../core/context.ts'
+import { checkInteger, checkNumbers, checkOptions } from '../core/errors.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
+import { kernelFor } from '../core/kernel-cache.ts'
+import { rowsAt } from '../../kernels/draw/record.ts'
+import { forEachBlock, withinRectangle } from '../../kernels/draw/blocks.ts'
+import { passFor, type KernelPair, type Pass } from './pass.ts'
+import { boundsOf, TILE, type Rectangle } from '../../kernels/draw/window.ts'
+import { checkTarget, type Target } from './target.ts'
+import { isInteger } from '../../kernels/texture/fields.ts'
+import { SURFACE_ALIGNMENT, type Surface } from '../texture/types.ts'
+import { makeRoom } from '../core/work.ts'
+import { prepareColorWrite, type ColorWrite } from '../../kernels/output/blend.ts'
+
+export interface ClearOptions {
+  /** Four numbers for every colour texture, or a list with four, or nothing, for each. */
+  color?: readonly number[] | (readonly number[] | undefined)[]
+  depth?: number
+  stencil?: number
+  /** Counted from the bottom left. */
+  scissor?: Rectangle
+}
+
+type PlaneFormat = ColorWrite['format'] & { name: string }
+
+/** One plane of a target, and the bits of the channels to fill it with. */
+interface Plane {
+  surface: Surface
+  address: number
+  contents: Contents
+  format: PlaneFormat
+  bits: number[]
+}
+
+/** Stencil values are stored as they come. */
+const WORD: PlaneFormat = {
+  name: 'word',
+  kind: 'uint',
+  words: 1,
+  pack: (_, [word]) => [word],
+  unpack: (_, words) => words,
+}
+
+/** Clears what is named. The work is done with the first draws into each tile. */
+export function clear(target: Target, options: ClearOptions): void {
+  checkTarget(target)
+  if (target.internal.layers) return target.internal.layers.forEach((layer) => clear(layer, options))
+  checkOptions('clear', options, 'color depth stencil scissor')
+  const context = useContext(target.context)
+  const { color, depth, stencil, scissor } = options
+  const bounds = boundsOf(target.width, target.height, undefined, scissor)
+
+  const planes: Plane[] = []
+  const isEach = Array.isArray(color) && typeof color[0] !== 'number'
+  target.internal.colors.forEach((attached, i) => {
+    const values = (isEach ? color[i] : color) as number[] | undefined
+    if (!attached || values == null) return
+    const { surface, contents } = attached
+    const bits = [...checkNumbers('color', values, 4)].map((value) =>
+      isInteger(surface.format.kind) ? value : floatToBits(value),
+    )
+    planes.push({ surface, address: surface.address, contents, format: surface.format, bits })
+  })
+  const attached = target.internal.depth
+  if (attached && depth !== undefined) {
+    const { surface, contents } = attached
+    const bits = [floatToBits(checkNumbers('depth', [depth], 1)[0])]
+    planes.push({ surface, address: surface.address, contents, format: surface.format, bits })
+  }
+  if (attached?.stencil && stencil !== undefined) {
+    const { surface, stencil: contents } = attached
+    const bits = [checkInteger('stencil', stencil, 0, 255)]
+    planes.push({ surface, address: surface.stencil, contents, format: WORD, bits })
+  }
+
+  makeRoom(context)
+  const kernels = planes.map(({ format }) =>
+    kernelFor(context, `clear ${format.name} ${!!scissor}`, {
+      name: 'clear',
+      build: (b) => buildClearKernel(b, format, !!scissor),
+    }),
+  )
+  const isWhole = `${bounds}` === `${[0, 0, target.width, target.height]}`
+  // A new frame is a new piece of work, so that it does not share the fate of the last.
+  if (isWhole && (context.pass as Pass | undefined)?.hasDraws) context.pass!.end()
+  const pass = passFor(target)
+  planes.forEach(({ surface: { stride, sampleStride }, address, contents, bits }, i) => {
+    if (isWhole) contents.replacedBy(pass.work)
+    else contents.changedBy(pass.work)
+    const args = [0, 0, 0, 0, 0, stride, ...bounds, ...bits]
+    for (let sample = 0; sample < target.samples; sample++)
+      pass.work.add(() =>
+        appendTiles(pass, { first: kernels[i].id, second: 0 }, args, address + sample * sampleStride),
+      )
+  })
+  pass.flushIfLarge()
+  pass.advance()
+}
+
+function appendTiles(pass: Pass, kernels: KernelPair, args: number[], address: number): void {
+  const [left, bottom, right, top] = args.slice(6)
+  args[4] = address
+  for (let y = bottom & -TILE; y < top; y += TILE) {
+    for (let x = left & -TILE; x < right; x += TILE) {
+      args[0] = x
+      args[1] = y
+      args[2] = Math.min(x + TILE, right)
+      args[3] = Math.min(y + TILE, top)
+      pass.append(x, y, args, kernels, 0)
+    }
+  }
+}
+
+/** Its arguments: a tile's rectangle, the plane's address and stride, the bounds, and the channels. */
+function buildClearKernel(b: KernelBuilder, format: PlaneFormat, isPartial: boolean): void {
+  const args = Array.from({ length: 14 }, (_, i) => b.argument(i))
+  const [left, bottom, right, top, address, stride] = args
+  const channels = args.slice(10)
+  if (isPartial) {
+    const write = prepareColorWrite(b, { format, channels })
+    return forEachBlock(b, args, (quads) =>
+      write(rowsAt(b, address, stride, format.words, quads), withinRectangle(b, quads, args.slice(6))),
+    )
+  }
+  // Whole vectors in a row keep the most cache lines on their way.
+  const words = format.pack(b, channels)
+  const pattern = words.reduce((lanes, word, i) =>
+    b.select(b.ieq(b.and(b.laneIndex, words.length - 1), i), word, lanes),
+  )
+  b.repeat(bottom, top, 1, (y) =>
+    b.repeat(left, right, SURFACE_ALIGNMENT, (x) => {
+      const [at] = rowsAt(b, address, stride, words.length, { x, y })
+      for (let offset = 0; offset < SURFACE_ALIGNMENT * words.length * 4; offset += 16)
+        b.emit(Op.StoreQuad, offset, pattern, at)
+    }),
+  )
+}
