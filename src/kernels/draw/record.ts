@@ -1,10 +1,9 @@
 // What a draw's kernels share: the state that shapes their code, and the layout of the data that does not.
 import type { Inst } from '../../ir/ir.ts'
 import type { KernelBuilder } from '../builder.ts'
-import type { Rows } from '../output/blend.ts'
+import type { Format } from '../texture/format.ts'
 import type { Quads } from './blocks.ts'
-import type { Format } from '../../runtime/texture/types.ts'
-import type { State } from '../../runtime/pipeline/state.ts'
+import type { State } from './state.ts'
 import type { Varyings } from './varyings.ts'
 
 /** Byte offsets in a draw's record. */
@@ -83,3 +82,8 @@ export function rowsAt(b: KernelBuilder, address: Inst, stride: Inst, words: num
   const low = b.iadd(b.iadd(address, b.imul(y, stride)), b.shl(x, Math.log2(words * 4)))
   return [low, b.iadd(low, stride)]
 }
+
+/** The addresses of a quad's two rows. */
+export type Rows = [low: Inst, high: Inst]
+
+export const MAX_COLORS = 8

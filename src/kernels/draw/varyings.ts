@@ -1,6 +1,6 @@
 // Lays out a shaded vertex in memory: its position, then what the fragment shader reads, in groups of four words.
 import { CLIP_DISTANCES, type Port, type Reflection } from '../../ir/module.ts'
-import { roundUp } from '../../runtime/core/heap.ts'
+import { roundUp } from '../align.ts'
 import { shapeOfType } from '../shader/layout.ts'
 
 export interface StoredVertex {

@@ -6,8 +6,6 @@
  *   with the lowest bit of x set.
  */
 
-import { checkInteger } from '../../runtime/core/errors.ts'
-
 export const SUBPIXEL_BITS = 8
 export const SUBPIXELS = 256
 
@@ -31,24 +29,4 @@ export function sampleOffsets(samples: number): number[][] {
         [32, 96],
       ]
     : [[0, 0]]
-}
-
-/** In pixels, from the bottom left. */
-export type Rectangle = readonly [x: number, y: number, width: number, height: number]
-
-/** The pixels of a target that lie within a viewport and a scissor: left, bottom, right, top. */
-export function boundsOf(width: number, height: number, viewport?: Rectangle, scissor?: Rectangle): number[] {
-  const bounds = [0, 0, width, height]
-  if (viewport) cutTo(bounds, 'viewport', viewport)
-  if (scissor) cutTo(bounds, 'scissor', scissor)
-  return bounds
-}
-
-function cutTo(bounds: number[], name: string, rectangle: Rectangle): void {
-  for (let axis = 0; axis < 2; axis++) {
-    const start = checkInteger(`${name}[${axis}]`, rectangle[axis], -(2 ** 24), 2 ** 24)
-    const size = checkInteger(`${name}[${axis + 2}]`, rectangle[axis + 2], 0, 2 ** 24)
-    bounds[axis] = Math.max(bounds[axis], start)
-    bounds[axis + 2] = Math.min(bounds[axis + 2], start + size)
-  }
 }

@@ -3,33 +3,11 @@ import type { Value } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import { clamp } from '../../ir/math.ts'
 import type { KernelBuilder } from '../builder.ts'
-import type { Blend } from '../../runtime/pipeline/state.ts'
+import type { Rows } from '../draw/record.ts'
+import type { Blend } from '../draw/state.ts'
 import { isInteger } from '../texture/fields.ts'
+import type { Format } from '../texture/format.ts'
 import { loadQuad, storeQuad } from '../texture/quads.ts'
-import type { Format } from '../../runtime/texture/types.ts'
-
-export const BLEND_FACTORS = [
-  'zero',
-  'one',
-  'src-color',
-  'one-minus-src-color',
-  'dst-color',
-  'one-minus-dst-color',
-  'src-alpha',
-  'one-minus-src-alpha',
-  'dst-alpha',
-  'one-minus-dst-alpha',
-  'constant-color',
-  'one-minus-constant-color',
-  'constant-alpha',
-  'one-minus-constant-alpha',
-  'src-alpha-saturate',
-] as const
-
-export const BLEND_EQUATIONS = ['func-add', 'func-subtract', 'func-reverse-subtract', 'min', 'max'] as const
-
-/** The addresses of a quad's two rows. */
-export type Rows = [low: Inst, high: Inst]
 
 export interface ColorWrite {
   format: Pick<Format, 'kind' | 'words' | 'pack' | 'unpack'>

@@ -2,39 +2,10 @@ import type { Builder, Value } from '../../ir/builder.ts'
 import { ATOMICS, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { KernelBuilder } from '../builder.ts'
-import { DRAW, rowsOf, type DrawKernel } from '../draw/record.ts'
-import type { Compare, Stencil, StencilOperation } from '../../runtime/pipeline/state.ts'
 import type { Quads } from '../draw/blocks.ts'
-import { MAX_COLORS } from '../../runtime/raster/target.ts'
-
-export const COMPARES = [
-  'never',
-  'less',
-  'equal',
-  'lequal',
-  'greater',
-  'notequal',
-  'gequal',
-  'always',
-] as const
-export const STENCIL_OPERATIONS = [
-  'keep',
-  'zero',
-  'replace',
-  'incr',
-  'incr-wrap',
-  'decr',
-  'decr-wrap',
-  'invert',
-] as const
-
-/** Compares floats. */
-export function compare(b: Builder, how: Compare, x: Inst, y: Inst): Inst {
-  if (how === 'never' || how === 'always') return b.int(how === 'never' ? 0 : -1)
-  if (how === 'equal' || how === 'notequal') return (how === 'equal' ? b.feq : b.fne).call(b, x, y)
-  const [low, high] = how[0] === 'l' ? [x, y] : [y, x]
-  return how.endsWith('equal') ? b.fle(low, high) : b.flt(low, high)
-}
+import { DRAW, MAX_COLORS, rowsOf, type DrawKernel } from '../draw/record.ts'
+import type { Stencil, StencilOperation } from '../draw/state.ts'
+import { compare } from '../texture/compare.ts'
 
 export interface Fragments {
   quads: Quads

@@ -2,8 +2,8 @@
 import type { Inst } from '../../ir/ir.ts'
 import { clamp, nearestInt } from '../../ir/math.ts'
 import type { KernelBuilder } from '../builder.ts'
-import { broadcast, type Triangle } from './planes.ts'
 import { SUBPIXEL_BITS, SUBPIXELS, TILE } from '../draw/window.ts'
+import { broadcast, type Triangle } from './planes.ts'
 
 /** An edge function past this is as good as infinite within a tile. */
 const FAR = 2 ** 30

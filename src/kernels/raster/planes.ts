@@ -4,11 +4,11 @@ import type { Inst } from '../../ir/ir.ts'
 import { clamp } from '../../ir/math.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { KernelBuilder } from '../builder.ts'
+import type { Quads } from '../draw/blocks.ts'
 import { DRAW, type DrawKernel, type PixelState } from '../draw/record.ts'
 import type { Varyings } from '../draw/varyings.ts'
-import { CHUNK_QUADS, CHUNK_TRIANGLES } from '../../runtime/raster/bin.ts'
-import type { Quads } from '../draw/blocks.ts'
 import { sampleOffsets, SUBPIXELS } from '../draw/window.ts'
+import { CHUNK_QUADS, CHUNK_TRIANGLES } from './chunks.ts'
 
 // A set-up triangle: where each lane of the quad at the origin is from the anchor, along x and along y; whether it
 // faces front; its bounds; its edge functions' steps along x and y, and their first values for each sample.

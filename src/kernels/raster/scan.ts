@@ -3,10 +3,11 @@
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { forEachQuad, type KernelBuilder } from '../builder.ts'
-import { sampleCounter, testDepthStencil } from '../output/depth-stencil.ts'
-import { rowsOf, type DrawKernel, type PixelState } from '../draw/record.ts'
-import { TRIANGLE_BYTES, TRIANGLES } from '../../runtime/raster/bin.ts'
 import { withinRectangle, type Quads } from '../draw/blocks.ts'
+import { rowsOf, type DrawKernel, type PixelState } from '../draw/record.ts'
+import { sampleOffsets } from '../draw/window.ts'
+import { sampleCounter, testDepthStencil } from '../output/depth-stencil.ts'
+import { TRIANGLE_BYTES, TRIANGLES } from './chunks.ts'
 import { edgesAt, stretchOf } from './edges.ts'
 import {
   ANCHOR,
@@ -28,7 +29,6 @@ import {
   reserveHandover,
   storeTriangle,
 } from './planes.ts'
-import { sampleOffsets } from '../draw/window.ts'
 
 /** Rows wider than this many pixels are first narrowed to the stretch that the edges allow. */
 const NARROW_WIDTH = 12

@@ -5,15 +5,33 @@ import { expandMath } from '../../ir/math.ts'
 import type { Reflection } from '../../ir/module.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { KernelBuilder } from '../builder.ts'
-import type { Sampler } from '../../runtime/texture/types.ts'
 import { BUDGET, shapeOfType, UNIFORM_VALUES, type Layout } from './layout.ts'
 import { loopGuard, loopStateBytes, resetLoopState } from './loops.ts'
 
-/** What a stage gives its shader. */
-export interface StageHooks {
+/** Builds the code of the `Texture` and `Image` ops for one kind of texture. */
+export interface Sampler {
+  /** The same for two that build the same code. Sizes and addresses are data, and no part of it. */
+  key: string
+  /** `args` has all nine fixed arguments, as `MODES` lists them. `type` is the GLSL type. Gives four channels. */
+  build: (
+    b: KernelBuilder,
+    descriptor: Inst,
+    type: string,
+    mode: number,
+    args: Inst[],
+    active: () => Inst,
+  ) => Inst[]
+}
+
+/** A shader, with the code for the textures that it is given. */
+export interface BoundShader {
   layout: Layout
   /** By texture slot. */
   samplers: (Sampler | undefined)[]
+}
+
+/** What a stage gives its shader. */
+export interface StageHooks extends BoundShader {
   /** The address of what `bindUniforms` wrote. Any function of the kernel may ask. */
   record: (b: KernelBuilder) => Inst
   /** The lanes whose results count. Left out, all do, and none runs only for its neighbours. */

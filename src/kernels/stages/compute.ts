@@ -1,12 +1,11 @@
 // The kernel that runs work groups. A large group takes several batches, and small ones share a batch.
 import { SHARED, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { roundUp } from '../../runtime/core/heap.ts'
+import { roundUp } from '../align.ts'
 import type { KernelBuilder } from '../builder.ts'
-import { expandShader, slotTable } from '../shader/expand.ts'
+import { expandShader, slotTable, type BoundShader } from '../shader/expand.ts'
 import { accessMemory, isMutableAccess } from '../shader/storage.ts'
 import { surveyOf } from '../shader/survey.ts'
-import type { Bindings } from '../../runtime/shader/uniforms.ts'
 import { splitAtBarriers } from './barriers.ts'
 
 const MAX_SHARED_TOGETHER = 2 ** 20
@@ -15,7 +14,7 @@ const MAX_SHARED_TOGETHER = 2 ** 20
  * Its arguments: the shader's record; the counts of groups along x, y and z; the first and the end of the groups
  * along x; and the first and the end of the rows, which count along y and then z.
  */
-export function buildComputeKernel(kernel: KernelBuilder, { layout, samplers }: Bindings): void {
+export function buildComputeKernel(kernel: KernelBuilder, { layout, samplers }: BoundShader): void {
   const { reflection } = layout.shader
   const { sharedBytes, hasBarriers } = surveyOf(layout.shader)
   const sides = reflection.workGroupSize!

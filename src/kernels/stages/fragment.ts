@@ -5,10 +5,12 @@ import { clamp } from '../../ir/math.ts'
 import type { Reflection } from '../../ir/module.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { forEachQuad, type KernelBuilder } from '../builder.ts'
+import { forEachBlock, pixelsOf, withinRectangle, type Quads } from '../draw/blocks.ts'
+import { depthRangeOf, DRAW, rowsOf, type DrawKernel, type PixelState } from '../draw/record.ts'
+import { sampleOffsets, SUBPIXELS } from '../draw/window.ts'
 import { prepareColorWrite } from '../output/blend.ts'
 import { sampleCounter, testDepthStencil } from '../output/depth-stencil.ts'
-import { TRIANGLES } from '../../runtime/raster/bin.ts'
-import { forEachBlock, pixelsOf, withinRectangle, type Quads } from '../draw/blocks.ts'
+import { TRIANGLES } from '../raster/chunks.ts'
 import {
   atSample,
   DEPTH,
@@ -25,10 +27,7 @@ import {
   type Interpolator,
 } from '../raster/planes.ts'
 import { sidesOf } from '../raster/scan.ts'
-import { sampleOffsets, SUBPIXELS } from '../draw/window.ts'
-import { colorAt, expandShader, slotTable, type ShaderResult } from '../shader/expand.ts'
-import type { Bindings } from '../../runtime/shader/uniforms.ts'
-import { depthRangeOf, DRAW, rowsOf, type DrawKernel, type PixelState } from '../draw/record.ts'
+import { colorAt, expandShader, slotTable, type BoundShader, type ShaderResult } from '../shader/expand.ts'
 
 /** A batch of quads, as either form of the kernel finds it. */
 interface Batch {
@@ -46,7 +45,7 @@ interface Batch {
 export function buildQueueKernel(
   b: KernelBuilder,
   state: PixelState,
-  bindings: Bindings,
+  shader: BoundShader,
   axes: string,
 ): void {
   const draw = { ...state, record: b.argument(0) }
@@ -67,7 +66,7 @@ export function buildQueueKernel(
         sample: draw.perSample ? b.load(entry, QUAD_SAMPLE) : b.int(0),
         planes: interpolator(b, draw, triangle, quads, axes),
       }
-      const write = prepareWrites(b, draw, bindings, batch)
+      const write = prepareWrites(b, draw, shader, batch)
       // Two triangles of a batch may meet in a quad.
       b.ordered(b.iadd(b.shl(quads.y, 16), quads.x), () => write(counter.count))
     })
@@ -76,7 +75,12 @@ export function buildQueueKernel(
 }
 
 /** For one sample to a pixel, and no test. `axes` is what `axesOf` gave. */
-export function buildTileKernel(b: KernelBuilder, state: PixelState, bindings: Bindings, axes: string): void {
+export function buildTileKernel(
+  b: KernelBuilder,
+  state: PixelState,
+  shader: BoundShader,
+  axes: string,
+): void {
   const draw = { ...state, record: b.argument(0) }
   const triangle = reserveHandover(b, state).triangles
   const sides = sidesOf(b, b.load(b.call, TRIANGLES + 12))
@@ -90,7 +94,7 @@ export function buildTileKernel(b: KernelBuilder, state: PixelState, bindings: B
       sample: b.int(0),
       planes,
     }
-    prepareWrites(b, draw, bindings, batch)(() => {})
+    prepareWrites(b, draw, shader, batch)(() => {})
   })
 }
 
@@ -98,13 +102,13 @@ export function buildTileKernel(b: KernelBuilder, state: PixelState, bindings: B
 function prepareWrites(
   b: KernelBuilder,
   draw: DrawKernel,
-  bindings: Bindings,
+  shader: BoundShader,
   batch: Batch,
 ): (count: (passed: Inst) => void) => void {
-  const { reflection } = bindings.layout.shader
+  const { reflection } = shader.layout.shader
   const { state, samples } = draw
   const { quads, planes } = batch
-  const result = shade(b, draw, bindings, batch)
+  const result = shade(b, draw, shader, batch)
   const builtin = (name: string): Inst | undefined => result.outputs[reflection.builtins[name]]
 
   const blendColor = [0, 4, 8, 12].map((offset) => b.load(draw.record, DRAW.blendColor + offset))
@@ -156,7 +160,7 @@ function prepareWrites(
 function shade(
   b: KernelBuilder,
   draw: DrawKernel,
-  { layout, samplers }: Bindings,
+  { layout, samplers }: BoundShader,
   batch: Batch,
 ): ShaderResult {
   const { reflection } = layout.shader

@@ -3,9 +3,15 @@ import type { Inst } from '../../ir/ir.ts'
 import { canonical } from '../../ir/math.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { forEachQuad, type KernelBuilder } from '../builder.ts'
-import { expandShader } from '../shader/expand.ts'
-import type { Bindings } from '../../runtime/shader/uniforms.ts'
-import type { Callee } from '../../runtime/functions/values.ts'
+import { expandShader, type BoundShader } from '../shader/expand.ts'
+
+/** A scalar, a vector or a matrix among a function's arguments and results. */
+export interface Leaf {
+  /** Its count of scalars. */
+  width: number
+  /** The first letter of `float`, `int`, `uint` or `bool`. */
+  base: string
+}
 
 /**
  * Its arguments: the shader's record, the count of elements, and an address for each leaf, inputs first.
@@ -13,8 +19,8 @@ import type { Callee } from '../../runtime/functions/values.ts'
  */
 export function buildFunctionKernel(
   b: KernelBuilder,
-  { inputs, outputs }: Callee,
-  { layout, samplers }: Bindings,
+  { inputs, outputs }: { inputs: Leaf[]; outputs: Leaf[] },
+  { layout, samplers }: BoundShader,
   varies: boolean[],
 ): void {
   const count = b.argument(1)

@@ -1,6 +1,6 @@
 // Lays out what a vertex shader hands to a geometry shader.
 import type { Reflection } from '../../ir/module.ts'
-import { roundUp } from '../../runtime/core/heap.ts'
+import { roundUp } from '../align.ts'
 import { outputFor, scalarsOf, type StoredVertex } from '../draw/varyings.ts'
 
 export interface GeometryInputs extends StoredVertex {

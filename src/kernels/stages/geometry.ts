@@ -4,12 +4,11 @@ import * as Op from '../../ir/opcodes.ts'
 import { forEachQuad, type KernelBuilder } from '../builder.ts'
 import { depthRangeOf, DRAW } from '../draw/record.ts'
 import type { Varyings } from '../draw/varyings.ts'
-import { vertexWords } from './vertex.ts'
 import { orNowhere } from '../shader/atomics.ts'
-import { expandShader, slotTable } from '../shader/expand.ts'
-import type { Bindings } from '../../runtime/shader/uniforms.ts'
+import { expandShader, slotTable, type BoundShader } from '../shader/expand.ts'
 import { transpose } from '../texture/quads.ts'
 import type { GeometryInputs } from './geometry-inputs.ts'
+import { vertexWords } from './vertex.ts'
 
 /** A vertex's tag holds how many came before it in its strip, and above that its layer. */
 export const LAYER_SHIFT = 8
@@ -22,7 +21,7 @@ const NO_LAYER = 2 ** 20
  */
 export function buildGeometryKernel(
   b: KernelBuilder,
-  { layout, samplers }: Bindings,
+  { layout, samplers }: BoundShader,
   { size, words }: GeometryInputs,
   varyings: Varyings,
 ): void {

@@ -4,17 +4,16 @@ import { nearestInt } from '../../ir/math.ts'
 import type { Reflection } from '../../ir/module.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { forEachQuad, type KernelBuilder } from '../builder.ts'
-import { RECIPROCAL_W } from '../raster/planes.ts'
-import { GUARD_CENTRE, GUARD_REACH } from '../draw/window.ts'
-import { expandShader, slotTable } from '../shader/expand.ts'
-import type { Bindings } from '../../runtime/shader/uniforms.ts'
-import { transpose } from '../texture/quads.ts'
-import { fetchAttribute, type AttributeFormat } from '../../runtime/pipeline/attributes.ts'
 import { ATTRIBUTE_BYTES, depthRangeOf, DRAW } from '../draw/record.ts'
 import type { StoredVertex } from '../draw/varyings.ts'
+import { GUARD_CENTRE, GUARD_REACH } from '../draw/window.ts'
+import { RECIPROCAL_W } from '../raster/planes.ts'
+import { expandShader, slotTable, type BoundShader } from '../shader/expand.ts'
+import { transpose } from '../texture/quads.ts'
+import { fetchAttribute, type AttributeFormat } from './attributes.ts'
 
 export interface VertexState {
-  bindings: Bindings
+  bindings: BoundShader
   formats: (AttributeFormat | undefined)[]
   varyings: StoredVertex
   /** Whether vertex numbers come from a list in memory. Otherwise they run on from the first. */
@@ -77,7 +76,7 @@ export function buildVertexKernel(
   return words
 }
 
-/** The words of a vertex, from a shader's outputs. `raster/window.ts` describes the two forms of its position. */
+/** The words of a vertex, from a shader's outputs. `draw/window.ts` describes the two forms of its position. */
 export function vertexWords(
   b: KernelBuilder,
   record: Inst,

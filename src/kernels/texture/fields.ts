@@ -2,7 +2,7 @@
 import type { Builder } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import { clamp, nearestInt, unpackHalf } from '../../ir/math.ts'
-import type { Format } from '../../runtime/texture/types.ts'
+import type { Format } from './format.ts'
 
 export type Kind = Format['kind']
 

@@ -9,7 +9,7 @@ import type { TextureFormat } from './formats.ts'
 import { field, FLOAT_SIZES, STEPS, texelAddress } from './levels.ts'
 import { mix } from './mix.ts'
 import { gather, rowsOfLanes, transpose } from './quads.ts'
-import type { Wrap } from '../../runtime/texture/sampling.ts'
+import type { Wrap } from './sampling.ts'
 
 /** What to read, whatever the level. */
 export interface Lookup {

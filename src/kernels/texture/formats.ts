@@ -2,9 +2,7 @@
 import type { Builder } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import { clamp } from '../../ir/math.ts'
-import { checkChoice } from '../../runtime/core/errors.ts'
 import type { KernelBuilder } from '../builder.ts'
-import { packUnorm8 } from './unorm.ts'
 import {
   decodeField,
   encodeField,
@@ -13,8 +11,9 @@ import {
   roundToSharedExponent,
   type Kind,
 } from './fields.ts'
+import type { Format } from './format.ts'
 import { decodeSrgb, encodeSrgb } from './srgb.ts'
-import type { Format } from '../../runtime/texture/types.ts'
+import { packUnorm8 } from './unorm.ts'
 
 /** The kind, the bits of each channel that is stored, and which of those a shader sees as r, g, b and a. */
 type Row = [kind: Kind, bits: number[], swizzle?: string]
@@ -69,7 +68,10 @@ export interface TextureFormat extends Format {
 
 let formats: Record<string, TextureFormat> | undefined
 
-export function formatOf(name: string): TextureFormat {
+export const formatOf = (name: FormatName): TextureFormat => allFormats()[name]
+
+/** By name. They are made when first asked for, so that an app without textures can drop them. */
+export function allFormats(): Record<string, TextureFormat> {
   if (!formats) {
     const rows: Record<string, Row> = { ...IRREGULAR }
     for (const [suffix, kind] of Object.entries(SUFFIXES)) {
@@ -79,12 +81,12 @@ export function formatOf(name: string): TextureFormat {
     formats = Object.create(null) as Record<string, TextureFormat>
     for (const key of Object.keys(rows).toSorted()) formats[key] = createFormat(key as FormatName, rows[key])
   }
-  return formats[name] ?? checkChoice('format', name, Object.keys(formats))
+  return formats
 }
 
 /** The format that takes an sRGB format's bytes as they are. Any other stands for itself. */
 export const withoutSrgb = ({ name }: Format): TextureFormat =>
-  formatOf(name.replace('srgb8-alpha8', 'rgba8').replace('srgb', 'rgb'))
+  formatOf(name.replace('srgb8-alpha8', 'rgba8').replace('srgb', 'rgb') as FormatName)
 
 export const sum = (values: number[]): number => values.reduce((x, y) => x + y, 0)
 

@@ -5,9 +5,8 @@
 // the other three of its four always lie to the right of the first and above it.
 import type { Builder } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
-import { roundUp, type Heap } from '../../runtime/core/heap.ts'
+import { roundUp } from '../align.ts'
 import type { TextureFormat } from './formats.ts'
-import { SURFACE_ALIGNMENT } from '../../runtime/texture/types.ts'
 
 export const KINDS = ['2d', 'cube', '3d', '2d-array', 'cube-array', '1d', '1d-array', 'buffer'] as const
 export type TextureKind = (typeof KINDS)[number]
@@ -78,7 +77,12 @@ export const FIXED_POINT = 32768.5
 export const FIXED_BIAS = 0x470001
 
 /** `shared` is the words from `SAMPLES` on. */
-export function writeRecord({ ints, floats }: Heap, record: number, level: Level, shared: number[]): void {
+export function writeRecord(
+  { ints, floats }: { ints: Int32Array; floats: Float32Array },
+  record: number,
+  level: Level,
+  shared: number[],
+): void {
   const { origin, size, steps } = level
   const at = record >> 2
   ints.set([origin, ...steps.slice(1), ...size], at)
@@ -111,3 +115,9 @@ export function texelAddress(
 /** The record of a level, counted from that of `base`. */
 export const recordOf = (b: Builder, base: Inst, level: Inst): Inst =>
   b.iadd(base, b.shl(level, Math.log2(RECORD_BYTES)))
+
+/** Up to here, a float has eight bits to spare for a position between texels. */
+export const MAX_SIDE = 16384
+
+/** Kernels write whole blocks of pixels, so a surface has room for a multiple of this many rows and columns. */
+export const SURFACE_ALIGNMENT = 16

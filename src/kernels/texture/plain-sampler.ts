@@ -1,39 +1,14 @@
-// Lets a `sampler2D` read an image such as an `ImageData`, which is copied for one call. It gives the bytes of a texture
-// with default options. It shares little code with those, so that an app that only calls `render` stays small.
+// Samples a plain image, with the bytes of a texture with default options. It shares little code with the samplers of
+// textures, so that an app that only calls `render` stays small.
 import { FETCH, GATHER, QUERY_LOD, SIZE, type Inst } from '../../ir/ir.ts'
 import { clamp } from '../../ir/math.ts'
-import type { Context } from '../../runtime/core/context.ts'
 import type { KernelBuilder } from '../builder.ts'
+import type { Sampler } from '../shader/expand.ts'
 import { followsAnAxis } from './axes.ts'
 import { FIXED_BIAS, FIXED_POINT } from './levels.ts'
-import { MAX_SIDE, type Sampler } from '../../runtime/texture/types.ts'
-
-/** RGBA bytes, top row first. */
-export interface PlainImage {
-  width: number
-  height: number
-  data: Uint8Array | Uint8ClampedArray
-}
 
 /** The descriptor is the width and the height, and the pixels follow it. */
-const PIXELS = 8
-
-export function isPlainImage(value: unknown): value is PlainImage {
-  const { width, height, data } = Object(value) as PlainImage
-  return (
-    [width, height].every((side) => Number.isInteger(side) && side > 0 && side <= MAX_SIDE) &&
-    data?.[Symbol.toStringTag]?.startsWith('Uint8') &&
-    data.length === width * height * 4
-  )
-}
-
-/** Copies it into the records, and gives its descriptor's address. */
-export function bindPlainImage({ heap, records }: Context, { width, height, data }: PlainImage): number {
-  const descriptor = records.take(PIXELS + data.length)
-  heap.ints.set([width, height], descriptor >> 2)
-  heap.bytes.set(data, descriptor + PIXELS)
-  return descriptor
-}
+export const PIXELS = 8
 
 export const plainSampler: Sampler = { key: 'plain', build: sample }
 

@@ -13,8 +13,9 @@ import {
 import { clamp, nearestInt } from '../../ir/math.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { KernelBuilder } from '../builder.ts'
-import { compare } from '../output/depth-stencil.ts'
+import type { Sampler } from '../shader/expand.ts'
 import { followsAnAxis } from './axes.ts'
+import { compare } from './compare.ts'
 import { projectOnCube } from './cube.ts'
 import { anisotropicFootprint, gradientsOf, levelOfScale, squaredScale, type Footprint } from './detail.ts'
 import { filterLinear, filterNearest, gatherChannel, type Lookup } from './filter.ts'
@@ -25,14 +26,13 @@ import {
   LEVELS,
   MAX_LOD,
   MIN_LOD,
-  recordOf,
   RECORD_BYTES,
+  recordOf,
   type Shape,
 } from './levels.ts'
 import { mix } from './mix.ts'
-import type { Sampling, Wrap } from '../../runtime/texture/sampling.ts'
+import type { Sampling, Wrap } from './sampling.ts'
 import { accessTexel, sizeOf } from './texels.ts'
-import type { Sampler } from '../../runtime/texture/types.ts'
 
 /** All that a sampler's code depends on. */
 interface State extends Shape {

@@ -1,12 +1,13 @@
+import { accessBuffer } from '../../kernels/shader/storage.ts'
+import { surveyOf } from '../../kernels/shader/survey.ts'
+import { arrayKindOf, bytesOf } from '../core/arrays.ts'
 import { Contents } from '../core/contents.ts'
 import { useContext, type Context } from '../core/context.ts'
 import { checkInteger, checkOptions } from '../core/errors.ts'
-import type { Assembly } from '../raster/assemble.ts'
-import { bytesFor, bytesOf, Resource, update } from '../core/resource.ts'
-import { accessBuffer } from '../../kernels/shader/storage.ts'
-import { surveyOf } from '../../kernels/shader/survey.ts'
-import type { BlockSource } from '../shader/uniforms.ts'
+import { bytesFor, Resource, update } from '../core/resource.ts'
 import { makeRoom, type Work } from '../core/work.ts'
+import type { Assembly } from '../raster/assemble.ts'
+import type { BlockSource } from '../shader/uniforms.ts'
 
 /** Bytes that are uploaded once and read by many draws: vertices, indices or a block. */
 export interface Buffer {
@@ -29,10 +30,6 @@ export interface BufferInternal extends BlockSource {
   addressIn: (context: Context) => number
   dispose: () => void
 }
-
-/** The same for arrays of another realm, and for Node's `Buffer`. */
-export const arrayKindOf = (view: unknown): string =>
-  (view as Uint8Array | undefined)?.[Symbol.toStringTag] ?? ''
 
 /** Copies a typed array, or makes that many zero bytes. */
 export function createBuffer(data: ArrayBufferView | number, options: { context?: Context } = {}): Buffer {

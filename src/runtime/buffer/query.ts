@@ -1,5 +1,5 @@
-import { createBuffer, readBuffer, updateBuffer, type Buffer } from './buffer.ts'
 import type { Context } from '../core/context.ts'
+import { createBuffer, readBuffer, updateBuffer, type Buffer } from './buffer.ts'
 
 /** Counts the samples that pass the depth and stencil tests, in the draws that are given it. */
 export interface Query {

@@ -1,14 +1,14 @@
 import type { Shader } from '../../ir/module.ts'
+import { roundUp } from '../../kernels/align.ts'
+import { layoutOf } from '../../kernels/shader/layout.ts'
+import { buildComputeKernel } from '../../kernels/stages/compute.ts'
+import { createCall } from '../core/calls.ts'
 import { reportOwnFailure } from '../core/contents.ts'
 import { useContext, type Context } from '../core/context.ts'
 import { checkInteger, checkOptions } from '../core/errors.ts'
-import { roundUp } from '../core/heap.ts'
 import { kernelFor } from '../core/kernel-cache.ts'
-import { createCall } from '../core/calls.ts'
-import { layoutOf } from '../../kernels/shader/layout.ts'
-import { bindUniforms, useBindings } from '../shader/uniforms.ts'
 import { makeRoom, recordWork, submit, type Job, type Work } from '../core/work.ts'
-import { buildComputeKernel } from '../../kernels/stages/compute.ts'
+import { bindUniforms, useBindings } from '../shader/uniforms.ts'
 
 export interface DispatchOptions<Uniforms = Record<string, unknown>> {
   /** How many work groups to run along x, y and z. An axis that is left out has one. */

@@ -3,9 +3,7 @@ import { ARGUMENTS } from '../../kernels/builder.ts'
 import type { Kernel } from './kernel-cache.ts'
 import type { Work } from './work.ts'
 
-// A call's words: the next call or 0, a kernel, a second kernel or 0, a spare, and the arguments.
-export { ARGUMENTS }
-
+/** A call's words are the next call or 0, a kernel, a second kernel or 0, a spare, and the arguments. */
 export function writeCall(
   ints: Int32Array,
   address: number,

@@ -14,6 +14,15 @@ export interface ContextOptions {
   engine?: EngineOption
 }
 
+/** The render pass that is collecting draws. Any other work ends it. */
+export interface OpenPass {
+  readonly work: Work
+  /** Whether it has more than clears. */
+  hasDraws: boolean
+  /** Submits it. As its tiles run, `onRows` is told how many rows from the bottom are final. */
+  end: (onRows?: (rows: number) => void) => void
+}
+
 /** Owns one memory, and with it textures, buffers and kernels. Its fields are not for users. */
 export interface Context {
   engine: EngineOption
@@ -36,8 +45,7 @@ export interface Context {
   heldBytes: number
   /** Where work waits, if the context is a pool's. */
   queue: WorkQueue | undefined
-  /** The render pass that is collecting draws. Any other work ends it. */
-  pass: { end: () => void } | undefined
+  pass: OpenPass | undefined
   /** Says why, if the context can never be used again. */
   lost: string
 }

@@ -1,3 +1,4 @@
+import { roundUp } from '../../kernels/align.ts'
 import { GUARD_BYTES, type Memory } from '../../kernels/engine.ts'
 import { MAX_PAGES } from '../../kernels/engines/wasm/binary.ts'
 
@@ -5,8 +6,6 @@ const PAGE = 0x10000
 const FIRST_PAGES = 256
 /** Blocks start on cache lines. */
 const ALIGNMENT = 64
-
-export const roundUp = (value: number, step: number): number => Math.ceil(value / step) * step
 
 /** A free stretch between two blocks. */
 interface Gap {

@@ -1,10 +1,10 @@
 // A context's kernels: made when first needed, loaded into its memory, and cached.
+import { roundUp } from '../../kernels/align.ts'
 import type { Engine, Loaded } from '../../kernels/engine.ts'
 import { interpreter } from '../../kernels/engines/interpreter/index.ts'
 import { wasm } from '../../kernels/engines/wasm/index.ts'
 import { makeKernel, type KernelRecipe } from '../../kernels/make.ts'
 import type { Context, EngineOption } from './context.ts'
-import { roundUp } from './heap.ts'
 
 export interface Kernel extends Loaded {
   /** Never 0, and never used again. */

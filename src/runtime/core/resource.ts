@@ -1,3 +1,4 @@
+import { bytesOf } from './arrays.ts'
 import type { Context } from './context.ts'
 import { complete, makeRoom, recordWork, submit, type Work } from './work.ts'
 
@@ -126,6 +127,3 @@ export function bytesFor(work: Work, data: ArrayBufferView): Uint8Array {
   work.onEnd(() => (work.context.heldBytes -= byteLength))
   return bytesOf(data).slice()
 }
-
-export const bytesOf = (view: ArrayBufferView): Uint8Array =>
-  new Uint8Array(view.buffer, view.byteOffset, view.byteLength)

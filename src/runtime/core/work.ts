@@ -1,10 +1,10 @@
 // A piece of work is what succeeds or fails as one: a `render`, a dispatch, an upload, a read, or a pass of draws into
 // one target. It is recorded as a list of tasks. Without a pool it runs as soon as it is recorded.
+import { runCalls } from './calls.ts'
 import type { Version } from './contents.ts'
 import type { Context } from './context.ts'
 import { Arena } from './heap.ts'
 import { freeKernel } from './kernel-cache.ts'
-import { runCalls } from './calls.ts'
 import type { Resource } from './resource.ts'
 
 /**

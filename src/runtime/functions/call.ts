@@ -1,24 +1,15 @@
 // Calls a GLSL function once, with plain values.
 import type { ShaderFunction } from '../../ir/module.ts'
+import { ARGUMENTS, type KernelBuilder } from '../../kernels/builder.ts'
+import { buildFunctionKernel, type Leaf } from '../../kernels/stages/function.ts'
+import { runCalls, writeCall } from '../core/calls.ts'
 import { checkEngine, useContext, type Context, type EngineOption } from '../core/context.ts'
 import { checkOptions } from '../core/errors.ts'
 import type { Heap } from '../core/heap.ts'
-import type { KernelBuilder } from '../../kernels/builder.ts'
 import { kernelFor, type Kernel } from '../core/kernel-cache.ts'
-import { ARGUMENTS, runCalls, writeCall } from '../core/calls.ts'
-import { bindUniforms, useBindings, type Bindings } from '../shader/uniforms.ts'
 import { makeRoom, recordWork, runNow } from '../core/work.ts'
-import { buildFunctionKernel } from '../../kernels/stages/function.ts'
-import {
-  calleesOf,
-  fits,
-  putTogether,
-  refuse,
-  takeApart,
-  writeLeaf,
-  type Callee,
-  type Leaf,
-} from './values.ts'
+import { bindUniforms, useBindings, type Bindings } from '../shader/uniforms.ts'
+import { calleesOf, fits, putTogether, refuse, takeApart, writeLeaf, type Callee } from './values.ts'
 
 export interface CallOptions {
   /** Those of the function's file, textures and buffers too. */

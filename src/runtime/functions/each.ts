@@ -1,15 +1,15 @@
 // Calls a GLSL function for each element of typed arrays.
 import type { ShaderFunction } from '../../ir/module.ts'
-import { arrayKindOf } from '../buffer/buffer.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
+import { buildFunctionKernel } from '../../kernels/stages/function.ts'
+import { arrayKindOf } from '../core/arrays.ts'
+import { createCall } from '../core/calls.ts'
 import { checkEngine, useContext } from '../core/context.ts'
 import { checkOptions } from '../core/errors.ts'
-import type { KernelBuilder } from '../../kernels/builder.ts'
 import { kernelFor } from '../core/kernel-cache.ts'
-import { createCall } from '../core/calls.ts'
-import { bindUniforms, useBindings } from '../shader/uniforms.ts'
 import { makeRoom, recordWork, runNow } from '../core/work.ts'
+import { bindUniforms, useBindings } from '../shader/uniforms.ts'
 import { CALL_OPTIONS, type CallOptions, type Overloads } from './call.ts'
-import { buildFunctionKernel } from '../../kernels/stages/function.ts'
 import { calleesOf, fits, putTogether, refuse, takeApart, writeLeaf, type Callee } from './values.ts'
 
 type Numbers = Float32Array | Int32Array | Uint32Array | Uint8Array

@@ -1,15 +1,9 @@
 // A function's values, between JavaScript's shapes and lists of leaves. A leaf is a scalar, a vector or a matrix.
 import type { Overload, ShaderFunction, ValueType } from '../../ir/module.ts'
-import type { Heap } from '../core/heap.ts'
-import { quoted } from '../core/errors.ts'
 import { layoutOf, shapeOfType, type Layout } from '../../kernels/shader/layout.ts'
-
-export interface Leaf {
-  /** Its count of scalars. */
-  width: number
-  /** The first letter of `float`, `int`, `uint` or `bool`. */
-  base: string
-}
+import type { Leaf } from '../../kernels/stages/function.ts'
+import { quoted } from '../core/errors.ts'
+import type { Heap } from '../core/heap.ts'
 
 /** A leaf, or else the parts of an array or a struct. */
 interface Shape {

@@ -1,14 +1,14 @@
 // Queues a draw that has a geometry shader between its vertex shader and its binner.
-import { kernelFor } from '../core/kernel-cache.ts'
-import { sizeOfBatch, vertexCalls, type RecordedDraw } from '../pipeline/batches.ts'
 import { DRAW } from '../../kernels/draw/record.ts'
+import { buildGeometryKernel, LAYER_SHIFT } from '../../kernels/stages/geometry.ts'
+import type { GeometryInputs } from '../../kernels/stages/geometry-inputs.ts'
 import { counterOf } from '../buffer/query.ts'
 import { createCall } from '../core/calls.ts'
-import { binPrimitives } from '../raster/primitives.ts'
-import type { GeometryInputs } from '../../kernels/stages/geometry-inputs.ts'
-import type { Bindings } from '../shader/uniforms.ts'
+import { kernelFor } from '../core/kernel-cache.ts'
 import type { Job } from '../core/work.ts'
-import { buildGeometryKernel, LAYER_SHIFT } from '../../kernels/stages/geometry.ts'
+import { sizeOfBatch, vertexCalls, type RecordedDraw } from '../pipeline/batches.ts'
+import { binPrimitives } from '../raster/primitives.ts'
+import type { Bindings } from '../shader/uniforms.ts'
 import { LayerBins } from './layers.ts'
 
 /** Primitives are shaded together until the room for what they may emit comes to this. */

@@ -1,11 +1,11 @@
 // Targets with several layers, among which a geometry shader's `gl_Layer` chooses.
-import { checkOptions } from '../core/errors.ts'
 import { DRAW } from '../../kernels/draw/record.ts'
+import { checkOptions } from '../core/errors.ts'
+import type { Job } from '../core/work.ts'
 import { Binner } from '../raster/bin.ts'
 import { Pass } from '../raster/pass.ts'
 import { createTarget, type Attachment, type Target, type TargetOptions } from '../raster/target.ts'
 import { storeOf, type Texture } from '../texture/texture.ts'
-import type { Job } from '../core/work.ts'
 
 /** Like `createTarget`, with every layer, face or slice of each texture. Without `gl_Layer`, a draw goes to the first. */
 export function createLayeredTarget(options: TargetOptions): Target {

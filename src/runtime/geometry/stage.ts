@@ -1,12 +1,11 @@
 import type { Shader } from '../../ir/module.ts'
-import { checkChoice } from '../core/errors.ts'
-import type { GeometryStage } from '../pipeline/pipeline.ts'
-import type { Primitive } from '../pipeline/state.ts'
-import { PRIMITIVE_MODES } from '../raster/assemble.ts'
+import { PRIMITIVE_MODES, type Primitive } from '../../kernels/draw/state.ts'
 import { layoutOf } from '../../kernels/shader/layout.ts'
 import { surveyOf } from '../../kernels/shader/survey.ts'
-import { queueGeometry } from './draw.ts'
 import { layOutInputs } from '../../kernels/stages/geometry-inputs.ts'
+import { checkChoice } from '../core/errors.ts'
+import type { GeometryStage } from '../pipeline/pipeline.ts'
+import { queueGeometry } from './draw.ts'
 
 /** Makes a geometry shader fit for `createPipeline`. It brings the stage's code, which other apps then do not ship. */
 export function geometryStage<Uniforms>(shader: Shader<Uniforms>): GeometryStage<Uniforms> {

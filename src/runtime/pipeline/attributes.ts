@@ -1,34 +1,14 @@
-// Checks a draw's attributes, and builds the code that fetches them.
-import type { Inst } from '../../ir/ir.ts'
-import type { Port } from '../../ir/module.ts'
-import { arrayKindOf, type Buffer } from '../buffer/buffer.ts'
-import { checkChoice, checkInteger, checkOptions, quoted } from '../core/errors.ts'
-import type { KernelBuilder } from '../../kernels/builder.ts'
-import { bytesOf } from '../core/resource.ts'
-import { shapeOfType, type Layout } from '../../kernels/shader/layout.ts'
-import type { Bindings } from '../shader/uniforms.ts'
-import { unpackHalf } from '../../ir/math.ts'
-import { gather } from '../../kernels/texture/quads.ts'
-import type { PipelineInternal } from './pipeline.ts'
+// Checks a draw's attributes, and notes in its record where they are.
 import { ATTRIBUTE_BYTES, DRAW } from '../../kernels/draw/record.ts'
-
-/** Bits to a component. The packed types have 10, 10, 10 and 2. */
-const TYPES = {
-  float32: 32,
-  float16: 16,
-  int8: 8,
-  uint8: 8,
-  int16: 16,
-  uint16: 16,
-  int32: 32,
-  uint32: 32,
-  int10: 10,
-  uint10: 10,
-}
+import { shapeOfType, type Layout } from '../../kernels/shader/layout.ts'
+import { TYPES, type AttributeFormat, type AttributeType } from '../../kernels/stages/attributes.ts'
+import type { Buffer } from '../buffer/buffer.ts'
+import { arrayKindOf, bytesOf } from '../core/arrays.ts'
+import { checkChoice, checkInteger, checkOptions, quoted } from '../core/errors.ts'
+import type { Bindings } from '../shader/uniforms.ts'
+import type { PipelineInternal } from './pipeline.ts'
 
 const TYPE_NAMES = /* @__PURE__ */ Object.keys(TYPES)
-
-export type AttributeType = keyof typeof TYPES
 
 export interface Attribute {
   /** A typed array is copied for this draw alone. */
@@ -47,16 +27,6 @@ export interface Attribute {
 }
 
 export type Attributes = Record<string, Attribute | Attribute['data'] | undefined>
-
-/** What an attribute's code depends on. */
-export interface AttributeFormat {
-  type: AttributeType
-  size: number
-  normalized: boolean
-  perInstance: boolean
-  /** All of the above as one number, for keys. */
-  code: number
-}
 
 const ARRAY_TYPES: Record<string, AttributeType> = {
   Float32Array: 'float32',
@@ -175,58 +145,4 @@ function bindAttribute(
   ints[(entry >> 2) + 2] = divisor
   const code = ((size * 16 + typeIndex) * 2 + +normalized) * 2 + +(divisor > 0)
   return { type, size, normalized, perInstance: divisor > 0, code }
-}
-
-/** Gives the input's scalars. `entry` is the offset of its place in the draw's `record`. */
-export function fetchAttribute(
-  b: KernelBuilder,
-  input: Port,
-  format: AttributeFormat | undefined,
-  record: Inst,
-  entry: number,
-  [vertex, instance]: Inst[],
-): Inst[] {
-  const shape = shapeOfType(input.type)
-  const columns = shape.columns * input.size
-  const [start, stride, divisor] = [0, 4, 8].map((offset) => b.load(record, entry + offset))
-  const address = b.iadd(start, b.imul(format?.perInstance ? b.udiv(instance, divisor) : vertex, stride))
-
-  return Array.from({ length: columns }, (_, column) => {
-    let components: Inst[] = []
-    if (format) {
-      const count = format.size / columns
-      const bytes = TYPES[format.type] === 10 ? 4 : (count * TYPES[format.type]) / 8
-      const offset = column * bytes
-      const words =
-        format.perInstance || bytes <= 4
-          ? [0, 4, 8, 12].map((at) => b.load(address, offset + at))
-          : gather(b, 4, address, offset)
-      components = Array.from({ length: count }, (_unused, i) =>
-        convert(b, words, i, format, shape.base === 'f'),
-      )
-    }
-    return Array.from(
-      { length: shape.rows },
-      (_unused, row) => components[row] ?? b.value(+(row === 3), shape.base === 'f'),
-    )
-  }).flat()
-}
-
-function convert(
-  b: KernelBuilder,
-  words: Inst[],
-  component: number,
-  { type, normalized }: AttributeFormat,
-  toFloat: boolean,
-): Inst {
-  const start = component * TYPES[type]
-  const bits = Math.min(TYPES[type], 32 - (start % 32))
-  const top = b.shl(words[start >> 5], 32 - bits - (start % 32))
-  const isSigned = type[0] === 'i'
-  const value = isSigned ? b.ishr(top, 32 - bits) : b.ushr(top, 32 - bits)
-  if (type === 'float16') return unpackHalf(b, value)
-  if (type === 'float32' || !toFloat) return value
-  const number = type === 'uint32' ? b.utof(value) : b.itof(value)
-  if (!normalized) return number
-  return isSigned ? b.fmax(b.fdiv(number, 2 ** (bits - 1) - 1), -1) : b.fdiv(number, 2 ** bits - 1)
 }

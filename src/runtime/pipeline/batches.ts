@@ -1,13 +1,13 @@
 // Queues a draw's work, a batch of instances at a time: shading their vertices, then capturing and binning primitives.
-import { roundUp } from '../core/heap.ts'
-import type { Kernel } from '../core/kernel-cache.ts'
+import { roundUp } from '../../kernels/align.ts'
+import type { Varyings } from '../../kernels/draw/varyings.ts'
 import type { Query } from '../buffer/query.ts'
 import { createCall } from '../core/calls.ts'
+import type { Kernel } from '../core/kernel-cache.ts'
+import type { Job, Work } from '../core/work.ts'
 import type { Assembly } from '../raster/assemble.ts'
 import type { Binner } from '../raster/bin.ts'
 import { binNumbered, binPrimitives } from '../raster/primitives.ts'
-import type { Job, Work } from '../core/work.ts'
-import type { Varyings } from '../../kernels/draw/varyings.ts'
 
 /** A draw that has been checked, and whose record is written. */
 export interface RecordedDraw {

@@ -1,9 +1,9 @@
 // Transform feedback: copies chosen outputs of each primitive's vertices into buffers.
+import type { Varyings } from '../../kernels/draw/varyings.ts'
 import { checkBuffer, type Buffer } from '../buffer/buffer.ts'
 import { checkInteger, checkOptions } from '../core/errors.ts'
-import type { Bindings } from '../shader/uniforms.ts'
 import type { Work } from '../core/work.ts'
-import type { Varyings } from '../../kernels/draw/varyings.ts'
+import type { Bindings } from '../shader/uniforms.ts'
 
 type Part = { buffer: Buffer; offset?: number }
 type Place = Buffer | Part

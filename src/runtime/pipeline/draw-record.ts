@@ -1,12 +1,13 @@
 // Writes the state that a draw's kernels read as data.
+import { DRAW } from '../../kernels/draw/record.ts'
+import type { State } from '../../kernels/draw/state.ts'
+import { SUBPIXELS } from '../../kernels/draw/window.ts'
+import { counterOf } from '../buffer/query.ts'
 import type { Context } from '../core/context.ts'
 import { checkNumbers } from '../core/errors.ts'
-import { counterOf } from '../buffer/query.ts'
-import { SUBPIXELS, type Rectangle } from '../../kernels/draw/window.ts'
+import type { Rectangle } from '../raster/bounds.ts'
 import type { Target } from '../raster/target.ts'
 import type { DrawOptions } from './draw.ts'
-import { DRAW } from '../../kernels/draw/record.ts'
-import type { State } from './state.ts'
 
 export function writeRecord(
   context: Context,

@@ -1,15 +1,16 @@
 // Checks a draw, binds what it reads and writes, and hands it on to be queued.
+import { ATTRIBUTE_BYTES, DRAW } from '../../kernels/draw/record.ts'
+import { PRIMITIVE_MODES, type State } from '../../kernels/draw/state.ts'
+import { counterOf, type Query } from '../buffer/query.ts'
 import { reportOwnFailure } from '../core/contents.ts'
 import { useContext, type Context } from '../core/context.ts'
 import { checkInteger, checkOptions } from '../core/errors.ts'
-import { counterOf, type Query } from '../buffer/query.ts'
-import { PRIMITIVE_MODES } from '../raster/assemble.ts'
-import { Binner } from '../raster/bin.ts'
-import { passFor, type Pass } from '../raster/pass.ts'
-import { boundsOf, type Rectangle } from '../../kernels/draw/window.ts'
-import { bindUniforms, useBindings, type Bindings } from '../shader/uniforms.ts'
-import { checkTarget, type Target } from '../raster/target.ts'
 import { makeRoom, recordWork, submit, type Work } from '../core/work.ts'
+import { Binner } from '../raster/bin.ts'
+import { boundsOf, type Rectangle } from '../raster/bounds.ts'
+import { passFor, type Pass } from '../raster/pass.ts'
+import { checkTarget, type Target } from '../raster/target.ts'
+import { bindUniforms, useBindings, type Bindings } from '../shader/uniforms.ts'
 import { bindAttributes, type Attributes } from './attributes.ts'
 import { queueBatches } from './batches.ts'
 import { prepareCapture, type Capture } from './capture.ts'
@@ -17,8 +18,6 @@ import { writeRecord } from './draw-record.ts'
 import { assemblyOf, type Range } from './indices.ts'
 import { tileKernelsFor, vertexKernelFor } from './kernels.ts'
 import type { Pipeline } from './pipeline.ts'
-import { ATTRIBUTE_BYTES, DRAW } from '../../kernels/draw/record.ts'
-import type { State } from './state.ts'
 
 export interface DrawOptions<Uniforms = Record<string, unknown>> extends Range {
   attributes?: Attributes
@@ -151,7 +150,9 @@ function usePlanes(pass: Pass, state: State, hasFragmentShader: boolean): void {
 function checkFeedback(target: Target, { textures, layout }: Bindings): void {
   textures.forEach((texture, slot) => {
     if (
-      !target.internal.all.some((attached) => attached.texture === texture && texture.shows(attached.level))
+      !target.internal.all.some(
+        (attached) => attached.texture === texture && attached.texture.shows(attached.level),
+      )
     )
       return
     throw new Error(

@@ -1,8 +1,9 @@
-import { arrayKindOf, type Buffer } from '../buffer/buffer.ts'
+import type { Primitive } from '../../kernels/draw/state.ts'
+import type { Buffer } from '../buffer/buffer.ts'
+import { arrayKindOf } from '../core/arrays.ts'
 import type { Context } from '../core/context.ts'
 import { checkChoice, checkInteger } from '../core/errors.ts'
 import { assemble, type Assembly, type Indices } from '../raster/assemble.ts'
-import type { Primitive } from './state.ts'
 
 const INDEX_ARRAYS = { Uint8Array, Uint16Array, Uint32Array }
 const MAX_COUNT = 2 ** 27

@@ -1,20 +1,20 @@
 // Decides what a draw's kernels are specialised for. Those for tiles are fetched when the binner asks.
 import { PER_LANE, type Inst } from '../../ir/ir.ts'
-import type { Context } from '../core/context.ts'
 import type { KernelBuilder } from '../../kernels/builder.ts'
-import { kernelFor, type Kernel } from '../core/kernel-cache.ts'
-import type { TileKernels } from '../raster/bin.ts'
-import type { KernelPair } from '../raster/pass.ts'
+import type { PixelState } from '../../kernels/draw/record.ts'
 import { axesOf, RECIPROCAL_W } from '../../kernels/raster/planes.ts'
 import { buildScanKernel, buildSetUpKernel } from '../../kernels/raster/scan.ts'
 import { shapeOfType } from '../../kernels/shader/layout.ts'
-import type { Bindings } from '../shader/uniforms.ts'
-import type { Target } from '../raster/target.ts'
-import { isInteger } from '../../kernels/texture/fields.ts'
 import { buildQueueKernel, buildTileKernel } from '../../kernels/stages/fragment.ts'
-import type { PipelineInternal, Plan } from './pipeline.ts'
-import type { PixelState } from '../../kernels/draw/record.ts'
 import { buildVertexKernel, type VertexState } from '../../kernels/stages/vertex.ts'
+import { isInteger } from '../../kernels/texture/fields.ts'
+import type { Context } from '../core/context.ts'
+import { kernelFor, type Kernel } from '../core/kernel-cache.ts'
+import type { TileKernels } from '../raster/bin.ts'
+import type { KernelPair } from '../raster/pass.ts'
+import type { Target } from '../raster/target.ts'
+import type { Bindings } from '../shader/uniforms.ts'
+import type { PipelineInternal, Plan } from './pipeline.ts'
 
 /** Most draws are like an earlier one, and kernel keys are long. No `key` may be the start of another. */
 function remember<T>({ recent }: Context, key: unknown[], make: () => T): T {
@@ -29,7 +29,11 @@ export interface VertexKernel extends Kernel {
   axes: string
 }
 
-export function vertexKernelFor(context: Context, plan: Plan, state: VertexState): VertexKernel {
+export function vertexKernelFor(
+  context: Context,
+  plan: Plan,
+  state: VertexState & { bindings: Bindings },
+): VertexKernel {
   const { bindings, formats, varyings, listed, instanced } = state
   const key: unknown[] = [varyings, bindings.key, +listed + 2 * +instanced]
   for (const format of formats) key.push(format?.code ?? 0)

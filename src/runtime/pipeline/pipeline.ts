@@ -1,13 +1,14 @@
 import type { Reflection, Shader } from '../../ir/module.ts'
-import { checkChoice, checkOptions } from '../core/errors.ts'
-import { checkLink } from '../shader/link.ts'
+import type { Primitive, State, StateOptions } from '../../kernels/draw/state.ts'
+import { layOutVaryings, scalarsOf, type StoredVertex, type Varyings } from '../../kernels/draw/varyings.ts'
 import { layoutOf, type Layout } from '../../kernels/shader/layout.ts'
 import { surveyOf, type Survey } from '../../kernels/shader/survey.ts'
+import { checkChoice, checkOptions } from '../core/errors.ts'
+import { checkLink } from '../shader/link.ts'
 import type { Bindings } from '../shader/uniforms.ts'
 import { inputsOf, type Input } from './attributes.ts'
 import type { RecordedDraw } from './batches.ts'
-import { keyOfState, STATE_OPTIONS, stateOf, type Primitive, type State, type StateOptions } from './state.ts'
-import { layOutVaryings, scalarsOf, type StoredVertex, type Varyings } from '../../kernels/draw/varyings.ts'
+import { keyOfState, STATE_OPTIONS, stateOf } from './state.ts'
 
 export interface PipelineOptions<Vertex, Fragment, Geometry = unknown> extends StateOptions {
   vertex: Shader<Vertex>

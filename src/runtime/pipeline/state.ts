@@ -1,71 +1,21 @@
-// The fixed-function state of a pipeline, as users give it and with the defaults filled in.
+// Checks a pipeline's fixed-function state, and fills in the defaults.
+import {
+  BLEND_EQUATIONS,
+  BLEND_FACTORS,
+  PRIMITIVE_MODES,
+  STENCIL_OPERATIONS,
+  type Blend,
+  type Primitive,
+  type State,
+  type StateOptions,
+  type Stencil,
+  type StencilOperation,
+} from '../../kernels/draw/state.ts'
+import { COMPARES } from '../../kernels/texture/compare.ts'
 import { checkChoice, checkInteger, checkNumbers, checkOptions } from '../core/errors.ts'
-import { BLEND_EQUATIONS, BLEND_FACTORS } from '../../kernels/output/blend.ts'
-import { COMPARES, STENCIL_OPERATIONS } from '../../kernels/output/depth-stencil.ts'
-import { PRIMITIVE_MODES } from '../raster/assemble.ts'
-
-export type Compare = (typeof COMPARES)[number]
-export type BlendFactor = (typeof BLEND_FACTORS)[number]
-export type BlendEquation = (typeof BLEND_EQUATIONS)[number]
-export type StencilOperation = (typeof STENCIL_OPERATIONS)[number]
-export type Primitive = keyof typeof PRIMITIVE_MODES
-
-export interface Blend {
-  src: BlendFactor
-  dst: BlendFactor
-  /** Like the next two, the same as for colour by default. */
-  srcAlpha?: BlendFactor
-  dstAlpha?: BlendFactor
-  equationAlpha?: BlendEquation
-  /** Default 'func-add'. */
-  equation?: BlendEquation
-  /** For the `constant-` factors. */
-  color?: number[]
-}
-
-export interface Stencil {
-  /** Default 'always'. */
-  test?: Compare
-  ref?: number
-  readMask?: number
-  writeMask?: number
-  /** Like the next two, 'keep' by default. */
-  fail?: StencilOperation
-  depthFail?: StencilOperation
-  pass?: StencilOperation
-}
-
-export interface StateOptions {
-  /** Default 'triangles'. */
-  primitive?: Primitive
-  cull?: 'none' | 'front' | 'back' | 'front-and-back'
-  /** Default 'ccw'. */
-  frontFace?: 'ccw' | 'cw'
-  /** Left out, there is no depth test and no depth write. */
-  depthTest?: Compare
-  /** Default true. */
-  depthWrite?: boolean
-  polygonOffset?: [factor: number, units: number]
-  stencil?: Stencil
-  /** For back faces, where it differs from `stencil`. */
-  stencilBack?: Stencil
-  blend?: Blend
-  colorMask?: [boolean, boolean, boolean, boolean]
-  alphaToCoverage?: boolean
-}
 
 export const STATE_OPTIONS =
   'primitive cull frontFace depthTest depthWrite polygonOffset stencil stencilBack blend colorMask alphaToCoverage'
-
-export interface State extends Required<
-  Omit<StateOptions, 'depthTest' | 'polygonOffset' | 'stencil' | 'stencilBack' | 'blend'>
-> {
-  depthTest: Compare | undefined
-  polygonOffset: number[] | undefined
-  /** Front, then back. */
-  stencil: Required<Stencil>[] | undefined
-  blend: Required<Blend> | undefined
-}
 
 export function stateOf(options: StateOptions): State {
   const {

@@ -1,19 +1,5 @@
 // Turns a run of vertex numbers into a plain list of points, lines or triangles.
-
-/** The vertices to a primitive, and how far on the next one starts. */
-export const PRIMITIVE_MODES = {
-  points: [1, 1],
-  lines: [2, 2],
-  'line-strip': [2, 1],
-  'line-loop': [2, 1],
-  triangles: [3, 3],
-  'triangle-strip': [3, 1],
-  'triangle-fan': [3, 1],
-  'lines-adjacency': [4, 4],
-  'line-strip-adjacency': [4, 1],
-  'triangles-adjacency': [6, 6],
-  'triangle-strip-adjacency': [6, 2],
-}
+import { PRIMITIVE_MODES } from '../../kernels/draw/state.ts'
 
 export interface Assembly {
   /** Each primitive's corners, as places among the vertices to shade. The last corner gives flat values. */

@@ -1,21 +1,10 @@
 // Culls a draw's triangles, and sorts the rest into the tiles that they may touch.
-import type { Heap } from '../core/heap.ts'
 import type { Varyings } from '../../kernels/draw/varyings.ts'
-import { ARGUMENTS } from '../core/calls.ts'
+import { SUBPIXEL_BITS, SUBPIXELS, TILE, TILE_BITS } from '../../kernels/draw/window.ts'
+import { CHUNK_QUADS, CHUNK_TRIANGLES, TRIANGLE_BYTES, TRIANGLES } from '../../kernels/raster/chunks.ts'
+import type { Heap } from '../core/heap.ts'
 import type { Coverage } from './coverage.ts'
 import type { KernelPair, Pass } from './pass.ts'
-import { SUBPIXEL_BITS, SUBPIXELS, TILE, TILE_BITS } from '../../kernels/draw/window.ts'
-
-/**
- * A chunk is a call whose arguments are the draw's record, the tile's x and y, the count of its triangles,
- * and those. Each has the addresses of three vertices, counterclockwise from the one that gives flat values;
- * its bounds in the tile, a byte for each side; and 1 over twice its area in pixels, negative if it faces back.
- */
-export const TRIANGLES = ARGUMENTS + 16
-export const TRIANGLE_BYTES = 20
-export const CHUNK_TRIANGLES = 128
-/** The bounds of a chunk's triangles hold at most this many quads. */
-export const CHUNK_QUADS = 4096
 
 /** A draw's first chunk in a tile is small, since most draws put few triangles there. */
 const FIRST_CHUNK_TRIANGLES = 32

@@ -1,19 +1,16 @@
 import { floatToBits } from '../../ir/ir.ts'
-import * as Op from '../../ir/opcodes.ts'
+import { TILE } from '../../kernels/draw/window.ts'
+import { buildClearKernel, type PlaneFormat } from '../../kernels/output/clear.ts'
+import { isInteger } from '../../kernels/texture/fields.ts'
 import type { Contents } from '../core/contents.ts'
 import { useContext } from '../core/context.ts'
 import { checkInteger, checkNumbers, checkOptions } from '../core/errors.ts'
-import type { KernelBuilder } from '../../kernels/builder.ts'
 import { kernelFor } from '../core/kernel-cache.ts'
-import { rowsAt } from '../../kernels/draw/record.ts'
-import { forEachBlock, withinRectangle } from '../../kernels/draw/blocks.ts'
-import { passFor, type KernelPair, type Pass } from './pass.ts'
-import { boundsOf, TILE, type Rectangle } from '../../kernels/draw/window.ts'
-import { checkTarget, type Target } from './target.ts'
-import { isInteger } from '../../kernels/texture/fields.ts'
-import { SURFACE_ALIGNMENT, type Surface } from '../texture/types.ts'
 import { makeRoom } from '../core/work.ts'
-import { prepareColorWrite, type ColorWrite } from '../../kernels/output/blend.ts'
+import type { Surface } from '../texture/types.ts'
+import { boundsOf, type Rectangle } from './bounds.ts'
+import { passFor, type KernelPair, type Pass } from './pass.ts'
+import { checkTarget, type Target } from './target.ts'
 
 export interface ClearOptions {
   /** Four numbers for every colour texture, or a list with four, or nothing, for each. */
@@ -23,8 +20,6 @@ export interface ClearOptions {
   /** Counted from the bottom left. */
   scissor?: Rectangle
 }
-
-type PlaneFormat = ColorWrite['format'] & { name: string }
 
 /** One plane of a target, and the bits of the channels to fill it with. */
 interface Plane {
@@ -85,7 +80,7 @@ export function clear(target: Target, options: ClearOptions): void {
   )
   const isWhole = `${bounds}` === `${[0, 0, target.width, target.height]}`
   // A new frame is a new piece of work, so that it does not share the fate of the last.
-  if (isWhole && (context.pass as Pass | undefined)?.hasDraws) context.pass!.end()
+  if (isWhole && context.pass?.hasDraws) context.pass.end()
   const pass = passFor(target)
   planes.forEach(({ surface: { stride, sampleStride }, address, contents, bits }, i) => {
     if (isWhole) contents.replacedBy(pass.work)
@@ -112,29 +107,4 @@ function appendTiles(pass: Pass, kernels: KernelPair, args: number[], address: n
       pass.append(x, y, args, kernels, 0)
     }
   }
-}
-
-/** Its arguments: a tile's rectangle, the plane's address and stride, the bounds, and the channels. */
-function buildClearKernel(b: KernelBuilder, format: PlaneFormat, isPartial: boolean): void {
-  const args = Array.from({ length: 14 }, (_, i) => b.argument(i))
-  const [left, bottom, right, top, address, stride] = args
-  const channels = args.slice(10)
-  if (isPartial) {
-    const write = prepareColorWrite(b, { format, channels })
-    return forEachBlock(b, args, (quads) =>
-      write(rowsAt(b, address, stride, format.words, quads), withinRectangle(b, quads, args.slice(6))),
-    )
-  }
-  // Whole vectors in a row keep the most cache lines on their way.
-  const words = format.pack(b, channels)
-  const pattern = words.reduce((lanes, word, i) =>
-    b.select(b.ieq(b.and(b.laneIndex, words.length - 1), i), word, lanes),
-  )
-  b.repeat(bottom, top, 1, (y) =>
-    b.repeat(left, right, SURFACE_ALIGNMENT, (x) => {
-      const [at] = rowsAt(b, address, stride, words.length, { x, y })
-      for (let offset = 0; offset < SURFACE_ALIGNMENT * words.length * 4; offset += 16)
-        b.emit(Op.StoreQuad, offset, pattern, at)
-    }),
-  )
 }

@@ -1,6 +1,6 @@
 // Finds out whether draws cover a whole target, which mends one whose contents were lost. Only such a target pays for it.
-import type { Target } from './target.ts'
 import { sampleOffsets, SUBPIXELS } from '../../kernels/draw/window.ts'
+import type { Target } from './target.ts'
 
 export class Coverage {
   private readonly width: number

@@ -1,14 +1,15 @@
 // A pass collects, for each tile of a target, the calls that clear it and draw into it. When the pass ends,
 // the tiles run one by one, each in the cache from its clear to its last triangle, and on any thread.
+import { ARGUMENTS } from '../../kernels/builder.ts'
+import { MAX_COLORS, PLANE_BYTES } from '../../kernels/draw/record.ts'
+import { TILE_BITS } from '../../kernels/draw/window.ts'
+import { writeCall } from '../core/calls.ts'
 import { forgetBase, reportOwnFailure, type Version } from '../core/contents.ts'
-import type { Context } from '../core/context.ts'
+import type { Context, OpenPass } from '../core/context.ts'
 import type { Arena } from '../core/heap.ts'
-import { PLANE_BYTES } from '../../kernels/draw/record.ts'
-import { ARGUMENTS, writeCall } from '../core/calls.ts'
-import { MAX_COLORS, type Target } from './target.ts'
 import { submit, Work, type Job, type Task } from '../core/work.ts'
 import { Coverage } from './coverage.ts'
-import { TILE_BITS } from '../../kernels/draw/window.ts'
+import type { Target } from './target.ts'
 
 /** Past this many bytes of vertices and bins, the tiles run early. */
 const BINNED_LIMIT = 2 ** 24
@@ -24,7 +25,7 @@ export interface KernelPair {
 /** Is told, as a pass's tiles run, how many rows from the bottom are final. */
 type OnRows = (rows: number) => void
 
-export class Pass {
+export class Pass implements OpenPass {
   readonly context: Context
   readonly work: Work
   readonly target: Target
@@ -38,7 +39,6 @@ export class Pass {
   lasts: Int32Array
   owners: Int32Array
   rooms: Int32Array
-  /** Whether it has more than clears. */
   hasDraws = false
   /** Whether the target's colours were lost before it, and if so, what its opaque draws cover. */
   private isMending: boolean | undefined

@@ -1,7 +1,7 @@
 // Makes triangles in window form of any primitive: it clips what needs it, and widens points and lines.
 import { DRAW } from '../../kernels/draw/record.ts'
-import type { Binner } from './bin.ts'
 import { GUARD_CENTRE, GUARD_REACH, SUBPIXELS } from '../../kernels/draw/window.ts'
+import type { Binner } from './bin.ts'
 
 const MAX_POINT_SIZE = 1024
 /** Near, far, and the guard band's four sides. */

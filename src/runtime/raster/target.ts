@@ -1,3 +1,4 @@
+import { MAX_COLORS } from '../../kernels/draw/record.ts'
 import type { Contents } from '../core/contents.ts'
 import type { Context } from '../core/context.ts'
 import { checkOptions } from '../core/errors.ts'
@@ -44,8 +45,6 @@ export interface Target {
     layers?: Target[]
   }
 }
-
-export const MAX_COLORS = 8
 
 export function createTarget(options: TargetOptions): Target {
   checkOptions('createTarget', options, 'color depth')

@@ -1,26 +1,16 @@
 // Runs a fragment shader over a whole picture. It needs no rasterizer, so an app that only calls this ships none.
 import type { Shader } from '../../ir/module.ts'
-import * as Op from '../../ir/opcodes.ts'
+import { roundUp } from '../../kernels/align.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
+import { layoutOf } from '../../kernels/shader/layout.ts'
+import { buildRenderKernel } from '../../kernels/stages/render.ts'
+import { createCall } from '../core/calls.ts'
 import { checkEngine, useContext, type Context, type EngineOption } from '../core/context.ts'
 import { checkInteger, checkOptions } from '../core/errors.ts'
-import { roundUp } from '../core/heap.ts'
-import type { KernelBuilder } from '../../kernels/builder.ts'
 import { kernelFor } from '../core/kernel-cache.ts'
-import { packUnorm8 } from '../../kernels/texture/unorm.ts'
-import { createCall } from '../core/calls.ts'
-import { forEachBlock, pixelsOf } from '../../kernels/draw/blocks.ts'
-import { colorAt, expandShader, slotTable } from '../../kernels/shader/expand.ts'
-import { layoutOf } from '../../kernels/shader/layout.ts'
-import { bindUniforms, useBindings, type Bindings } from '../shader/uniforms.ts'
 import { makeRoom, recordWork, runNow, type Job, type Work } from '../core/work.ts'
-
-/** A rectangle of pixels. */
-export interface Region {
-  x: number
-  y: number
-  width: number
-  height: number
-}
+import { bindUniforms, useBindings } from '../shader/uniforms.ts'
+import type { Region } from '../texture/transfer.ts'
 
 export interface RenderOptions<Uniforms = Record<string, unknown>> {
   width: number
@@ -87,7 +77,7 @@ export function recordRender(
   const [bindings] = bindUniforms(context, [layout], options, size)
   const recipe = {
     name: shader.name,
-    build: (b: KernelBuilder) => buildKernel(b, bindings),
+    build: (b: KernelBuilder) => buildRenderKernel(b, bindings),
   }
   const kernel = kernelFor(context, `render ${bindings.key}`, recipe, checkEngine(engine))
   const data = into
@@ -140,36 +130,4 @@ export function recordRender(
     for (let low = bottom & ~1; low < top; low += bandRows) work.add(() => shadeBand(work, low))
   })
   return [recorded, { width, height, data }]
-}
-
-function buildKernel(b: KernelBuilder, { layout, samplers }: Bindings): void {
-  const { reflection } = layout.shader
-  const [width, height, , origin, stride] = [4, 5, 6, 7, 8].map((index) => b.argument(index))
-  forEachBlock(
-    b,
-    [0, 1, 2, 3].map((index) => b.argument(index)),
-    (quads) => {
-      const [x, y] = pixelsOf(b, quads)
-      const centre = [x, y].map((pixel) => b.fadd(b.itof(pixel), 0.5))
-      const position = [width, height].map((side, axis) => b.fdiv(centre[axis], b.itof(side)))
-      const { give, input } = slotTable(b, reflection, {
-        gl_FragCoord: [...centre, b.float(0.5), b.float(1)],
-        gl_FrontFacing: [b.int(-1)],
-        gl_DepthRange: [b.float(0), b.float(1), b.float(1)],
-      })
-      for (const { type, slot } of reflection.inputs) if (type === 'vec2') give(slot, position)
-
-      const result = expandShader(b, {
-        layout,
-        samplers,
-        record: (builder) => builder.argument(6),
-        live: b.and(b.ilt(x, width), b.ilt(y, height)),
-        input,
-      })
-      const color = colorAt(b, reflection, result.outputs, 0)
-      const pixel = b.and(color ? packUnorm8(b, color) : 0, result.discards ? result.live : -1)
-      const address = b.iadd(b.iadd(origin, b.imul(quads.y, stride)), b.shl(quads.x, 2))
-      b.emit(Op.StorePairs, 0, pixel, address, b.iadd(address, stride))
-    },
-  )
 }

@@ -1,25 +1,21 @@
 // Checks the values that users give by name, and writes them into records.
 import type { Block, Field } from '../../ir/module.ts'
+import type { BoundShader, Sampler } from '../../kernels/shader/expand.ts'
+import { BUDGET, UNIFORM_VALUES, type Destination, type Layout } from '../../kernels/shader/layout.ts'
+import { plainSampler } from '../../kernels/texture/plain-sampler.ts'
 import type { Context } from '../core/context.ts'
 import { checkInteger, quoted } from '../core/errors.ts'
-import {
-  bindPlainImage,
-  isPlainImage,
-  plainSampler,
-  type PlainImage,
-} from '../../kernels/texture/plain-sampler.ts'
-import { isThreeTexture, readThreeTexture } from '../texture/three-texture.ts'
-import type { Sampler, TextureInternal } from '../texture/types.ts'
 import type { Work } from '../core/work.ts'
-import { BUDGET, UNIFORM_VALUES, type Destination, type Layout } from '../../kernels/shader/layout.ts'
 import { componentsOf, unboxed } from './library-values.ts'
+import { bindPlainImage, isPlainImage, type PlainImage } from './plain-image.ts'
+import { isThreeTexture, readThreeTexture } from './three-texture.ts'
 
-export interface Bindings {
+export interface Bindings extends BoundShader {
   context: Context
   layout: Layout
   record: number
   /** By texture slot, for those that the shader uses. */
-  textures: TextureInternal[]
+  textures: TextureSource[]
   samplers: Sampler[]
   /** Tells apart the shader and its samplers in kernel keys. */
   key: string
@@ -28,6 +24,17 @@ export interface Bindings {
   /** The textures and buffers that the shader may read, and those that it may write. */
   reads: { readBy: (work: Work) => void }[]
   writes: { changedBy: (work: Work) => unknown }[]
+}
+
+/** A texture's own side, as far as a sampler or an image needs it. */
+export interface TextureSource {
+  sampler: Sampler
+  /**
+   * Called for each draw that reads it, before that is recorded. It throws if the texture is disposed, of another
+   * context or no match for the uniform; submits whatever makes it fit to sample; adds it to the bindings; and gives
+   * its descriptor's address.
+   */
+  bind: (bindings: Bindings, slot: number, name: string) => number
 }
 
 /** A buffer's own side, as far as a block needs it. */
@@ -221,7 +228,7 @@ function write(
 /** Gives false if the value is neither a texture nor an image that this sampler can read. */
 function bindTexture(bindings: Bindings, field: Field, name: string, value: unknown, slot: number): boolean {
   const { context, layout, record } = bindings
-  const texture = (value as { internal?: TextureInternal } | null)?.internal
+  const texture = (value as { internal?: TextureSource } | null)?.internal
   const isImage = field.type === 'sampler2D' && (isThreeTexture(value) || isPlainImage(value))
   if (!texture?.sampler && !isImage) return false
   if (!field.used) return true

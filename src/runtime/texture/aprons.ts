@@ -1,10 +1,10 @@
 // Fills the apron round a level. That is little work, so it needs no kernel.
-import type { Heap } from '../core/heap.ts'
 import { acrossEdge } from '../../kernels/texture/cube.ts'
 import { isSigned } from '../../kernels/texture/fields.ts'
 import { sum, type TextureFormat } from '../../kernels/texture/formats.ts'
 import { addressOf, isCube, type Level, type Shape } from '../../kernels/texture/levels.ts'
-import type { Wrap } from './sampling.ts'
+import type { Wrap } from '../../kernels/texture/sampling.ts'
+import type { Heap } from '../core/heap.ts'
 
 export function fillAprons(heap: Heap, { kind, format }: Shape, level: Level, wrap: Wrap[]): void {
   if (isCube(kind)) return fillCubeAprons(heap, format, level)

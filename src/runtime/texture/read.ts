@@ -1,19 +1,14 @@
 // Gets pixels out of a texture, or into another.
-import type { Inst } from '../../ir/ir.ts'
-import { canonical } from '../../ir/math.ts'
-import { checkChoice, checkOptions } from '../core/errors.ts'
-import type { KernelBuilder } from '../../kernels/builder.ts'
-import type { Pass } from '../raster/pass.ts'
-import type { Region } from '../render/render.ts'
-import { bytesOf } from '../core/resource.ts'
-import { makeRoom, recordWork, runNow, submit, type Work } from '../core/work.ts'
+import { paintCopy } from '../../kernels/texture/copy.ts'
 import { isInteger } from '../../kernels/texture/fields.ts'
-import { alternateBytes } from '../../kernels/texture/quads.ts'
+import type { Format } from '../../kernels/texture/format.ts'
 import { formatOf } from '../../kernels/texture/formats.ts'
-import { createPainter, loadRun, type Area, type Painter } from './paint.ts'
+import { bytesOf } from '../core/arrays.ts'
+import { checkChoice, checkOptions } from '../core/errors.ts'
+import { makeRoom, recordWork, runNow, submit, type Work } from '../core/work.ts'
+import { createPainter, type Area, type Painter } from './paint.ts'
 import { storeOf, type Texture } from './texture.ts'
-import { bandRowsOf, elementOf, inOrder, placeBox, takeBand, type RowOrder } from './transfer.ts'
-import type { Format } from './types.ts'
+import { bandRowsOf, elementOf, inOrder, placeBox, takeBand, type Region, type RowOrder } from './transfer.ts'
 
 export interface PixelArrays {
   bytes: Uint8ClampedArray<ArrayBuffer>
@@ -111,7 +106,7 @@ export function recordRead(texture: Texture, options: ReadOptions = {}): [Work, 
         copyRow(source.address + row * source.stride, row)
       }
     }
-    const pass = context.pass as Pass | undefined
+    const { pass } = context
     if (pass && contents.latest.maker === pass.work) pass.end(copyBelow)
     const copying = recordWork(context, (work) => {
       contents.readBy(work)
@@ -176,33 +171,8 @@ export function resolve(from: Texture, to: Texture, options: ResolveOptions = {}
   destination.touch(level)
 }
 
-/** Its arguments are the source's address, stride and sample stride. Depths and integers come from the first sample. */
+/** Depths and integers come from the first sample, and other values are averaged. */
 function copier(work: Work, from: Format, samples: number, to: Format): Painter {
   const count = /int|depth/.test(from.kind) ? 1 : samples
-  return createPainter(work, `copy ${from.name} ${count} ${to.name}`, (b, x, y, [address, stride, next]) => {
-    const first = b.iadd(b.iadd(address, b.imul(y, stride)), b.imul(x, 4 * from.words))
-    const texels = Array.from({ length: count }, (_, i) =>
-      loadRun(b, from.words, b.iadd(first, b.imul(next, i))),
-    )
-    if (count > 1 && from === to && to.name === 'rgba8') return [averageBytes(b, texels.flat())]
-    const channels = texels
-      .map((words) => from.unpack(b, words))
-      .reduce((sums, more) => sums.map((sum, i) => b.fadd(sum, more[i])))
-      .map((sum) => b.fmul(sum, 1 / count))
-    return to.pack(b, from.kind === 'float' ? channels.map((channel) => canonical(b, channel)) : channels)
-  })
-}
-
-/** Sums the even bytes and the odd ones, each in a half of the word. */
-function averageBytes(b: KernelBuilder, words: Inst[]): Inst {
-  const [even, odd] = [0, 1].map((isOdd) =>
-    b.ushr16(
-      words.reduce(
-        (sum, word) => b.iadd(sum, alternateBytes(b, word, isOdd)),
-        b.int((words.length / 2) * 0x10001),
-      ),
-      Math.log2(words.length),
-    ),
-  )
-  return b.or(even, b.shl(odd, 8))
+  return createPainter(work, `copy ${from.name} ${count} ${to.name}`, paintCopy(from, count, to))
 }

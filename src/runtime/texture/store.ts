@@ -1,12 +1,6 @@
 // A texture's memory, and what is derived from its texels: aprons and mipmaps, which are made when a draw needs them.
-import { Contents } from '../core/contents.ts'
-import type { Context } from '../core/context.ts'
-import { checkInteger } from '../core/errors.ts'
-import { Resource, update } from '../core/resource.ts'
+import type { Sampler } from '../../kernels/shader/expand.ts'
 import { surveyOf } from '../../kernels/shader/survey.ts'
-import type { Bindings } from '../shader/uniforms.ts'
-import { recordWork, submit, type Work } from '../core/work.ts'
-import { fillAprons } from './aprons.ts'
 import { isInteger } from '../../kernels/texture/fields.ts'
 import type { TextureFormat } from '../../kernels/texture/formats.ts'
 import {
@@ -18,11 +12,18 @@ import {
   type Shape,
   type TextureKind,
 } from '../../kernels/texture/levels.ts'
-import { generateLevel } from './mipmaps.ts'
 import { createSampler } from '../../kernels/texture/sampler.ts'
-import type { Sampling } from './sampling.ts'
+import type { Sampling } from '../../kernels/texture/sampling.ts'
+import { Contents } from '../core/contents.ts'
+import type { Context } from '../core/context.ts'
+import { checkInteger } from '../core/errors.ts'
+import { Resource, update } from '../core/resource.ts'
+import { recordWork, submit, type Work } from '../core/work.ts'
+import type { Bindings } from '../shader/uniforms.ts'
+import { fillAprons } from './aprons.ts'
+import { generateLevel } from './mipmaps.ts'
 import type { RowOrder } from './transfer.ts'
-import type { Sampler, Surface, TextureInternal } from './types.ts'
+import type { Surface, TextureInternal } from './types.ts'
 
 export class Store extends Resource implements Shape, TextureInternal {
   readonly kind: TextureKind

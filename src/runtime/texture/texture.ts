@@ -1,13 +1,14 @@
 // The public side of textures.
+import { allFormats, formatOf, type FormatName } from '../../kernels/texture/formats.ts'
+import { isCube, isFlat, KINDS, MAX_SIDE, sizeAt, type TextureKind } from '../../kernels/texture/levels.ts'
+import type { SamplingOptions } from '../../kernels/texture/sampling.ts'
 import { useContext, type Context } from '../core/context.ts'
 import { checkChoice, checkInteger, checkOptions } from '../core/errors.ts'
 import { makeRoom } from '../core/work.ts'
-import { formatOf, type FormatName } from '../../kernels/texture/formats.ts'
-import { isCube, isFlat, KINDS, sizeAt, type TextureKind } from '../../kernels/texture/levels.ts'
-import { SAMPLING_OPTIONS, samplingOf, type SamplingOptions } from './sampling.ts'
+import { SAMPLING_OPTIONS, samplingOf } from './sampling.ts'
 import { Store } from './store.ts'
 import { checkRows, placeBox, type Box, type RowOrder, type TexelArray } from './transfer.ts'
-import { MAX_SIDE, type TextureInternal } from './types.ts'
+import type { TextureInternal } from './types.ts'
 import { encodingOf, upload } from './upload.ts'
 
 export interface Texture {
@@ -74,7 +75,11 @@ export function createTexture(
   checkChoice('kind', kind, KINDS)
   checkChoice(`count of samples for a \`${kind}\` texture:`, samples, kind.startsWith('2d') ? [1, 4] : [1])
   const rows = checkRows(options.rows ?? (isCube(kind) || kind === '3d' ? 'bottom-first' : 'top-first'))
-  const shape = { kind, format: formatOf(name), samples }
+  const shape = {
+    kind,
+    format: formatOf(name) ?? checkChoice('format', name as string, Object.keys(allFormats())),
+    samples,
+  }
 
   const width = checkInteger('width', image.width, 1, kind === 'buffer' ? MAX_BUFFER : MAX_SIDE)
   const height = checkInteger(

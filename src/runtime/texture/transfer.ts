@@ -1,9 +1,9 @@
 // What upload and readback share: the order of rows, regions, and the kinds of arrays.
-import { arrayKindOf } from '../buffer/buffer.ts'
-import { checkChoice, checkInteger } from '../core/errors.ts'
-import { roundUp } from '../core/heap.ts'
-import type { Work } from '../core/work.ts'
+import { roundUp } from '../../kernels/align.ts'
 import type { Kind } from '../../kernels/texture/fields.ts'
+import { arrayKindOf } from '../core/arrays.ts'
+import { checkChoice, checkInteger } from '../core/errors.ts'
+import type { Work } from '../core/work.ts'
 import type { Area } from './paint.ts'
 
 /** Which row an array starts with. `top-first` is that of images, and `bottom-first` that of OpenGL, at t = 0. */
@@ -67,4 +67,12 @@ export function takeBand(work: Work, area: Area, texelBytes: number): Area {
   const stride = roundUp(area.width, 4) * texelBytes
   const height = bandRowsOf(area)
   return { address: work.arena.take(stride * height), stride, width: area.width, height }
+}
+
+/** A rectangle of pixels. */
+export interface Region {
+  x: number
+  y: number
+  width: number
+  height: number
 }

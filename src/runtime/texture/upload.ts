@@ -1,25 +1,14 @@
 // Copies a user's array into a texture, converting it where it is not stored so already.
-import type { Inst } from '../../ir/ir.ts'
-import { roundUp } from '../core/heap.ts'
-import type { KernelBuilder } from '../../kernels/builder.ts'
-import { bytesFor, update } from '../core/resource.ts'
-import type { Work } from '../core/work.ts'
-import { decodeField, decodeSharedExponent, isInteger, type Kind } from '../../kernels/texture/fields.ts'
+import { roundUp } from '../../kernels/align.ts'
+import { isInteger } from '../../kernels/texture/fields.ts'
 import { shiftsOf, sum, withoutSrgb, type TextureFormat } from '../../kernels/texture/formats.ts'
 import { addressOf, type Level } from '../../kernels/texture/levels.ts'
+import { paintUpload, type Encoding } from '../../kernels/texture/upload.ts'
+import { bytesFor, update } from '../core/resource.ts'
+import type { Work } from '../core/work.ts'
 import { createPainter, type Painter } from './paint.ts'
-import { gather } from '../../kernels/texture/quads.ts'
 import type { Store } from './store.ts'
 import { elementOf, inOrder, takeBand, type RowOrder, type TexelArray } from './transfer.ts'
-
-/** How an array holds a texel. */
-export interface Encoding {
-  kind: Kind
-  bits: number[]
-  /** Where each channel starts. */
-  shifts: number[]
-  bytes: number
-}
 
 /** Works out how `data` holds texels of that format and size, or throws. */
 export function encodingOf(format: TextureFormat, size: number[], data: TexelArray): Encoding {
@@ -58,13 +47,6 @@ export function encodingOf(format: TextureFormat, size: number[], data: TexelArr
   }
 }
 
-function decode(b: KernelBuilder, { kind, bits, shifts, bytes }: Encoding, address: Inst): Inst[] {
-  const words = gather(b, bytes > 8 ? 4 : Math.ceil(bytes / 4), address)
-  return bits[0] === 9
-    ? decodeSharedExponent(b, words[0])
-    : shifts.map((shift, i) => decodeField(b, kind, words[shift >> 5], shift & 31, bits[i]))
-}
-
 /** Gives nothing if the array's bytes are the texture's. */
 function converterFor(work: Work, format: TextureFormat, encoding: Encoding): Painter | undefined {
   const { kind, bits, bytes } = encoding
@@ -73,10 +55,7 @@ function converterFor(work: Work, format: TextureFormat, encoding: Encoding): Pa
   }
   // Integers are sRGB already, and floats are linear.
   const target = kind === 'float' ? format : withoutSrgb(format)
-  return createPainter(work, `upload ${target.name} ${kind} ${bits}`, (b, x, y, [source, stride]) => {
-    const address = b.iadd(b.iadd(source, b.imul(y, stride)), b.imul(b.iadd(x, b.laneIndex), bytes))
-    return target.pack(b, target.spread(b, decode(b, encoding, address)))
-  })
+  return createPainter(work, `upload ${target.name} ${kind} ${bits}`, paintUpload(encoding, target))
 }
 
 /** `box` is the corner and the size of the texels that are written, in the level of that index. */

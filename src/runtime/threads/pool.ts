@@ -1,4 +1,5 @@
 import type { Shader } from '../../ir/module.ts'
+import { wasm } from '../../kernels/engines/wasm/index.ts'
 import {
   checkEngine,
   contextOn,
@@ -7,9 +8,9 @@ import {
   type Context,
   type EngineOption,
 } from '../core/context.ts'
-import { wasm } from '../../kernels/engines/wasm/index.ts'
 import { checkInteger, checkOptions } from '../core/errors.ts'
 import { createWasmMemory } from '../core/heap.ts'
+import type { Work } from '../core/work.ts'
 import { recordRender, type Picture, type RenderOptions } from '../render/render.ts'
 import {
   recordRead,
@@ -19,7 +20,6 @@ import {
   type ReadOptions,
 } from '../texture/read.ts'
 import { storeOf, type Texture } from '../texture/texture.ts'
-import type { Work } from '../core/work.ts'
 import { Backlog, planFor } from './backlog.ts'
 import { Crew } from './crew.ts'
 import { Scheduler } from './schedule.ts'

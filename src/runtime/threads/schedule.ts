@@ -1,7 +1,7 @@
 // Runs work on a crew. It is a generator that yields whenever the event loop is due a turn, so a short frame runs
 // straight through, with no promise or timer between its jobs.
-import type { Context } from '../core/context.ts'
 import { runCalls } from '../core/calls.ts'
+import type { Context } from '../core/context.ts'
 import type { Job, Work } from '../core/work.ts'
 import { claim, settle } from './board.ts'
 import type { Crew } from './crew.ts'

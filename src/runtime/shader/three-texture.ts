@@ -1,8 +1,9 @@
 // Lets a `sampler2D` read a three.js texture of RGBA bytes, such as a `DataTexture`, as a plain image with three's settings.
 import { FETCH, GATHER, QUERY_LOD, SIZE } from '../../ir/ir.ts'
 import { clamp } from '../../ir/math.ts'
-import { isPlainImage, plainSampler, type PlainImage } from '../../kernels/texture/plain-sampler.ts'
-import type { Sampler } from './types.ts'
+import type { Sampler } from '../../kernels/shader/expand.ts'
+import { plainSampler } from '../../kernels/texture/plain-sampler.ts'
+import { isPlainImage, type PlainImage } from './plain-image.ts'
 
 /** three's constants. */
 const [REPEAT, CLAMP, NEAREST, LINEAR, RGBA] = [1000, 1001, 1003, 1006, 1023]

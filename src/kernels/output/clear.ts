@@ -1,0 +1,33 @@
+import * as Op from '../../ir/opcodes.ts'
+import type { KernelBuilder } from '../builder.ts'
+import { forEachBlock, withinRectangle } from '../draw/blocks.ts'
+import { rowsAt } from '../draw/record.ts'
+import { SURFACE_ALIGNMENT } from '../texture/levels.ts'
+import { prepareColorWrite, type ColorWrite } from './blend.ts'
+
+export type PlaneFormat = ColorWrite['format'] & { name: string }
+
+/** Its arguments: a tile's rectangle, the plane's address and stride, the bounds, and the channels. */
+export function buildClearKernel(b: KernelBuilder, format: PlaneFormat, isPartial: boolean): void {
+  const args = Array.from({ length: 14 }, (_, i) => b.argument(i))
+  const [left, bottom, right, top, address, stride] = args
+  const channels = args.slice(10)
+  if (isPartial) {
+    const write = prepareColorWrite(b, { format, channels })
+    return forEachBlock(b, args, (quads) =>
+      write(rowsAt(b, address, stride, format.words, quads), withinRectangle(b, quads, args.slice(6))),
+    )
+  }
+  // Whole vectors in a row keep the most cache lines on their way.
+  const words = format.pack(b, channels)
+  const pattern = words.reduce((lanes, word, i) =>
+    b.select(b.ieq(b.and(b.laneIndex, words.length - 1), i), word, lanes),
+  )
+  b.repeat(bottom, top, 1, (y) =>
+    b.repeat(left, right, SURFACE_ALIGNMENT, (x) => {
+      const [at] = rowsAt(b, address, stride, words.length, { x, y })
+      for (let offset = 0; offset < SURFACE_ALIGNMENT * words.length * 4; offset += 16)
+        b.emit(Op.StoreQuad, offset, pattern, at)
+    }),
+  )
+}

@@ -1,0 +1,28 @@
+// Lets a `sampler2D` take an image such as an `ImageData`, which is copied for one call.
+import { MAX_SIDE } from '../../kernels/texture/levels.ts'
+import { PIXELS } from '../../kernels/texture/plain-sampler.ts'
+import type { Context } from '../core/context.ts'
+
+/** RGBA bytes, top row first. */
+export interface PlainImage {
+  width: number
+  height: number
+  data: Uint8Array | Uint8ClampedArray
+}
+
+export function isPlainImage(value: unknown): value is PlainImage {
+  const { width, height, data } = Object(value) as PlainImage
+  return (
+    [width, height].every((side) => Number.isInteger(side) && side > 0 && side <= MAX_SIDE) &&
+    data?.[Symbol.toStringTag]?.startsWith('Uint8') &&
+    data.length === width * height * 4
+  )
+}
+
+/** Copies it into the records, and gives its descriptor's address. */
+export function bindPlainImage({ heap, records }: Context, { width, height, data }: PlainImage): number {
+  const descriptor = records.take(PIXELS + data.length)
+  heap.ints.set([width, height], descriptor >> 2)
+  heap.bytes.set(data, descriptor + PIXELS)
+  return descriptor
+}
