@@ -52,6 +52,10 @@ async function loadSharp(): Promise<(bytes: Picture['data'], options?: SharpOpti
   }
 }
 
+function asDamage(cause: Error): never {
+  throw new Error(`it is damaged or cut short: ${cause.message}`, { cause })
+}
+
 /** The picture as a viewer shows it: turned as its EXIF data says, and converted from its colour profile. */
 export async function readPicture(path: string): Promise<Picture> {
   const sharp = await loadSharp()
@@ -61,10 +65,12 @@ export async function readPicture(path: string): Promise<Picture> {
     if (!READABLE.includes(mediaType)) throw new Error(`it is ${format}, and not PNG, JPEG, WebP or AVIF`)
     if (Math.max(width, height) > MAX_TEXTURE_SIDE)
       throw new Error(`it is ${width}x${height}, and a texture has at most ${MAX_TEXTURE_SIDE} pixels a side`)
-    const { data, info } = await image.ensureAlpha().raw().toBuffer({ resolveWithObject: true })
+    const { data, info } = await image.ensureAlpha().raw().toBuffer({ resolveWithObject: true }).catch(asDamage)
     return { width: info.width, height: info.height, data }
   } catch (cause) {
-    throw new Error(`cannot read the image ${path}: ${explainFailure(cause)}`, { cause })
+    // The decoder may say the same thing on several lines.
+    const reason = [...new Set(explainFailure(cause).trim().split('\n'))].join('; ')
+    throw new Error(`cannot read the image ${path}: ${reason}`, { cause })
   }
 }
 

@@ -1,7 +1,8 @@
 // Finds what a shader reads and nothing sets, which is the usual cause of a black picture.
 import type { Reflection, Variable } from '../compiler/index.ts'
 
-const isComposite = (value: unknown): boolean => Array.isArray(value) || value?.constructor === Object
+/** An array or a struct, and not a texture. */
+const isComposite = (value: unknown): boolean => typeof value === 'object' && !!value && !('internal' in value)
 
 /** The names that a value sets: `lamps=[{"tint": 1}]` sets `lamps[0].tint`. */
 function namesSetBy(name: string, value: unknown): string[] {

@@ -93,7 +93,8 @@ describe('render', () => {
       'a.glsl':
         'void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, p / iChannelResolution[0].xy); }',
     })
-    await cli(project, 'render a.glsl -s 1x2 --texture iChannel0=in.png')
+    const { stderr } = await cli(project, 'render a.glsl -s 1x2 --texture iChannel0=in.png')
+    expect(stderr).toBe('Wrote a.png\n')
     expect(pixels(project, 'a.png')).toEqual([...data])
   })
 

@@ -86,7 +86,7 @@ describe('reading', () => {
   })
 
   test.each([
-    ['a PNG whose pixels stop early', () => png(4096, 1, [0, 0, 0, 0, 0]), 'cannot read the image'],
+    ['a PNG whose pixels stop early', () => png(4096, 1, [0, 0, 0, 0, 0]), 'damaged or cut short'],
     [
       'a JPEG that is cut off',
       async () => (await brick().jpeg().toBuffer()).subarray(0, -6),
