@@ -4,7 +4,6 @@ import { check } from '../../compiler/check/index.ts'
 import type { Program } from '../../compiler/check/tree.ts'
 import type { Member } from '../../compiler/check/types.ts'
 import { Reporter } from '../../compiler/diagnostic.ts'
-import type { Piece } from '../../compiler/index.ts'
 import { inferStage } from '../../compiler/infer.ts'
 import { parse } from '../../compiler/parse/index.ts'
 import type * as Syntax from '../../compiler/parse/syntax.ts'
@@ -12,6 +11,7 @@ import { preprocess, type Preprocessed } from '../../compiler/preprocess/index.t
 import { makeToken, type Token } from '../../compiler/preprocess/lexer.ts'
 import { parseVersion } from '../../compiler/preprocess/version.ts'
 import { SourceMap, type Position } from '../../compiler/source.ts'
+import type { Variant } from './pieces.ts'
 import type { View } from './view.ts'
 
 /** Keeps no diagnostics, so no number of faults stops a pass. */
@@ -52,10 +52,11 @@ export class FrontEnd {
   }
 
   /** Preprocesses a variant of the view's input. Gives nothing after a fault that stops the preprocessor. */
-  static open(view: View, pieces: Piece[]): FrontEnd | undefined {
+  static open(view: View, { pieces, switches = [] }: Variant): FrontEnd | undefined {
     const reporter = new SilentReporter(new SourceMap())
     const dialect = parseVersion(versionOf(view))!
-    const input = reporter.attempt(() => preprocess(pieces, dialect, view.compiled.options.defines, reporter))
+    const defines = { ...Object.fromEntries(switches.map((name) => [name, true])), ...view.compiled.options.defines }
+    const input = reporter.attempt(() => preprocess(pieces, dialect, defines, reporter))
     return input && new FrontEnd(view, input, reporter)
   }
 

@@ -91,7 +91,7 @@ function positionsOf({ input, sources }: FrontEnd, { view, word }: Cursor): Set<
 
 /** Checks the whole shader, and notes what the checker makes of the word. */
 function findInShader(cursor: Cursor): Found | undefined {
-  const frontEnd = FrontEnd.open(cursor.view, takeBranchAt(cursor.view, cursor.offset).pieces)
+  const frontEnd = FrontEnd.open(cursor.view, takeBranchAt(cursor.view, cursor.offset))
   if (!frontEnd) return undefined
   const positions = positionsOf(frontEnd, cursor)
   let meaning: Meaning | undefined

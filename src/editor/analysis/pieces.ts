@@ -1,6 +1,6 @@
 // Edits to the compiler's input, for looking at one place in it.
 import type { Piece, SourceFile } from '../../compiler/index.ts'
-import { nestingOf, type Directive, type Token } from '../../plugin/text/tokens.ts'
+import { nestingOf, textOf, type Directive, type Token } from '../../plugin/text/tokens.ts'
 import { endOf } from './cursor.ts'
 import type { View } from './view.ts'
 
@@ -48,8 +48,22 @@ function openConditionals(view: View, offset: number): Directive[][] {
   return open
 }
 
+/** The macros that an arm asks to be defined and that no text defines. Other arms on them declare what this one uses. */
+function switchesOf({ name, words }: Directive, { compiled }: View): string[] {
+  const condition = name === 'ifdef' ? `defined(${textOf(words)})` : textOf(words)
+  const isDefined = (macro: string): boolean =>
+    compiled.input.some(({ file }) => new RegExp(`define\\s+${macro}\\b`).test(file.text))
+  return [...condition.matchAll(/(?<!!)defined\(?(\w+)/g)].map(([, macro]) => macro).filter((macro) => !isDefined(macro))
+}
+
+export interface Variant {
+  pieces: Piece[]
+  /** Macros to define besides the build's. */
+  switches?: string[]
+}
+
 /** The input with its conditions changed so that the offset is not skipped, and how many are open there. */
-export function takeBranchAt(view: View, offset: number): { pieces: Piece[]; depth: number } {
+export function takeBranchAt(view: View, offset: number): Variant & { depth: number } {
   const conditionals = openConditionals(view, offset)
   let pieces = view.compiled.input
   for (const arms of conditionals) {
@@ -59,5 +73,6 @@ export function takeBranchAt(view: View, offset: number): { pieces: Piece[]; dep
       pieces = [...splitAt(pieces, view.file, start)[0], condition, ...splitAt(pieces, view.file, end)[1]]
     })
   }
-  return { pieces, depth: conditionals.length }
+  const switches = conditionals.flatMap((arms) => switchesOf(arms.at(-1)!, view))
+  return { pieces, switches, depth: conditionals.length }
 }

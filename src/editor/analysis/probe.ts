@@ -48,9 +48,9 @@ export function probe(cursor: Cursor, expressions: Token[][] = []): Probe | unde
   const statement = openStatement(cursor.code)
   const cut =
     statement[0]?.start ?? (directive ? view.extentOf(directive)[0] : (word?.start ?? cursor.offset))
-  const { pieces, depth } = takeBranchAt(view, cut)
+  const { pieces, switches, depth } = takeBranchAt(view, cut)
   const [before, after] = splitAt(pieces, view.file, cut)
-  const frontEnd = FrontEnd.open(view, [
+  const marked = [
     ...before,
     insertion(';'),
     ...declarationsIn(statement).flatMap((tokens) => [
@@ -63,7 +63,8 @@ export function probe(cursor: Cursor, expressions: Token[][] = []): Probe | unde
     insertion('#endif\n'.repeat(depth)),
     // The files around this one still have to close their own conditionals.
     ...after.filter(({ file }) => !isIncludedBy(file, view.file)),
-  ])
+  ]
+  const frontEnd = FrontEnd.open(view, { pieces: marked, switches })
   const tokens = frontEnd?.input.tokens ?? []
   const marks: number[] = []
   for (let at = 0; at < tokens.length; at++) if (tokens[at].text === MARKER) marks.push(at)

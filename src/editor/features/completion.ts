@@ -7,10 +7,12 @@ import { checkExpression } from '../../compiler/check/expressions.ts'
 import { isFaulty } from '../../compiler/check/nodes.ts'
 import type { Expression } from '../../compiler/check/tree.ts'
 import { keywordsOf } from '../../compiler/parse/lexicon.ts'
+import { isGlslify } from '../../plugin/text/glslify.ts'
 import { baseBeforeDot, type Cursor } from '../analysis/cursor.ts'
 import { meaningOfName, type Meaning } from '../analysis/meaning.ts'
 import { probe } from '../analysis/probe.ts'
 import { spellMeaning, spellTyped, summaryOf } from '../analysis/spelling.ts'
+import type { View } from '../analysis/view.ts'
 
 const NOTHING: CompletionList = { isIncomplete: false, items: [] }
 const LETTER_SETS = ['xyzw', 'rgba', 'stpq']
@@ -63,7 +65,7 @@ function itemFor(label: string, meaning: Meaning, rank: number): CompletionItem 
   return { ...item, detail, documentation: summaryOf(first) }
 }
 
-function completeName(c: Context): CompletionList {
+function completeName(c: Context, { written }: View): CompletionList {
   const items = new Map<string, CompletionItem>()
   function add(name: string, meaning: Meaning | undefined, rank: number): void {
     if (meaning && name && !items.has(name)) items.set(name, itemFor(name, meaning, rank))
@@ -74,6 +76,11 @@ function completeName(c: Context): CompletionList {
     add(name, meaningOfName(c, name), c.scopes.find(name)!.level ? RANK.local : RANK.global)
   for (const name of [...builtinFunctionNames(c), ...builtinVariableNames(c)])
     add(name, meaningOfName(c, name), RANK.builtin)
+  // The compiler never sees the name in `#pragma glslify: name = require(...)`.
+  for (const { words } of written.directives.filter(isGlslify)) {
+    const label = words.find((_, at) => words[at + 1]?.text === '=' && words[at + 2]?.text === 'require')?.text
+    if (label && !items.has(label)) items.set(label, { label, kind: Kind.Module, sortText: RANK.global + label })
+  }
   for (const [label, kind] of keywordsOf(c.dialect)) {
     if (kind !== 'reserved') items.set(label, { label, kind: Kind.Keyword, sortText: RANK.keyword + label })
   }
@@ -88,7 +95,7 @@ export function complete(cursor: Cursor): CompletionList | undefined {
   const probed = probe(cursor, base && [base])
   if (!probed) return undefined
   const { c, expressions } = probed
-  if (!base) return completeName(c)
+  if (!base) return completeName(c, cursor.view)
   const typed = word?.text.slice(0, offset - word.start) ?? ''
   return expressions[0] ? completeField(c, checkExpression(c, expressions[0]), typed) : NOTHING
 }

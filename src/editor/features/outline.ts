@@ -22,7 +22,7 @@ const spellHead = ({ qualifiers, type }: Syntax.Variables | Syntax.Func): string
   [...qualifiers.map(({ word }) => word).filter((word) => word !== 'layout'), type.name.text].join(' ')
 
 export function outline(view: View, document: TextDocument): DocumentSymbol[] {
-  const frontEnd = FrontEnd.open(view, view.compiled.input)
+  const frontEnd = FrontEnd.open(view, { pieces: view.compiled.input })
   if (!frontEnd) return []
   const { sources } = frontEnd
   const code = codeOf(view.written.tokens)
