@@ -65,7 +65,11 @@ export async function readPicture(path: string): Promise<Picture> {
     if (!READABLE.includes(mediaType)) throw new Error(`it is ${format}, and not PNG, JPEG, WebP or AVIF`)
     if (Math.max(width, height) > MAX_TEXTURE_SIDE)
       throw new Error(`it is ${width}x${height}, and a texture has at most ${MAX_TEXTURE_SIDE} pixels a side`)
-    const { data, info } = await image.ensureAlpha().raw().toBuffer({ resolveWithObject: true }).catch(asDamage)
+    const { data, info } = await image
+      .ensureAlpha()
+      .raw()
+      .toBuffer({ resolveWithObject: true })
+      .catch(asDamage)
     return { width: info.width, height: info.height, data }
   } catch (cause) {
     // The decoder may say the same thing on several lines.

@@ -2,7 +2,8 @@
 import type { Reflection, Variable } from '../compiler/index.ts'
 
 /** An array or a struct, and not a texture. */
-const isComposite = (value: unknown): boolean => typeof value === 'object' && !!value && !('internal' in value)
+const isComposite = (value: unknown): boolean =>
+  typeof value === 'object' && !!value && !('internal' in value)
 
 /** The names that a value sets: `lamps=[{"tint": 1}]` sets `lamps[0].tint`. */
 function namesSetBy(name: string, value: unknown): string[] {

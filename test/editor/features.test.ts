@@ -163,8 +163,18 @@ describe('completion', () => {
   test.each([
     ['a struct', `${TOP}struct Room { float size; La‸`, 'a.frag', 'Lamp'],
     ['parameters', `${TOP}void f(float a, ‸) {}`, 'a.frag', 'Lamp'],
-    ['a skipped branch', '#ifdef MAP\nuniform sampler2D map;\n#endif\nvoid main() {\n#if defined(MAP)\n‸\n#endif\n}', 'a.frag', 'map'],
-    ['glslify', '#pragma glslify: noisy = require(glsl-noise/simplex/2d)\nvoid main() { ‸ }', 'a.frag', 'noisy'],
+    [
+      'a skipped branch',
+      '#ifdef MAP\nuniform sampler2D map;\n#endif\nvoid main() {\n#if defined(MAP)\n‸\n#endif\n}',
+      'a.frag',
+      'map',
+    ],
+    [
+      'glslify',
+      '#pragma glslify: noisy = require(glsl-noise/simplex/2d)\nvoid main() { ‸ }',
+      'a.frag',
+      'noisy',
+    ],
     ['an empty file', '‸', 'a.frag', 'uniform'],
     ['an inline shader', inScript('vec2 own; ‸'), 'a.ts', 'own'],
     ['a chunk of statements', 'vec2 p; if (p.x > 0.) { p.‸ }', 'a.glsl', 'xy'],

@@ -55,7 +55,10 @@ export class FrontEnd {
   static open(view: View, { pieces, switches = [] }: Variant): FrontEnd | undefined {
     const reporter = new SilentReporter(new SourceMap())
     const dialect = parseVersion(versionOf(view))!
-    const defines = { ...Object.fromEntries(switches.map((name) => [name, true])), ...view.compiled.options.defines }
+    const defines = {
+      ...Object.fromEntries(switches.map((name) => [name, true])),
+      ...view.compiled.options.defines,
+    }
     const input = reporter.attempt(() => preprocess(pieces, dialect, defines, reporter))
     return input && new FrontEnd(view, input, reporter)
   }

@@ -53,7 +53,9 @@ function switchesOf({ name, words }: Directive, { compiled }: View): string[] {
   const condition = name === 'ifdef' ? `defined(${textOf(words)})` : textOf(words)
   const isDefined = (macro: string): boolean =>
     compiled.input.some(({ file }) => new RegExp(`define\\s+${macro}\\b`).test(file.text))
-  return [...condition.matchAll(/(?<!!)defined\(?(\w+)/g)].map(([, macro]) => macro).filter((macro) => !isDefined(macro))
+  return [...condition.matchAll(/(?<!!)defined\(?(\w+)/g)]
+    .map(([, macro]) => macro)
+    .filter((macro) => !isDefined(macro))
 }
 
 export interface Variant {

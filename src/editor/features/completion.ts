@@ -78,8 +78,11 @@ function completeName(c: Context, { written }: View): CompletionList {
     add(name, meaningOfName(c, name), RANK.builtin)
   // The compiler never sees the name in `#pragma glslify: name = require(...)`.
   for (const { words } of written.directives.filter(isGlslify)) {
-    const label = words.find((_, at) => words[at + 1]?.text === '=' && words[at + 2]?.text === 'require')?.text
-    if (label && !items.has(label)) items.set(label, { label, kind: Kind.Module, sortText: RANK.global + label })
+    const label = words.find(
+      (_, at) => words[at + 1]?.text === '=' && words[at + 2]?.text === 'require',
+    )?.text
+    if (label && !items.has(label))
+      items.set(label, { label, kind: Kind.Module, sortText: RANK.global + label })
   }
   for (const [label, kind] of keywordsOf(c.dialect)) {
     if (kind !== 'reserved') items.set(label, { label, kind: Kind.Keyword, sortText: RANK.keyword + label })
