@@ -177,6 +177,11 @@ render(a, { ...size, uniforms: { image: render(none, size) } })
 render(other, { ...size, uniforms: { anything: source.length + reflection.uniforms.length } })
 // @ts-expect-error
 other.nothing
+// @ts-expect-error
+image.internal
+// @ts-expect-error
+image.context.heap
+render(other, { ...size, context: image.context })
 render(glsl\`\`, size)
 export const sum: number = call(source_, { at: [1, 2] }).n + call(source_, { at: [1, 2] }).result
 // @ts-expect-error

@@ -2,17 +2,22 @@ import { accessBuffer } from '../../kernels/shader/storage.ts'
 import { surveyOf } from '../../kernels/shader/survey.ts'
 import { arrayKindOf, bytesOf } from '../core/arrays.ts'
 import { Contents } from '../core/contents.ts'
-import { useContext, type Context } from '../core/context.ts'
+import { useContext, type Context, type ContextState } from '../core/context.ts'
 import { checkInteger, checkOptions } from '../core/errors.ts'
+import { asHandle, type Handle } from '../core/handle.ts'
 import { bytesFor, Resource, update } from '../core/resource.ts'
 import { makeRoom, type Work } from '../core/work.ts'
 import type { Assembly } from '../raster/assemble.ts'
 import type { BlockSource } from '../shader/uniforms.ts'
 
 /** Bytes that are uploaded once and read by many draws: vertices, indices or a block. */
-export interface Buffer {
+export interface Buffer extends Handle<'buffer'> {
   readonly byteLength: number
   readonly context: Context
+}
+
+export interface BufferState extends Buffer {
+  readonly context: ContextState
   readonly internal: BufferInternal
 }
 
@@ -27,7 +32,7 @@ export interface BufferInternal extends BlockSource {
   /** For all work that writes it. */
   changedBy: (work: Work) => void
   /** Throws if it is disposed, or of another context. */
-  addressIn: (context: Context) => number
+  addressIn: (context: ContextState) => number
   dispose: () => void
 }
 
@@ -74,10 +79,11 @@ export function createBuffer(data: ArrayBufferView | number, options: { context?
       internal.assemblies.clear()
     },
   }
-  return { byteLength, context, internal }
+  return asHandle<BufferState>({ byteLength, context, internal })
 }
 
-export function checkBuffer(buffer: Buffer): Buffer {
+export function checkBuffer(handle: Buffer): BufferState {
+  const buffer = handle as BufferState
   if (!buffer?.internal?.addressIn) throw new TypeError('Expected a buffer from `createBuffer`.')
   return buffer
 }
@@ -88,9 +94,10 @@ function checkView(data: unknown): void {
 
 /** Checks that a part lies within a buffer, and gives its address. */
 function addressOfPart(buffer: Buffer, byteOffset: number, byteLength: number): number {
-  const context = useContext(checkBuffer(buffer).context)
+  const context = useContext(buffer.context)
   const start =
-    buffer.internal.addressIn(context) + checkInteger('byteOffset', byteOffset, 0, buffer.byteLength)
+    checkBuffer(buffer).internal.addressIn(context) +
+    checkInteger('byteOffset', byteOffset, 0, buffer.byteLength)
   if (byteOffset + byteLength > buffer.byteLength)
     throw new RangeError(
       `${byteLength} bytes from ${byteOffset} on do not fit a buffer of ${buffer.byteLength}.`,
@@ -101,8 +108,8 @@ function addressOfPart(buffer: Buffer, byteOffset: number, byteLength: number): 
 /** Draws that were made before still see the old bytes. */
 export function updateBuffer(buffer: Buffer, data: ArrayBufferView, byteOffset = 0): void {
   checkView(data)
+  const { context, internal } = checkBuffer(buffer)
   const address = addressOfPart(buffer, byteOffset, data.byteLength)
-  const { context, internal } = buffer
   makeRoom(context)
   update(internal.contents.resource, (work) => {
     const bytes = bytesFor(work, data)
@@ -115,8 +122,9 @@ export function updateBuffer(buffer: Buffer, data: ArrayBufferView, byteOffset =
 /** Fills `into`, and gives it back. */
 export function readBuffer<View extends ArrayBufferView>(buffer: Buffer, into: View, byteOffset = 0): View {
   checkView(into)
+  const { context, internal } = checkBuffer(buffer)
   const address = addressOfPart(buffer, byteOffset, into.byteLength)
-  buffer.internal.contents.settle()
-  bytesOf(into).set(buffer.context.heap.bytes.subarray(address, address + into.byteLength))
+  internal.contents.settle()
+  bytesOf(into).set(context.heap.bytes.subarray(address, address + into.byteLength))
   return into
 }

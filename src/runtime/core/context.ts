@@ -1,6 +1,7 @@
 import type { Engine } from '../../kernels/engine.ts'
 import { wasm } from '../../kernels/engines/wasm/index.ts'
 import { checkChoice, checkOptions } from './errors.ts'
+import { asHandle, type Handle } from './handle.ts'
 import { Arena, createWasmMemory, Heap } from './heap.ts'
 import type { Kernel } from './kernel-cache.ts'
 import type { Work, WorkQueue } from './work.ts'
@@ -23,8 +24,10 @@ export interface OpenPass {
   end: (onRows?: (rows: number) => void) => void
 }
 
-/** Owns one memory, and with it textures, buffers and kernels. Its fields are not for users. */
-export interface Context {
+/** Owns one memory, and with it textures, buffers and kernels. */
+export interface Context extends Handle<'context'> {}
+
+export interface ContextState extends Context {
   engine: EngineOption
   heap: Heap
   /** Takes what a call writes for its work, such as uniforms. `makeRoom` empties or replaces it. */
@@ -65,9 +68,9 @@ export function createContext(options: ContextOptions = {}): Context {
   return contextOn(memory, engine)
 }
 
-export function contextOn(memory: WebAssembly.Memory | undefined, engine: EngineOption): Context {
+export function contextOn(memory: WebAssembly.Memory | undefined, engine: EngineOption): ContextState {
   const heap = new Heap(memory)
-  return {
+  return asHandle<ContextState>({
     engine,
     heap,
     records: new Arena(heap),
@@ -83,13 +86,14 @@ export function contextOn(memory: WebAssembly.Memory | undefined, engine: Engine
     queue: undefined,
     pass: undefined,
     lost: '',
-  }
+  })
 }
 
 let defaultContext: Context | undefined
 
 /** Every public function gets at its context through this. */
-export function useContext(context: Context = (defaultContext ??= createContext())): Context {
+export function useContext(handle: Context = (defaultContext ??= createContext())): ContextState {
+  const context = handle as ContextState
   if (!context?.heap) throw new TypeError('`context` must come from `createContext`.')
   if (context.lost) throw new Error(context.lost)
   return context

@@ -4,7 +4,7 @@ import type { Engine, Loaded } from '../../kernels/engine.ts'
 import { interpreter } from '../../kernels/engines/interpreter/index.ts'
 import { wasm } from '../../kernels/engines/wasm/index.ts'
 import { makeKernel, type KernelRecipe } from '../../kernels/make.ts'
-import type { Context, EngineOption } from './context.ts'
+import type { ContextState, EngineOption } from './context.ts'
 
 export interface Kernel extends Loaded {
   /** Never 0, and never used again. */
@@ -21,7 +21,7 @@ export interface Kernel extends Loaded {
 
 /** `key` must tell apart all that `recipe` depends on. The kernel lasts at least as long as the work that is being recorded. */
 export function kernelFor(
-  context: Context,
+  context: ContextState,
   key: string,
   recipe: KernelRecipe,
   option: EngineOption = context.engine,
@@ -34,14 +34,14 @@ export function kernelFor(
   return kernel
 }
 
-export function freeKernel(context: Context, { id, owned, free }: Kernel): void {
+export function freeKernel(context: ContextState, { id, owned, free }: Kernel): void {
   context.kernelsById.delete(id)
   for (const block of owned) context.heap.free(block)
   free?.()
 }
 
 /** An engine that was asked for by name must run. Any other hands on to wasm, and that to the interpreter. */
-function engineFor({ heap }: Context, { single, isSerial }: KernelRecipe, option: EngineOption): Engine {
+function engineFor({ heap }: ContextState, { single, isSerial }: KernelRecipe, option: EngineOption): Engine {
   if (option === 'wasm' && !heap.forWasm) throw new Error('This context is for the interpreter.')
   if (option === 'wasm') return wasm
   if (option === 'interpreter' || !heap.forWasm) return interpreter
@@ -49,7 +49,7 @@ function engineFor({ heap }: Context, { single, isSerial }: KernelRecipe, option
   return candidates.find((engine) => engine.accepts(!!(single || isSerial))) ?? interpreter
 }
 
-function createKernel(context: Context, recipe: KernelRecipe, engine: Engine): Kernel {
+function createKernel(context: ContextState, recipe: KernelRecipe, engine: Engine): Kernel {
   const { heap } = context
   const made = makeKernel(recipe, engine, heap.memory.buffer[Symbol.toStringTag] !== 'ArrayBuffer')
   const scratchBytes = roundUp(made.scratchBytes + 1, 0x10000)

@@ -1,5 +1,5 @@
 import { bytesOf } from './arrays.ts'
-import type { Context } from './context.ts'
+import type { ContextState } from './context.ts'
 import { complete, makeRoom, recordWork, submit, type Work } from './work.ts'
 
 /** Until a context's resources take this much, none carries ballast. */
@@ -17,9 +17,9 @@ interface Block {
   bytes: number
 }
 
-const ledgers = /* @__PURE__ */ new WeakMap<Context, Ledger>()
+const ledgers = /* @__PURE__ */ new WeakMap<ContextState, Ledger>()
 
-function ledgerOf(context: Context): Ledger {
+function ledgerOf(context: ContextState): Ledger {
   if (!ledgers.has(context)) {
     const free = ({ address, bytes }: Block): void => {
       context.heap.free(address)
@@ -33,7 +33,7 @@ function ledgerOf(context: Context): Ledger {
 
 /** Owns a block of a context's memory, which starts as zeros, and puts the work that uses it in order. */
 export class Resource {
-  readonly context: Context
+  readonly context: ContextState
   readonly address: number
   readonly bytes: number
   isDisposed = false
@@ -49,7 +49,7 @@ export class Resource {
   #writer: Work | undefined
   readonly #readers = new Set<Work>()
 
-  constructor(context: Context, noun: string, bytes: number) {
+  constructor(context: ContextState, noun: string, bytes: number) {
     makeRoom(context)
     const ledger = ledgerOf(context)
     const address = context.heap.allocate(bytes)

@@ -2,7 +2,7 @@
 // one target. It is recorded as a list of tasks. Without a pool it runs as soon as it is recorded.
 import { runCalls } from './calls.ts'
 import type { Version } from './contents.ts'
-import type { Context } from './context.ts'
+import type { ContextState } from './context.ts'
 import { Arena } from './heap.ts'
 import { freeKernel } from './kernel-cache.ts'
 import type { Resource } from './resource.ts'
@@ -41,7 +41,7 @@ let lastSerial = 0
 export class Work {
   /** Counts up in the order of recording. */
   readonly serial = ++lastSerial
-  readonly context: Context
+  readonly context: ContextState
   /** Holds what was written for it when it was recorded, such as uniforms. Other work may share it. */
   readonly records: Arena
   /** Holds what running tasks make for later ones, such as shaded vertices. */
@@ -60,7 +60,7 @@ export class Work {
   isUpkeep = false
   readonly #cleanups: (() => void)[] = []
 
-  constructor(context: Context) {
+  constructor(context: ContextState) {
     context.pass?.end()
     const { records } = context
     this.context = context
@@ -116,7 +116,7 @@ export class Work {
 }
 
 /** Makes a piece of work, which `record` fills with tasks. The caller must then submit it or run it. */
-export function recordWork(context: Context, record: (work: Work) => void): Work {
+export function recordWork(context: ContextState, record: (work: Work) => void): Work {
   const work = new Work(context)
   try {
     record(work)
@@ -151,7 +151,7 @@ const HELD_LIMIT = 2 ** 23
 const MAX_KERNELS = 256
 
 /** Every public function that records work calls this first, while nothing is half recorded. It keeps memory flat. */
-export function makeRoom(context: Context): void {
+export function makeRoom(context: ContextState): void {
   if (context.queue) context.queue.limitMemory()
   else if (context.records.used + context.heldBytes > HELD_LIMIT) context.pass?.end()
   if (context.pass) return
@@ -167,7 +167,7 @@ export function makeRoom(context: Context): void {
 }
 
 /** Calls `action` once all the work that is recorded by now has ended. */
-function afterPendingWork({ pending }: Context, action: () => void): void {
+function afterPendingWork({ pending }: ContextState, action: () => void): void {
   let left = pending.size
   if (!left) action()
   for (const work of pending) work.onEnd(() => --left || action())

@@ -3,7 +3,13 @@ import type { ShaderFunction } from '../../ir/module.ts'
 import { ARGUMENTS, type KernelBuilder } from '../../kernels/builder.ts'
 import { buildFunctionKernel, type Leaf } from '../../kernels/stages/function.ts'
 import { runCalls, writeCall } from '../core/calls.ts'
-import { checkEngine, useContext, type Context, type EngineOption } from '../core/context.ts'
+import {
+  checkEngine,
+  useContext,
+  type Context,
+  type ContextState,
+  type EngineOption,
+} from '../core/context.ts'
 import { checkOptions } from '../core/errors.ts'
 import type { Heap } from '../core/heap.ts'
 import { kernelFor, type Kernel } from '../core/kernel-cache.ts'
@@ -74,7 +80,7 @@ export function bindFunction<Call>(
   /** By overload. */
   const last: Site[] = []
 
-  function run(context: Context, index: number, leaves: unknown[]): unknown {
+  function run(context: ContextState, index: number, leaves: unknown[]): unknown {
     const callee = callees[index]
     const { layout, inputs, gives } = callee
     const { heap, kernelsById } = context
@@ -117,7 +123,7 @@ function runAsWork(bindings: Bindings, address: number): void {
   )
 }
 
-function siteFor(context: Context, callee: Callee, bindings: Bindings, engine = context.engine): Site {
+function siteFor(context: ContextState, callee: Callee, bindings: Bindings, engine = context.engine): Site {
   const { layout, inputs, outputs } = callee
   const recipe = {
     name: layout.shader.name,

@@ -4,7 +4,8 @@ import { layoutOf } from '../../kernels/shader/layout.ts'
 import { surveyOf } from '../../kernels/shader/survey.ts'
 import { layOutInputs } from '../../kernels/stages/geometry-inputs.ts'
 import { checkChoice } from '../core/errors.ts'
-import type { GeometryStage } from '../pipeline/pipeline.ts'
+import { asHandle } from '../core/handle.ts'
+import type { GeometryStage, GeometryStageState } from '../pipeline/pipeline.ts'
 import { queueGeometry } from './draw.ts'
 
 /** Makes a geometry shader fit for `createPipeline`. It brings the stage's code, which other apps then do not ship. */
@@ -16,7 +17,7 @@ export function geometryStage<Uniforms>(shader: Shader<Uniforms>): GeometryStage
   const modes = (Object.keys(PRIMITIVE_MODES) as Primitive[]).filter(
     (mode) => PRIMITIVE_MODES[mode][0] === size,
   )
-  return {
+  return asHandle<GeometryStageState<Uniforms>>({
     internal: {
       layout,
       output: output.replace('_strip', 's') as Primitive,
@@ -26,5 +27,5 @@ export function geometryStage<Uniforms>(shader: Shader<Uniforms>): GeometryStage
         return { inputs, queue: (draw, bindings) => queueGeometry(inputs, draw, bindings) }
       },
     },
-  }
+  })
 }

@@ -2,7 +2,7 @@
 import { ATTRIBUTE_BYTES, DRAW } from '../../kernels/draw/record.ts'
 import { shapeOfType, type Layout } from '../../kernels/shader/layout.ts'
 import { TYPES, type AttributeFormat, type AttributeType } from '../../kernels/stages/attributes.ts'
-import type { Buffer } from '../buffer/buffer.ts'
+import type { Buffer, BufferState } from '../buffer/buffer.ts'
 import { arrayKindOf, bytesOf } from '../core/arrays.ts'
 import { checkChoice, checkInteger, checkOptions, quoted } from '../core/errors.ts'
 import type { Bindings } from '../shader/uniforms.ts'
@@ -85,7 +85,7 @@ export function bindAttributes(
     const isBare =
       typeof value !== 'object' ||
       (value as Buffer).byteLength !== undefined ||
-      (value as Buffer).internal ||
+      (value as BufferState).internal ||
       Array.isArray(value)
     const attribute = (isBare ? { data: value } : value) as Attribute
     const entry = record + DRAW.attributes + index * ATTRIBUTE_BYTES
@@ -104,7 +104,7 @@ function bindAttribute(
   checkOptions('attribute', attribute, 'data size type normalized offset stride divisor')
   const { name, columns } = input
   const { data, normalized = false, offset = 0, divisor = 0 } = attribute
-  const buffer = (data as Buffer | undefined)?.internal
+  const buffer = (data as BufferState | undefined)?.internal
   if (!buffer?.addressIn && !ArrayBuffer.isView(data))
     throw new TypeError(`Attribute \`${name}\` needs a buffer or a typed array.`)
 

@@ -36,7 +36,7 @@ export function prepareCapture(
       ...rest
     } = (Object.hasOwn(Object(place), 'buffer') ? place : { buffer: place }) as Part
     checkOptions('capture', rest, 'buffer offset')
-    checkBuffer(buffer)
+    const { internal } = checkBuffer(buffer)
     checkInteger('offset / 4', offset / 4, 0, 2 ** 29)
     checks.push((count) => {
       const needed = offset + count * lists[i].length * 4
@@ -44,10 +44,10 @@ export function prepareCapture(
         throw new RangeError(`Capturing needs ${needed} bytes, but the buffer has ${buffer.byteLength}.`)
     })
     checks[i](total)
-    writes.push(buffer.internal)
+    writes.push(internal)
     if (total * lists[i].length * 4 === buffer.byteLength)
-      writes.push({ changedBy: (work: Work) => buffer.internal.contents.replacedBy(work) })
-    return (buffer.internal.addressIn(context) + offset) >> 2
+      writes.push({ changedBy: (work: Work) => internal.contents.replacedBy(work) })
+    return (internal.addressIn(context) + offset) >> 2
   })
   let count = 0
   return (corners, vertices) => {

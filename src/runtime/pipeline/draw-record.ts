@@ -3,19 +3,19 @@ import { DRAW } from '../../kernels/draw/record.ts'
 import type { State } from '../../kernels/draw/state.ts'
 import { SUBPIXELS } from '../../kernels/draw/window.ts'
 import { counterOf } from '../buffer/query.ts'
-import type { Context } from '../core/context.ts'
+import type { ContextState } from '../core/context.ts'
 import { checkNumbers } from '../core/errors.ts'
 import type { Rectangle } from '../raster/bounds.ts'
-import type { Target } from '../raster/target.ts'
+import type { TargetState } from '../raster/target.ts'
 import type { DrawOptions } from './draw.ts'
 
 export function writeRecord(
-  context: Context,
+  context: ContextState,
   record: number,
   state: State,
   options: DrawOptions<unknown>,
   viewport: Rectangle,
-  target: Target | null,
+  target: TargetState | null,
 ): void {
   const { ints, floats } = context.heap
   const range = options.depthRange && checkNumbers('depthRange', options.depthRange, 2)

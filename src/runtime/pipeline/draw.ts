@@ -1,4 +1,4 @@
-// Checks a draw, binds what it reads and writes, and hands it on to be queued.
+// Checks a draw, binds what it reads and writes, and adds its tasks to a pass.
 import { ATTRIBUTE_BYTES, DRAW } from '../../kernels/draw/record.ts'
 import { PRIMITIVE_MODES, type State } from '../../kernels/draw/state.ts'
 import { counterOf, type Query } from '../buffer/query.ts'
@@ -9,7 +9,7 @@ import { makeRoom, recordWork, submit, type Work } from '../core/work.ts'
 import { Binner } from '../raster/bin.ts'
 import { boundsOf, type Rectangle } from '../raster/bounds.ts'
 import { passFor, type Pass } from '../raster/pass.ts'
-import { checkTarget, type Target } from '../raster/target.ts'
+import { checkTarget, type Target, type TargetState } from '../raster/target.ts'
 import { bindUniforms, useBindings, type Bindings } from '../shader/uniforms.ts'
 import { bindAttributes, type Attributes } from './attributes.ts'
 import { queueBatches } from './batches.ts'
@@ -17,7 +17,7 @@ import { prepareCapture, type Capture } from './capture.ts'
 import { writeRecord } from './draw-record.ts'
 import { assemblyOf, type Range } from './indices.ts'
 import { tileKernelsFor, vertexKernelFor } from './kernels.ts'
-import type { Pipeline } from './pipeline.ts'
+import type { Pipeline, PipelineState } from './pipeline.ts'
 
 export interface DrawOptions<Uniforms = Record<string, unknown>> extends Range {
   attributes?: Attributes
@@ -43,16 +43,17 @@ const DRAW_OPTIONS =
 
 /** With a `null` target nothing is rasterized, which is for capturing. */
 export function draw<Uniforms>(
-  target: Target | null,
+  destination: Target | null,
   pipeline: Pipeline<Uniforms>,
   options: DrawOptions<NoInfer<Uniforms>>,
 ): void {
-  if (target !== null) checkTarget(target)
-  if (!pipeline?.internal?.plan) throw new TypeError('Expected a pipeline from `createPipeline`.')
+  const target = destination === null ? null : checkTarget(destination)
+  const linked = (pipeline as PipelineState)?.internal
+  if (!linked?.plan) throw new TypeError('Expected a pipeline from `createPipeline`.')
   checkOptions('draw', options, DRAW_OPTIONS)
   const context = useContext(target?.context ?? options.context)
-  const { inputs, fragment, layouts, mode, state } = pipeline.internal
-  const plan = pipeline.internal.plan()
+  const { inputs, fragment, layouts, mode, state } = linked
+  const plan = linked.plan()
   const { varyings, geometry, writesEarly, writesMemory } = plan
   if (options.emitted && !geometry) throw new TypeError('`emitted` needs a geometry shader.')
   const instances = checkInteger('instances', options.instances ?? 1, 0, 2 ** 30)
@@ -69,7 +70,7 @@ export function draw<Uniforms>(
   const record = context.records.take(DRAW.attributes + inputs.length * ATTRIBUTE_BYTES)
   const formats = bindAttributes(
     bindings[0],
-    pipeline.internal,
+    linked,
     options.attributes ?? {},
     record,
     instances ? [assembly.limit, instances] : [0, 0],
@@ -79,8 +80,9 @@ export function draw<Uniforms>(
     prepareCapture(bindings[0], options.capture, varyings, geometry ? 0 : corners.length * instances)
   for (const query of [options.query, options.emitted]) {
     if (!query) continue
-    counterOf(query).internal.addressIn(context)
-    bindings[0].writes.push(query.counter.internal)
+    const counter = counterOf(query).internal
+    counter.contents.resource.check(context)
+    bindings[0].writes.push(counter)
   }
   writeRecord(context, record, state, options, viewport, target)
   const vertexKernel = vertexKernelFor(context, plan, {
@@ -91,8 +93,7 @@ export function draw<Uniforms>(
     instanced: instances > 1,
   })
   const kernels =
-    target &&
-    tileKernelsFor(pipeline.internal, target, lastBindings, bounds, !!options.query, vertexKernel.axes)
+    target && tileKernelsFor(linked, target, lastBindings, bounds, !!options.query, vertexKernel.axes)
   if (!count || !instances) return
 
   const { ints } = context.heap
@@ -147,7 +148,7 @@ function usePlanes(pass: Pass, state: State, hasFragmentShader: boolean): void {
   }
 }
 
-function checkFeedback(target: Target, { textures, layout }: Bindings): void {
+function checkFeedback(target: TargetState, { textures, layout }: Bindings): void {
   textures.forEach((texture, slot) => {
     if (
       !target.internal.all.some(

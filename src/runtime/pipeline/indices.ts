@@ -1,7 +1,7 @@
 import type { Primitive } from '../../kernels/draw/state.ts'
-import type { Buffer } from '../buffer/buffer.ts'
+import type { Buffer, BufferState } from '../buffer/buffer.ts'
 import { arrayKindOf } from '../core/arrays.ts'
-import type { Context } from '../core/context.ts'
+import type { ContextState } from '../core/context.ts'
 import { checkChoice, checkInteger } from '../core/errors.ts'
 import { assemble, type Assembly, type Indices } from '../raster/assemble.ts'
 
@@ -19,7 +19,7 @@ export interface Range {
 
 /** The primitives of a draw. */
 export function assemblyOf(
-  context: Context,
+  context: ContextState,
   mode: Primitive,
   { indices, first = 0, count }: Range,
   exact: boolean,
@@ -30,7 +30,7 @@ export function assemblyOf(
       checkInteger('count', count, 0, MAX_COUNT),
       checkInteger('first', first, 0, 2 ** 30),
     )
-  const buffer = (indices as Buffer).internal as Buffer['internal'] | undefined
+  const buffer = (indices as Partial<BufferState>).internal
   const kind = (buffer?.source ?? arrayKindOf(indices)) as keyof typeof INDEX_ARRAYS
   const Indices = INDEX_ARRAYS[kind] ?? checkChoice('kind of `indices`', kind, Object.keys(INDEX_ARRAYS))
   const total = indices.byteLength / Indices.BYTES_PER_ELEMENT

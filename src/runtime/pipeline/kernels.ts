@@ -8,16 +8,16 @@ import { shapeOfType } from '../../kernels/shader/layout.ts'
 import { buildQueueKernel, buildTileKernel } from '../../kernels/stages/fragment.ts'
 import { buildVertexKernel, type VertexState } from '../../kernels/stages/vertex.ts'
 import { isInteger } from '../../kernels/texture/fields.ts'
-import type { Context } from '../core/context.ts'
+import type { ContextState } from '../core/context.ts'
 import { kernelFor, type Kernel } from '../core/kernel-cache.ts'
 import type { TileKernels } from '../raster/bin.ts'
 import type { KernelPair } from '../raster/pass.ts'
-import type { Target } from '../raster/target.ts'
+import type { TargetState } from '../raster/target.ts'
 import type { Bindings } from '../shader/uniforms.ts'
 import type { PipelineInternal, Plan } from './pipeline.ts'
 
 /** Most draws are like an earlier one, and kernel keys are long. No `key` may be the start of another. */
-function remember<T>({ recent }: Context, key: unknown[], make: () => T): T {
+function remember<T>({ recent }: ContextState, key: unknown[], make: () => T): T {
   const last = key.length - 1
   for (let i = 0; i < last; i++)
     recent = (recent.get(key[i]) ?? recent.set(key[i], new Map()).get(key[i])) as typeof recent
@@ -30,7 +30,7 @@ export interface VertexKernel extends Kernel {
 }
 
 export function vertexKernelFor(
-  context: Context,
+  context: ContextState,
   plan: Plan,
   state: VertexState & { bindings: Bindings },
 ): VertexKernel {
@@ -54,7 +54,7 @@ export function vertexKernelFor(
 /** `counts` says whether the draw has a query, and `axes` is the vertex kernel's. */
 export function tileKernelsFor(
   pipeline: PipelineInternal,
-  target: Target,
+  target: TargetState,
   bindings: Bindings | undefined,
   bounds: number[],
   counts: boolean,
@@ -83,9 +83,9 @@ export function tileKernelsFor(
 }
 
 function tileKernels(
-  context: Context,
+  context: ContextState,
   pipeline: PipelineInternal,
-  target: Target,
+  target: TargetState,
   bindings: Bindings | undefined,
   ragged: boolean,
   counts: boolean,
@@ -155,7 +155,7 @@ function isOpaque(pipeline: PipelineInternal, { state, formats }: PixelState): b
 
 function pixelStateOf(
   pipeline: PipelineInternal,
-  target: Target,
+  target: TargetState,
   ragged: boolean,
   counts: boolean,
 ): PixelState {

@@ -4,6 +4,7 @@ import { layOutVaryings, scalarsOf, type StoredVertex, type Varyings } from '../
 import { layoutOf, type Layout } from '../../kernels/shader/layout.ts'
 import { surveyOf, type Survey } from '../../kernels/shader/survey.ts'
 import { checkChoice, checkOptions } from '../core/errors.ts'
+import { asHandle, type Handle } from '../core/handle.ts'
 import { checkLink } from '../shader/link.ts'
 import type { Bindings } from '../shader/uniforms.ts'
 import { inputsOf, type Input } from './attributes.ts'
@@ -20,13 +21,23 @@ export interface PipelineOptions<Vertex, Fragment, Geometry = unknown> extends S
 }
 
 /** Linked shaders and fixed-function state. It belongs to no context and holds no memory there. */
-export interface Pipeline<Uniforms = Record<string, unknown>> {
-  readonly internal: PipelineInternal
+export interface Pipeline<Uniforms = Record<string, unknown>> extends Handle<'pipeline'> {
+  /** For the type checker alone. */
   readonly uniformTypes?: Uniforms
 }
 
-/** What `geometryStage` gives. Pipelines know the stage only through this. */
-export interface GeometryStage<Uniforms = Record<string, unknown>> {
+export interface PipelineState<Uniforms = unknown> extends Pipeline<Uniforms> {
+  readonly internal: PipelineInternal
+}
+
+/** What `geometryStage` gives. */
+export interface GeometryStage<Uniforms = Record<string, unknown>> extends Handle<'geometry stage'> {
+  /** For the type checker alone. */
+  readonly uniformTypes?: Uniforms
+}
+
+/** Pipelines know the geometry stage only through this. */
+export interface GeometryStageState<Uniforms = unknown> extends GeometryStage<Uniforms> {
   readonly internal: {
     layout: Layout
     output: Primitive
@@ -34,7 +45,6 @@ export interface GeometryStage<Uniforms = Record<string, unknown>> {
     checkMode: (mode: Primitive | undefined) => Primitive
     link: (producer: Reflection) => LinkedGeometry
   }
-  readonly uniformTypes?: Uniforms
 }
 
 interface LinkedGeometry {
@@ -72,7 +82,7 @@ export function createPipeline<Vertex, Fragment = unknown, Geometry = unknown>(
   checkOptions('createPipeline', options, `vertex geometry fragment capture ${STATE_OPTIONS}`)
   const vertex = layoutOf(options.vertex, 'vertex')
   const fragment = options.fragment && layoutOf(options.fragment, 'fragment')
-  const stage = options.geometry?.internal
+  const stage = (options.geometry as GeometryStageState | undefined)?.internal
   if (options.geometry && !stage?.link) throw new TypeError('`geometry` must be `geometryStage(shader)`.')
   const early = stage ? [vertex, stage.layout] : [vertex]
   const layouts = fragment ? [...early, fragment] : early
@@ -124,7 +134,7 @@ export function createPipeline<Vertex, Fragment = unknown, Geometry = unknown>(
       pixelKey: `${linear} ${flat} ${end} ${keyOfState(state)}`,
     }
   }
-  return {
+  return asHandle<PipelineState<Vertex & Fragment & Geometry>>({
     internal: {
       vertex,
       inputs: inputsOf(vertex),
@@ -134,5 +144,5 @@ export function createPipeline<Vertex, Fragment = unknown, Geometry = unknown>(
       state,
       plan: () => (plan ??= makePlan()),
     },
-  }
+  })
 }

@@ -40,8 +40,8 @@ const WORD: PlaneFormat = {
 }
 
 /** Clears what is named. The work is done with the first draws into each tile. */
-export function clear(target: Target, options: ClearOptions): void {
-  checkTarget(target)
+export function clear(destination: Target, options: ClearOptions): void {
+  const target = checkTarget(destination)
   if (target.internal.layers) return target.internal.layers.forEach((layer) => clear(layer, options))
   checkOptions('clear', options, 'color depth stencil scissor')
   const context = useContext(target.context)

@@ -1,6 +1,6 @@
 // Finds out whether draws cover a whole target, which mends one whose contents were lost. Only such a target pays for it.
 import { sampleOffsets, SUBPIXELS } from '../../kernels/draw/window.ts'
-import type { Target } from './target.ts'
+import type { TargetState } from './target.ts'
 
 export class Coverage {
   private readonly width: number
@@ -8,7 +8,7 @@ export class Coverage {
   /** A byte for each sample, which is 1 once it is covered. Each row of pixels has a row for each of its samples. */
   private readonly covered: Uint8Array
 
-  constructor({ width, height, samples }: Target) {
+  constructor({ width, height, samples }: TargetState) {
     this.width = width
     this.offsets = sampleOffsets(samples)
     this.covered = new Uint8Array(width * height * samples)

@@ -5,11 +5,11 @@ import { MAX_COLORS, PLANE_BYTES } from '../../kernels/draw/record.ts'
 import { TILE_BITS } from '../../kernels/draw/window.ts'
 import { writeCall } from '../core/calls.ts'
 import { forgetBase, reportOwnFailure, type Version } from '../core/contents.ts'
-import type { Context, OpenPass } from '../core/context.ts'
+import type { ContextState, OpenPass } from '../core/context.ts'
 import type { Arena } from '../core/heap.ts'
 import { submit, Work, type Job, type Task } from '../core/work.ts'
 import { Coverage } from './coverage.ts'
-import type { Target } from './target.ts'
+import type { TargetState } from './target.ts'
 
 /** Past this many bytes of vertices and bins, the tiles run early. */
 const BINNED_LIMIT = 2 ** 24
@@ -26,9 +26,9 @@ export interface KernelPair {
 type OnRows = (rows: number) => void
 
 export class Pass implements OpenPass {
-  readonly context: Context
+  readonly context: ContextState
   readonly work: Work
-  readonly target: Target
+  readonly target: TargetState
   /** Holds shaded vertices and the tiles' calls. */
   readonly arena: Arena
   /** The address of the table of the target's planes. */
@@ -50,7 +50,7 @@ export class Pass implements OpenPass {
   private binners = 0
 
   /** The table of planes is put in `records`, which must last as long as the pass's calls. */
-  constructor(target: Target, work: Work, records: Arena) {
+  constructor(target: TargetState, work: Work, records: Arena) {
     const { context } = target
     const { colors, depth } = target.internal
     this.context = context
@@ -158,7 +158,7 @@ export class Pass implements OpenPass {
 }
 
 /** The open pass, if it is on this target, or else a new one. Marks the target's textures as changed. */
-export function passFor(target: Target): Pass {
+export function passFor(target: TargetState): Pass {
   const { context } = target
   let pass = context.pass as Pass | undefined
   if (pass?.target !== target) {

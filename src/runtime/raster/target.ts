@@ -1,16 +1,19 @@
 import { MAX_COLORS } from '../../kernels/draw/record.ts'
 import type { Contents } from '../core/contents.ts'
-import type { Context } from '../core/context.ts'
+import type { Context, ContextState } from '../core/context.ts'
 import { checkOptions } from '../core/errors.ts'
+import { asHandle, type Handle } from '../core/handle.ts'
+import type { Texture } from '../texture/texture.ts'
 import type { Surface, TextureInternal } from '../texture/types.ts'
 
-interface Drawable {
-  context: Context
+/** What a target needs of a texture. */
+interface Drawable extends Texture {
+  context: ContextState
   internal: TextureInternal
 }
 
 /** A texture, or one level of one of its layers. A cube's layers are its faces: +x, -x, +y, -y, +z, -z. */
-export type Attachment = Drawable | { texture: Drawable; level?: number; layer?: number }
+export type Attachment = Texture | { texture: Texture; level?: number; layer?: number }
 
 export interface TargetOptions {
   /** By output location. */
@@ -30,11 +33,15 @@ export interface Attached {
 }
 
 /** The textures that a draw writes. It holds no memory of its own. */
-export interface Target {
+export interface Target extends Handle<'target'> {
   readonly width: number
   readonly height: number
   readonly samples: number
   readonly context: Context
+}
+
+export interface TargetState extends Target {
+  readonly context: ContextState
   readonly internal: {
     colors: (Attached | undefined)[]
     depth: Attached | undefined
@@ -42,17 +49,18 @@ export interface Target {
     /** Tells apart what kernels depend on. */
     key: string
     /** A target for each layer, if it is layered. */
-    layers?: Target[]
+    layers?: TargetState[]
   }
 }
 
 export function createTarget(options: TargetOptions): Target {
   checkOptions('createTarget', options, 'color depth')
-  const contexts = new Set<Context>()
+  const contexts = new Set<ContextState>()
   const attach = (given: Attachment | null | undefined, role: 'color' | 'depth'): Attached | undefined => {
     if (!given) return undefined
     if ('texture' in given) checkOptions('attachment', given, 'texture level layer')
-    const { texture, level = 0, layer = 0 } = 'texture' in given ? given : { texture: given }
+    const { texture: handle, level = 0, layer = 0 } = 'texture' in given ? given : { texture: given }
+    const texture = handle as Drawable
     if (!texture?.internal?.surface)
       throw new TypeError(`A target's \`${role}\` must be a texture from \`createTexture\`.`)
     const surface = texture.internal.surface(level, layer)
@@ -79,11 +87,19 @@ export function createTarget(options: TargetOptions): Target {
 
   const { width, height, samples } = all[0].surface
   const key = `${samples} ${[...colors, depth].map((attached) => attached?.surface.format.name)}`
-  return { width, height, samples, context: [...contexts][0], internal: { colors, depth, all, key } }
+  return asHandle<TargetState>({
+    width,
+    height,
+    samples,
+    context: [...contexts][0],
+    internal: { colors, depth, all, key },
+  })
 }
 
 /** Checks that it is a target, and that none of its textures is disposed. */
-export function checkTarget(target: Target): void {
+export function checkTarget(handle: Target): TargetState {
+  const target = handle as TargetState
   if (!target?.internal?.all) throw new TypeError('Expected a target from `createTarget`.')
   for (const { texture } of target.internal.all) texture.check()
+  return target
 }

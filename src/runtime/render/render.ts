@@ -5,7 +5,13 @@ import type { KernelBuilder } from '../../kernels/builder.ts'
 import { layoutOf } from '../../kernels/shader/layout.ts'
 import { buildRenderKernel } from '../../kernels/stages/render.ts'
 import { createCall } from '../core/calls.ts'
-import { checkEngine, useContext, type Context, type EngineOption } from '../core/context.ts'
+import {
+  checkEngine,
+  useContext,
+  type Context,
+  type ContextState,
+  type EngineOption,
+} from '../core/context.ts'
 import { checkInteger, checkOptions } from '../core/errors.ts'
 import { kernelFor } from '../core/kernel-cache.ts'
 import { makeRoom, recordWork, runNow, type Job, type Work } from '../core/work.ts'
@@ -52,7 +58,7 @@ export function render<Uniforms>(
 
 /** The picture is whole once the work has run. */
 export function recordRender(
-  context: Context,
+  context: ContextState,
   shader: Shader<unknown>,
   options: RenderOptions<unknown>,
 ): [Work, Picture] {

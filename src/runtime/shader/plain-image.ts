@@ -1,7 +1,7 @@
 // Lets a `sampler2D` take an image such as an `ImageData`, which is copied for one call.
 import { MAX_SIDE } from '../../kernels/texture/levels.ts'
 import { PIXELS } from '../../kernels/texture/plain-sampler.ts'
-import type { Context } from '../core/context.ts'
+import type { ContextState } from '../core/context.ts'
 
 /** RGBA bytes, top row first. */
 export interface PlainImage {
@@ -20,7 +20,7 @@ export function isPlainImage(value: unknown): value is PlainImage {
 }
 
 /** Copies it into the records, and gives its descriptor's address. */
-export function bindPlainImage({ heap, records }: Context, { width, height, data }: PlainImage): number {
+export function bindPlainImage({ heap, records }: ContextState, { width, height, data }: PlainImage): number {
   const descriptor = records.take(PIXELS + data.length)
   heap.ints.set([width, height], descriptor >> 2)
   heap.bytes.set(data, descriptor + PIXELS)

@@ -3,7 +3,7 @@ import type { Block, Field } from '../../ir/module.ts'
 import type { BoundShader, Sampler } from '../../kernels/shader/expand.ts'
 import { BUDGET, UNIFORM_VALUES, type Destination, type Layout } from '../../kernels/shader/layout.ts'
 import { plainSampler } from '../../kernels/texture/plain-sampler.ts'
-import type { Context } from '../core/context.ts'
+import type { ContextState } from '../core/context.ts'
 import { checkInteger, quoted } from '../core/errors.ts'
 import type { Work } from '../core/work.ts'
 import { componentsOf, unboxed } from './library-values.ts'
@@ -11,7 +11,7 @@ import { bindPlainImage, isPlainImage, type PlainImage } from './plain-image.ts'
 import { isThreeTexture, readThreeTexture } from './three-texture.ts'
 
 export interface Bindings extends BoundShader {
-  context: Context
+  context: ContextState
   layout: Layout
   record: number
   /** By texture slot, for those that the shader uses. */
@@ -50,7 +50,7 @@ export interface BindOptions {
 
 /** Gives a record for each stage. What is unset is zero, or its default; `size` feeds the automatic ones. */
 export function bindUniforms(
-  context: Context,
+  context: ContextState,
   layouts: Layout[],
   { uniforms, loopBudget }: BindOptions,
   size: number[],
@@ -103,7 +103,7 @@ function complete(bindings: Bindings): void {
   bindings.samplers.forEach(({ key }, slot) => (bindings.key += ` ${slot}${key}`))
 }
 
-function takeZeros({ heap, records }: Context, bytes: number): number {
+function takeZeros({ heap, records }: ContextState, bytes: number): number {
   const address = records.take(bytes)
   heap.bytes.fill(0, address, address + bytes)
   return address
@@ -244,7 +244,7 @@ function bindTexture(bindings: Bindings, field: Field, name: string, value: unkn
 /** Gives false if a value is not of the uniform's kind. */
 function writeNumbers(
   address: number,
-  { heap }: Context,
+  { heap }: ContextState,
   { field: { arrayStride = 0, matrixStride = 0, rowMajor }, columns, rows, base }: Destination,
   values: ArrayLike<unknown>,
   element: number,

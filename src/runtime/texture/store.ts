@@ -15,7 +15,7 @@ import {
 import { createSampler } from '../../kernels/texture/sampler.ts'
 import type { Sampling } from '../../kernels/texture/sampling.ts'
 import { Contents } from '../core/contents.ts'
-import type { Context } from '../core/context.ts'
+import type { ContextState } from '../core/context.ts'
 import { checkInteger } from '../core/errors.ts'
 import { Resource, update } from '../core/resource.ts'
 import { recordWork, submit, type Work } from '../core/work.ts'
@@ -47,7 +47,7 @@ export class Store extends Resource implements Shape, TextureInternal {
   /** The serial of the last work that read it, which spares the later draws of a pass from going through the layers again. */
   #lastReader = 0
 
-  constructor(context: Context, shape: Shape, size: number[], count: number, rows: RowOrder) {
+  constructor(context: ContextState, shape: Shape, size: number[], count: number, rows: RowOrder) {
     const [levels, bytes] = layOut(shape, size, count)
     // The last level has a second record, since a blend of two levels always reads the next.
     const records = (count + 1) * RECORD_BYTES

@@ -4,14 +4,14 @@ import { isCube, isFlat, KINDS, MAX_SIDE, sizeAt, type TextureKind } from '../..
 import type { SamplingOptions } from '../../kernels/texture/sampling.ts'
 import { useContext, type Context } from '../core/context.ts'
 import { checkChoice, checkInteger, checkOptions } from '../core/errors.ts'
+import { asHandle, type Handle } from '../core/handle.ts'
 import { makeRoom } from '../core/work.ts'
 import { SAMPLING_OPTIONS, samplingOf } from './sampling.ts'
 import { Store } from './store.ts'
 import { checkRows, placeBox, type Box, type RowOrder, type TexelArray } from './transfer.ts'
-import type { TextureInternal } from './types.ts'
 import { encodingOf, upload } from './upload.ts'
 
-export interface Texture {
+export interface Texture extends Handle<'texture'> {
   readonly kind: TextureKind
   readonly format: FormatName
   readonly width: number
@@ -20,7 +20,10 @@ export interface Texture {
   readonly levels: number
   readonly samples: number
   readonly context: Context
-  readonly internal: TextureInternal
+}
+
+interface TextureState extends Texture {
+  readonly internal: Store
 }
 
 /** An `ImageData`, a picture from `render`, or what an image decoder gives. */
@@ -113,14 +116,24 @@ export function createTexture(
   given.forEach(
     (data, level) => data && upload(internal, level, [[0, 0, 0], internal.levels[level].size], data, rows),
   )
-  return { kind, format: name, width, height, depth, levels, samples, context, internal }
+  return asHandle<TextureState>({
+    kind,
+    format: name,
+    width,
+    height,
+    depth,
+    levels,
+    samples,
+    context,
+    internal,
+  })
 }
 
 const NO_SAMPLE_DATA = 'A multisampled texture takes no `data`: draw into it.'
 
 /** Throws unless it is a texture that can be used now. */
 export function storeOf(texture: Texture): Store {
-  const store = texture?.internal
+  const store = (texture as TextureState)?.internal
   if (!(store instanceof Store)) throw new TypeError('Expected a texture from `createTexture`.')
   store.check(useContext(store.context))
   return store

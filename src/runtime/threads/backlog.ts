@@ -1,6 +1,6 @@
 // A pool's recorded work, and whose it is. Each call of the pool claims the work that it needs, and runs only that,
 // so one caller's failure or abort leaves the work of the others alone.
-import type { Context } from '../core/context.ts'
+import type { ContextState } from '../core/context.ts'
 import type { Failure, Work, WorkQueue } from '../core/work.ts'
 import type { Scheduler } from './schedule.ts'
 
@@ -16,12 +16,12 @@ export class Backlog implements WorkQueue {
   private readonly fresh = new Set<Work>()
   /** Work whose caller gave up, but whose results others may still want. It goes on when one does. */
   private readonly shelved = new Set<Work>()
-  private readonly context: Context
+  private readonly context: ContextState
   private readonly scheduler: Scheduler
   /** What `heldBytes` was at the last claim. The work that holds that much is on its way. */
   private heldAtClaim = 0
 
-  constructor(context: Context, scheduler: Scheduler) {
+  constructor(context: ContextState, scheduler: Scheduler) {
     this.context = context
     this.scheduler = scheduler
   }

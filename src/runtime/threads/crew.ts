@@ -1,6 +1,6 @@
 // A pool's workers, as its own thread sees them. A crew holds no context, so that a forgotten pool can be collected.
 import type { Engine } from '../../kernels/engine.ts'
-import type { Context } from '../core/context.ts'
+import type { ContextState } from '../core/context.ts'
 import type { Heap } from '../core/heap.ts'
 import type { Job } from '../core/work.ts'
 import { createBoard, settle, type Board } from './board.ts'
@@ -15,7 +15,7 @@ class Block {
   address = 0
   private bytes = 0
 
-  /** Says whether it moved. */
+  /** Makes it that large at least, and gives true if its address changed. */
   fit(heap: Heap, bytes: number): boolean {
     if (bytes <= this.bytes) return false
     const address = heap.allocate(bytes)
@@ -59,7 +59,7 @@ export class Crew {
   }
 
   /** Offers a job's lists, when no other is under way. */
-  post(context: Context, job: Job): void {
+  post(context: ContextState, job: Job): void {
     const { board } = this
     this.table.fit(context.heap, job.length * 4)
     this.update(context)
@@ -113,7 +113,7 @@ export class Crew {
     Atomics.notify(this.board.bell, 0)
   }
 
-  private update({ heap, kernelsById, scratchBytes }: Context): void {
+  private update({ heap, kernelsById, scratchBytes }: ContextState): void {
     const { board, kernels, workers, spin } = this
     const moved = this.scratch.fit(heap, scratchBytes * workers.length)
     const added: Update['added'] = []

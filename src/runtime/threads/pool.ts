@@ -6,6 +6,7 @@ import {
   createContext,
   useContext,
   type Context,
+  type ContextState,
   type EngineOption,
 } from '../core/context.ts'
 import { checkInteger, checkOptions } from '../core/errors.ts'
@@ -104,7 +105,7 @@ export async function createPool(options: PoolOptions = {}): Promise<Pool> {
     }
   }
   const threads = crew ? wanted : 1
-  const context = crew ? contextOn(memory, engine) : createContext({ engine })
+  const context = crew ? contextOn(memory, engine) : useContext(createContext({ engine }))
   context.threads = threads
   if (crew) forgotten.register(context, crew)
   return {
@@ -131,7 +132,7 @@ function threadMayBlock(): boolean {
 }
 
 function operate(
-  context: Context,
+  context: ContextState,
   crew: Crew | undefined,
   mayBlock: boolean,
 ): Omit<Pool, 'context' | 'threads' | 'fallback'> {

@@ -1,7 +1,7 @@
 // Runs work on a crew. It is a generator that yields whenever the event loop is due a turn, so a short frame runs
 // straight through, with no promise or timer between its jobs.
 import { runCalls } from '../core/calls.ts'
-import type { Context } from '../core/context.ts'
+import type { ContextState } from '../core/context.ts'
 import type { Job, Work } from '../core/work.ts'
 import { claim, settle } from './board.ts'
 import type { Crew } from './crew.ts'
@@ -23,7 +23,7 @@ interface OpenJob {
 export class Scheduler {
   /** Roughly how much of the plan is done, from 0 to 1. */
   progress = 0
-  private readonly context: Context
+  private readonly context: ContextState
   private readonly crew: Crew | undefined
   /** False on a page's main thread, which neither waits nor, given workers, shades. */
   private readonly mayBlock: boolean
@@ -37,7 +37,7 @@ export class Scheduler {
   private posted: OpenJob | undefined
   private inHand: OpenJob | undefined
 
-  constructor(context: Context, crew: Crew | undefined, mayBlock: boolean) {
+  constructor(context: ContextState, crew: Crew | undefined, mayBlock: boolean) {
     this.context = context
     this.crew = crew
     this.mayBlock = mayBlock
