@@ -2,9 +2,10 @@
 import { dirname } from 'node:path'
 import { unpackOptions, type PackedOptions } from './plugin/bundlers/loader-options.ts'
 import { ASSET_QUERY } from './plugin/ids.ts'
-import { isScriptPath, transformScript } from './plugin/inline.ts'
+import { isScriptPath } from './plugin/inline.ts'
 import { toSettings, type Options } from './plugin/options.ts'
 import { literal } from './plugin/output/module.ts'
+import { transformAndCheckScript } from './plugin/programs/index.ts'
 import { errorsOf, toError, transformShader, warningsOf, type Transformed } from './plugin/transform.ts'
 
 /** The part of webpack's `LoaderContext` that all three provide. */
@@ -54,7 +55,7 @@ async function load(loader: Context, code: string): Promise<Pick<Transformed, 'c
       return { code: `export default ${literal(code)}\n` }
   }
 
-  const result = await (isScript ? transformScript : transformShader)(code, loader.resourcePath, {
+  const result = await (isScript ? transformAndCheckScript : transformShader)(code, loader.resourcePath, {
     settings: toSettings(options),
     root: loader.rootContext,
     resolve: async (request, importer) =>
@@ -65,7 +66,7 @@ async function load(loader: Context, code: string): Promise<Pick<Transformed, 'c
   for (const warning of warningsOf(result))
     loader.emitWarning(Object.assign(new Error(warning), { stack: '' }))
   if (errorsOf(result).length) throw Object.assign(toError(errorsOf(result)), { stack: '' })
-  return result
+  return result.isUnchanged ? undefined : result
 }
 
 export default function loader(this: Context, code: string, map?: object): void {

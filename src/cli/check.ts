@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs'
 import { extname } from 'node:path'
 import type { Diagnostic } from '../compiler/index.ts'
-import { buildShader } from '../plugin/build.ts'
 import { isError } from '../plugin/compile-hosted.ts'
-import { IMPORTS_PACKAGE, SCRIPT_ID, transformScript } from '../plugin/inline.ts'
+import { IMPORTS_PACKAGE, SCRIPT_ID } from '../plugin/inline.ts'
 import { shaderPathFilter } from '../plugin/options.ts'
+import { buildInProgram, isCheckable, transformAndCheckScript } from '../plugin/programs/index.ts'
 import {
   counted,
   FAULTY_SHADER,
@@ -26,13 +26,15 @@ export async function check(
 ): Promise<void> {
   const project = await openProject(flags)
   const isShader = shaderPathFilter(project.settings)
-  const mayHaveInline = (path: string): boolean =>
-    isScript(path) && !DECLARATION.test(path) && IMPORTS_PACKAGE.test(readFileSync(path, 'utf8'))
-  const paths = await findFiles(patterns, (path) => isShader(path) || mayHaveInline(path))
+  function mayHaveShaders(path: string): boolean {
+    const text = isScript(path) && !DECLARATION.test(path) && readFileSync(path, 'utf8')
+    return !!text && (IMPORTS_PACKAGE.test(text) || isCheckable(text, path, project))
+  }
+  const paths = await findFiles(patterns, (path) => isShader(path) || mayHaveShaders(path))
 
   const found: Diagnostic[] = []
   for (const path of paths) {
-    const build = isScript(path) && !isShader(path) ? transformScript : buildShader
+    const build = isScript(path) && !isShader(path) ? transformAndCheckScript : buildInProgram
     found.push(...((await build(readFileSync(path, 'utf8'), path, project))?.diagnostics ?? []))
   }
   const diagnostics = withoutRepeats(found)

@@ -4,7 +4,7 @@ import { check } from './check/index.ts'
 import type { Program } from './check/tree.ts'
 import { Reporter, type Diagnostic } from './diagnostic.ts'
 import { declaresMain, inferStage } from './infer.ts'
-import type { CompileOptions } from './options.ts'
+import type { AnalyzeOptions } from './options.ts'
 import { parse } from './parse/index.ts'
 import { preprocess, type Preprocessed } from './preprocess/index.ts'
 import { parseVersion } from './preprocess/version.ts'
@@ -27,12 +27,13 @@ const CHUNK_VERSIONS = ['300 es', '100', '320 es', DESKTOP]
 function settleDoubts(
   { doubts }: Preprocessed,
   isChunk: boolean,
-  options: CompileOptions,
+  options: AnalyzeOptions,
   reporter: Reporter,
 ): string | undefined {
   if (isChunk) return doubts.find(({ code }) => code === 'error-directive')?.message
-  for (const { code, message, at } of doubts) {
-    if (options.runtimeDefines) reporter.warn('runtime-define', message, at)
+  for (const { code, message, at, name } of doubts) {
+    if (options.deferNames && name) reporter.defer({ name, role: 'macro' }, code, message, at)
+    else if (options.runtimeDefines) reporter.warn('runtime-define', message, at)
     else reporter.error(code, message, at)
     reporter.unrunnable ??= message
   }
@@ -41,7 +42,7 @@ function settleDoubts(
 
 function analyzeAs(
   pieces: Piece[],
-  options: CompileOptions,
+  options: AnalyzeOptions,
   version: string,
   isSnippet: boolean,
 ): Analysis & { hasVersion: boolean } {
@@ -57,12 +58,17 @@ function analyzeAs(
     input &&
     reporter.attempt(() => {
       const obstacle = settleDoubts(input, chunk, options, reporter)
-      const { stage = inferStage(input.tokens), missingPrecision, runtimeDefines } = options
+      const {
+        stage = input.stage ?? inferStage(input.tokens),
+        missingPrecision,
+        runtimeDefines,
+        deferNames,
+      } = options
       const items = parse(input.tokens, input.dialect, reporter, isSnippet)
       const checked = check(
         items,
         input,
-        { stage, isChunk: chunk, missingPrecision, runtimeDefines },
+        { stage, isChunk: chunk, missingPrecision, runtimeDefines, deferNames },
         reporter,
         isSnippet,
       )
@@ -79,7 +85,7 @@ function analyzeAs(
   }
 }
 
-export function analyze(input: string | Piece[], options: CompileOptions = {}): Analysis {
+export function analyze(input: string | Piece[], options: AnalyzeOptions = {}): Analysis {
   const name = options.filename ?? 'shader'
   const pieces =
     typeof input === 'string' || input.length === 0 ? [{ file: { name, text: String(input) } }] : input

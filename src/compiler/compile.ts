@@ -1,5 +1,5 @@
 import { FORMAT, type Shader } from '../ir/module.ts'
-import { analyze } from './analyze.ts'
+import { analyze, type Analysis } from './analyze.ts'
 import type { Diagnostic } from './diagnostic.ts'
 import { lower } from './lower/index.ts'
 import type { CompileOptions } from './options.ts'
@@ -18,9 +18,17 @@ export interface CompileResult {
 
 /** Compiles one stage of GLSL. Bad GLSL gives diagnostics, and never an exception. */
 export function compile(input: string | Piece[], options: CompileOptions = {}): CompileResult {
-  const { program, chunk, reporter } = analyze(input, options)
   const name =
     options.filename ?? (typeof input === 'string' ? undefined : input.at(-1)?.file.name) ?? 'shader'
+  return generate(analyze(input, options), name, options)
+}
+
+/** The second half of `compile`, for a caller that has looked at the analysis first. */
+export function generate(
+  { program, chunk, reporter }: Analysis,
+  name: string,
+  options: CompileOptions,
+): CompileResult {
   const unrunnable = chunk
     ? 'it has no `main`, so it can only be included in a shader'
     : (reporter.unrunnable ?? (options.checkOnly && 'it was only checked'))

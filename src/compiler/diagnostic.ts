@@ -33,6 +33,23 @@ export interface Remark {
   at?: Position
 }
 
+/** A name that nothing declares, left for the caller to judge: it may know who supplies the name. */
+export interface Undeclared {
+  name: string
+  /** A 'macro' is a name in `#if`. */
+  role: 'variable' | 'function' | 'type' | 'qualifier' | 'macro'
+  /** A name that it may be a slip for. */
+  suggestion?: string
+  /** The message has a cause: the name is declared further down, or is built into another version or stage. */
+  isExplained?: boolean
+  /** A branch that was skipped seems to declare it. */
+  isSkipped?: boolean
+  /** It comes after text that only the host has. */
+  followsGap?: boolean
+  /** The error that it is if nobody supplies it. */
+  diagnostic: Diagnostic
+}
+
 /** Ends the compile with one diagnostic: for a limit, or a fault after which nothing can be trusted. */
 export class CompileError extends Error {
   readonly code: string
@@ -50,6 +67,7 @@ const TOKEN = /#[ \t]*\w*|[\w.]*\d\.\w*|\.\d\w*|\w+|[-+*/%<>=!&|^]=|<<=?|>>=?|([
 /** Collects the diagnostics of one compile. */
 export class Reporter {
   readonly diagnostics: Diagnostic[] = []
+  readonly undeclared: Undeclared[] = []
   readonly sources: SourceMap
   errors = 0
   /** Why only the host can complete the shader, if that is so. */
@@ -87,6 +105,23 @@ export class Reporter {
   warn(code: string, message: string, at: Position, remarks?: Remark[]): void {
     if (this.diagnostics.length - this.errors < LIMITS.diagnostics)
       this.add('warning', code, message, at, remarks)
+  }
+
+  /** Lists an undeclared name with its error, which does not stop the compile. */
+  defer(
+    name: Omit<Undeclared, 'diagnostic'>,
+    code: string,
+    message: string,
+    at: Position,
+    remarks?: Remark[],
+  ): void {
+    const { errors, diagnostics, undeclared } = this
+    if (undeclared.length === LIMITS.diagnostics) {
+      throw new CompileError('too-many-errors', `stopped after ${LIMITS.diagnostics} errors`, at)
+    }
+    this.add('error', code, message, at, remarks)
+    if (this.errors > errors) undeclared.push({ ...name, diagnostic: diagnostics.at(-1)! })
+    this.errors = errors
   }
 
   /** Takes the errors of another compile of the same input as warnings. */

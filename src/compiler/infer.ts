@@ -2,6 +2,12 @@
 import type { Stage } from '../ir/module.ts'
 import type { Token } from './preprocess/lexer.ts'
 
+/** The stage in the words after `#pragma`, as glslc and glslang's users write it: `shader_stage(vertex)`. */
+export function stageInPragma(words: { text: string }[]): Stage | undefined {
+  const line = words.map(({ text }) => text).join('')
+  return /^shader_stage\((vertex|fragment|geometry|compute)\)$/.exec(line)?.[1] as Stage | undefined
+}
+
 export function inferStage(tokens: { text: string }[]): Stage {
   let stage: Stage = 'fragment'
   for (const { text } of tokens) {

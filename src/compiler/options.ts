@@ -27,3 +27,8 @@ export interface CompileOptions {
   /** False skips the optimizer's passes. Default true. */
   optimize?: boolean
 }
+
+export interface AnalyzeOptions extends CompileOptions {
+  /** Undeclared names do not stop the compile. The reporter lists them, and the caller settles what each is. */
+  deferNames?: boolean
+}

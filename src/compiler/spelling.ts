@@ -1,7 +1,7 @@
 // Finds the name that a misspelt one was meant to be.
 
 /** Edits from one word to the other. Swapping two neighbours is one. */
-function distance(a: string, b: string): number {
+export function distance(a: string, b: string): number {
   let [older, last]: number[][] = [[], Array.from({ length: b.length + 1 }, (_, j) => j)]
   for (let i = 1; i <= a.length; i++) {
     const row = [i]

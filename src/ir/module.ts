@@ -64,8 +64,8 @@ export interface Uniform extends Field {
   imageFormat?: string
   /** The flat value before anything is set, from an initialiser or from the host's conventions. */
   default?: JsonNumber[]
-  /** What `render` gives it while it is unset, by the host's conventions: (width, height, 1), or width / height. */
-  automatic?: 'resolution' | 'aspect'
+  /** What `render` gives it while it is unset, by the host's conventions: (width, height, 1), width / height, or a pixel's size. */
+  automatic?: 'resolution' | 'aspect' | 'texel'
 }
 
 /** A uniform or storage block, or the atomic counters of one binding. An array has an entry each: `Lights[0]`. */
@@ -113,6 +113,8 @@ export interface Reflection {
    * `gl_Position`, `gl_DepthRange` (near, far, diff) or `gl_in.gl_Position`. Booleans are masks.
    */
   builtins: Record<string, number>
+  /** By the host's conventions, `render` shows the picture opaque, whatever alpha the shader writes. */
+  opaque?: true
   earlyFragmentTests?: true
   workGroupSize?: [number, number, number]
   geometry?: {

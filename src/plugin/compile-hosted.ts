@@ -1,132 +1,92 @@
 // Compiles an assembled text the way its host would.
-import { dirname, join } from 'node:path'
-import {
-  compile,
-  type CompileOptions,
-  type CompileResult,
-  type Diagnostic,
-  type Piece,
-} from '../compiler/index.ts'
+import { generate } from '../compiler/compile.ts'
+import type { CompileOptions, CompileResult, Diagnostic, Piece } from '../compiler/index.ts'
 import { loosen } from '../compiler/reflect/linkage.ts'
-import { withAdvice } from './hosts/advice.ts'
-import { outlineOf, type Context, type Host, type Setup } from './hosts/host.ts'
-import { detectHosts, knownHosts, none } from './hosts/index.ts'
-import { knownStage, likelyStage } from './stage.ts'
-import { inPackages, isFile, type Project } from './text/files.ts'
-import { directivesOf, isBlank, nestingOf, toPieces, type Token } from './text/tokens.ts'
+import { isError, isSamePlace } from './hosts/attempt.ts'
+import type { Host, Setup } from './hosts/host.ts'
+import { none } from './hosts/index.ts'
+import type { Outline } from './hosts/outline.ts'
+import { reachVerdict, type Subject, type Verdict } from './hosts/verdict.ts'
+import type { Defines } from './options.ts'
+import { summarise, type Summary } from './programs/summary.ts'
+import { usesOf } from './programs/uses.ts'
+import type { Project } from './text/files.ts'
+import type { Token } from './text/tokens.ts'
 
-export interface Subject {
-  /** The file's absolute path, and the name that the shader gets. */
-  path: string
-  name: string
-  /** The host that an option or a pragma names. */
-  host: string | undefined
-}
+export { isError, type Subject }
 
 export interface Hosted extends CompileResult {
   host: Host
   /** What the compiler was given. */
   input: Piece[]
   options: CompileOptions
+  /** What the check of a whole program needs. Missing for a chunk, and after an error. */
+  summary?: Summary
+  /** What was compiled and how, for a script that gives it other settings. */
+  outline: Outline
+  subject: Subject
+  defines: Defines
+  usedAs: Setup['usedAs']
 }
 
-/** `#version` goes first, past blank lines and comments. Declarations must wait for the last `#extension`. */
-function inputOf({ tokens, prefix, suffix }: Setup, host: Host): Piece[] {
-  const first = tokens.findIndex((token) => !isBlank(token))
-  const directives = directivesOf(tokens)
-  const start = directives[0]?.name === 'version' && directives[0].from === first ? first : 0
-  let [cut, done, depth, pending] = [start, 0, 0, false]
-  for (const directive of prefix ? directives : []) {
-    if (!tokens.slice(done, directive.from).every(isBlank)) break
-    done = directive.to
-    depth += nestingOf(directive)
-    pending ||= directive.name === 'version' || directive.name === 'extension'
-    if (pending && depth === 0) [cut, pending] = [done + 1, false]
+/** No setting of a material would mend these. */
+const FINAL = /^(?:limit|include-|glslify-|bad-character|unterminated-comment|missing-semicolon|encoding)/
+
+/**
+ * A fault may come of a wrong guess at what the app does. So where scripts hand the file to a library, a fault only
+ * stands if one of them meets it too. They are only read for a shader that has such a fault.
+ */
+async function heedScripts(own: Verdict, subject: Subject, project: Project): Promise<Verdict> {
+  const isDoubtful = (one: Diagnostic): boolean => !FINAL.test(one.code)
+  if (!own.attempt.options.runtimeDefines || !own.diagnostics.some(isDoubtful)) return own
+  const verdicts: Verdict[] = []
+  for (const use of await usesOf(subject.path, project)) {
+    verdicts.push(await reachVerdict(own.outline.tokens, subject, project, use))
   }
-  const generated = (text?: string): Piece[] =>
-    text ? [{ file: { name: `<${host.name}>`, text, generated: true } }] : []
-  const [head, body] = [tokens.slice(start, cut), tokens.slice(cut)]
-  return [...toPieces(head), ...generated(prefix), ...toPieces(body), ...generated(suffix)]
-}
+  if (!verdicts.length) return own
+  const met = verdicts.flatMap(({ diagnostics }) => diagnostics)
+  const diagnostics = own.diagnostics.flatMap((one) => {
+    const same = met.filter((other) => isSamePlace(one, other))
+    // To make an error of a warning is for the check of the script.
+    return isError(one) ? (same.find(isError) ?? same.slice(0, 1)) : same.length ? one : []
+  })
+  if (!own.diagnostics.some(isError) || diagnostics.some(isError)) return { ...own, diagnostics }
 
-export const isError = ({ severity }: Diagnostic): boolean => severity === 'error'
-/** No other setup would help, and each would take as long. */
-const isPastLimit = ({ diagnostics }: Hosted): boolean => diagnostics.some(({ code }) => code === 'limit')
-
-/** Whether the host may do away with one of the warnings. */
-function mayMend({ mends = [] }: Host, { diagnostics }: Hosted): boolean {
-  return diagnostics.some(({ code }) => mends.includes(code))
-}
-
-/** Whether `candidate` has only some of the errors that `best` has. */
-function improves(candidate: Hosted, best: Hosted): boolean {
-  const [errors, before] = [candidate, best].map(({ diagnostics }) => diagnostics.filter(isError))
-  const isOld = (error: Diagnostic): boolean =>
-    before.some(({ file, offset }) => file === error.file && offset === error.offset)
-  return errors.length < before.length && errors.every(isOld)
+  // The first guess was wrong, so the script's view is the only one there is.
+  const [{ attempt, diagnostics: found }] = verdicts
+  attempt.analysis.reporter.unrunnable ??= 'it needs what the script that uses it adds'
+  return { ...verdicts[0], diagnostics: found.some(isError) ? found : diagnostics }
 }
 
 export async function compileHosted(tokens: Token[], subject: Subject, project: Project): Promise<Hosted> {
-  const { settings } = project
-  const outline = outlineOf(tokens)
-  const stage = knownStage(subject.path, outline)
-  const context: Context = {
-    stage: stage ?? likelyStage(outline),
-    defines: settings.defines,
-    findPackage: (name) =>
-      [...inPackages(name, dirname(subject.path)), ...inPackages(name, project.root)].find((folder) =>
-        isFile(join(folder, 'package.json')),
-      ),
+  const verdict = await heedScripts(await reachVerdict(tokens, subject, project), subject, project)
+  const { host, input, analysis, setup } = verdict.attempt
+  const { outline } = verdict
+  const options = { ...verdict.attempt.options, checkOnly: !!project.editor }
+  const { defines } = project.settings
+  const facts = {
+    host,
+    input,
+    options,
+    chunk: analysis.chunk,
+    outline,
+    subject,
+    defines,
+    usedAs: setup.usedAs,
   }
+  const found = [...verdict.diagnostics, ...(await verdict.checkSkipped())]
+  if (found.some(isError)) return { ...facts, shader: undefined, diagnostics: found }
 
-  function attempt(host: Host, setup: Setup): Hosted {
-    const input = inputOf(setup, host)
-    const options: CompileOptions = {
-      stage,
-      filename: subject.name,
-      defines: { ...setup.defines, ...settings.defines },
-      defaultVersion: setup.version,
-      missingPrecision: 'warning',
-      chunk: 'auto',
-      checkOnly: !!project.editor,
-      // Nothing can be put in front of `#version`, unless the app takes the text apart.
-      runtimeDefines:
-        subject.host !== none.name &&
-        (host !== none || !outline.hasVersion || settings.defaultExport === 'source'),
-    }
-    return { ...compile(input, options), host, input, options }
-  }
-
-  async function bestOf(host: Host): Promise<Hosted> {
-    let best: Hosted | undefined
-    for await (const setup of host.setups(outline, context)) {
-      let result = attempt(host, setup)
-      // A chunk of bare statements goes inside a function, where the prefix's declarations cannot.
-      if (!result.shader && result.chunk && setup.prefix) {
-        const bare = attempt(host, { ...setup, prefix: undefined })
-        if (bare.shader) result = bare
-      }
-      if (!best || improves(result, best)) best = result
-      if (best.shader || isPastLimit(result)) break
-      if (!best.diagnostics.some((one) => isError(one) && (host.dependsOnSetup?.(one, outline) ?? true)))
-        break
-    }
-    return best!
-  }
-
-  const known = knownHosts(settings)
-  const named = known.find(({ name }) => name === subject.host)
-  let best: Hosted | undefined
-  for (const host of named ? [named] : detectHosts(outline, known, context.findPackage)) {
-    if (best?.shader && !mayMend(host, best)) continue
-    const result = await bestOf(host)
-    const errorsIn = ({ diagnostics }: Hosted): number => diagnostics.filter(isError).length
-    if (!best || errorsIn(result) <= errorsIn(best)) best = result
-    if (isPastLimit(result) || (best.shader && !best.diagnostics.length)) break
-  }
-  const reflection = best!.shader?.reflection
-  if (reflection) best!.host.annotate?.(reflection, outline)
+  const known = new Set(analysis.diagnostics)
+  const { shader, diagnostics } = generate(analysis, subject.name, options)
+  const reflection = shader?.reflection
+  if (reflection) host.annotate?.(reflection, verdict.outline)
   // The other stage may be valid alone, and so have been compiled without this host.
-  if (reflection?.linkage && best!.options.defaultVersion && !outline.hasVersion) loosen(reflection.linkage)
-  return { ...best!, diagnostics: withAdvice(best!, outline, context.stage, !named) }
+  if (reflection?.linkage && host !== none && !verdict.outline.hasVersion) loosen(reflection.linkage)
+  return {
+    ...facts,
+    shader,
+    summary: summarise(verdict),
+    diagnostics: [...found, ...diagnostics.filter((one) => !known.has(one))],
+  }
 }

@@ -20,8 +20,9 @@ import { DevWatcher } from './bundlers/vite-watch.ts'
 import { setUpWebpack, type Compiler } from './bundlers/webpack.ts'
 import { knownHosts } from './hosts/index.ts'
 import { splitId } from './ids.ts'
-import { IMPORTS_PACKAGE, isScript, SCRIPT_ID, transformScript } from './inline.ts'
+import { IMPORTS_PACKAGE, isScript, SCRIPT_ID } from './inline.ts'
 import { SHADER_ID, shaderFilter, toSettings, type Options, type Settings } from './options.ts'
+import { MAY_HAVE_SHADERS, transformAndCheckScript } from './programs/index.ts'
 import { shaderTransform, transformShader, type Transform, type Transformed } from './transform.ts'
 
 const NAME = 'softshade'
@@ -29,7 +30,7 @@ const NAME = 'softshade'
 /** Picks the transform for a module's id. */
 function transformPicker(settings: Settings): (id: string) => Transform | undefined {
   const isShader = shaderFilter(settings)
-  return (id) => (isShader(id) ? transformShader : isScript(id) ? transformScript : undefined)
+  return (id) => (isShader(id) ? transformShader : isScript(id) ? transformAndCheckScript : undefined)
 }
 
 /** Workers and pre-bundled dependencies are builds of their own, and a server leaves dependencies to Node. */
@@ -112,8 +113,8 @@ function rollupPlugins(options: Options, settings: Settings, site: Site): Unplug
     transformInclude: isScript,
     transform: {
       ...first,
-      filter: { id: SCRIPT_ID, code: IMPORTS_PACKAGE },
-      handler: handlerFor(transformScript),
+      filter: { id: SCRIPT_ID, code: [IMPORTS_PACKAGE, MAY_HAVE_SHADERS] },
+      handler: handlerFor(transformAndCheckScript),
     },
   }
   return [shaders, scripts, ...(settings.hot ? [{ name: `${NAME}:hot`, vite: hotModules }] : [])]

@@ -4,6 +4,7 @@ import MagicString from 'magic-string'
 import type { Diagnostic } from '../compiler/index.ts'
 import { buildShader } from './build.ts'
 import { idFilter } from './ids.ts'
+import { withoutMarkup } from './markup.ts'
 import { literal } from './output/module.ts'
 import { nameOf, type Dependencies } from './text/files.ts'
 import { diagnosticAt } from './text/tokens.ts'
@@ -23,20 +24,6 @@ interface Word {
   value: string
   start: number
   end: number
-}
-
-/** Blanks what is no JavaScript in a component: all but its `<script>` elements, and Astro's front matter. */
-function withoutMarkup(code: string, path: string): string {
-  if (!/\.(?:vue|svelte|astro)$/.test(path)) return code
-  const blank = (text: string): string => ' '.repeat(text.length)
-  const fenced = path.endsWith('.astro')
-    ? /^((?:\s|<!--[^]*?-->)*---)([^]*?)(?=\n[ \t]*---)/.exec(code)
-    : null
-  // A part of a component, which the bundler asks for under the component's path, is a script already.
-  if (!fenced && !/<script\b/.test(code)) return code
-  const [head = '', fence = '', frontMatter = ''] = fenced ?? []
-  const markup = /(?:^|<\/script>)[^]*?(?:<script\b(?:"[^"]*"|[^">])*>|$)/g
-  return blank(fence) + frontMatter + code.slice(head.length).replace(markup, blank)
 }
 
 /** Tokens are enough here, and serve TypeScript and component files before anything has moved their lines. */

@@ -2,17 +2,20 @@
 import { createHash } from 'node:crypto'
 import type { SourceMap } from 'magic-string'
 import { formatDiagnostic, type Diagnostic } from '../compiler/index.ts'
-import { buildShader, type Build } from './build.ts'
+import type { Build } from './build.ts'
 import { isError } from './compile-hosted.ts'
 import type { Settings } from './options.ts'
 import { writeDeclaration } from './output/declarations.ts'
 import { emitModule } from './output/module.ts'
+import { buildInProgram } from './programs/index.ts'
 import type { Dependencies, Project } from './text/files.ts'
 
 export interface Transformed {
   code: string
   /** Left out for a shader file, where no line of the module stands for a line of the source. */
   map?: SourceMap
+  /** The script was only checked, so the bundler should go on with what it has. */
+  isUnchanged?: true
   diagnostics: Diagnostic[]
   dependencies: Dependencies
 }
@@ -44,7 +47,7 @@ export function shaderTransform(emit: (build: Build, settings: Settings, path: s
   return async (text, path, project) => {
     // The plugin can be listed twice, as for Vite's workers.
     if (emitted.has(digestOf(text))) return undefined
-    const build = await buildShader(text, path, project)
+    const build = await buildInProgram(text, path, project)
     const { diagnostics, dependencies } = build
     if (!build.failed) diagnostics.push(...writeDeclaration(build, path, project))
     const code = emit(build, project.settings, path)

@@ -214,11 +214,6 @@ describe('Shadertoy', () => {
   })
 })
 
-test('an effect for `postprocessing` is a chunk, though it has a `mainImage`', async () => {
-  const text = 'void mainImage(const in vec4 c, const in vec2 uv, out vec4 o) { o = c * sin(time); }'
-  expect(await build({ 'a.frag': text })).toMatchObject({ diagnostics: [], compiled: { chunk: true } })
-})
-
 test.each([
   ['void mian() {}', ['misspelt-entry']],
   ['void mainimage(out vec4 c, vec2 p) {}', ['misspelt-entry']],

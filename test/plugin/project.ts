@@ -11,10 +11,12 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import { onTestFinished } from 'vitest'
 import { buildShader } from '../../src/plugin/build.ts'
+import { isScriptPath } from '../../src/plugin/inline.ts'
 import { toSettings } from '../../src/plugin/options.ts'
+import { buildInProgram, transformAndCheckScript } from '../../src/plugin/programs/index.ts'
 import { render } from '../../src/runtime/index.ts'
 
 export const CHECKOUT = join(import.meta.dirname, '../..')
@@ -36,8 +38,14 @@ export function createProject(files = {}, packages = [], parent = tmpdir()) {
     write(name, content)
   mkdirSync(path('node_modules'), { recursive: true })
   symlinkSync(CHECKOUT, path('node_modules/unplugin-softshade'), 'junction')
-  for (const name of packages)
-    symlinkSync(join(CHECKOUT, 'node_modules', name), path(`node_modules/${name}`), 'junction')
+  for (const name of packages) {
+    // An old version, such as `three-r125`, is installed under the library's own name.
+    symlinkSync(
+      resolve(CHECKOUT, 'node_modules', name),
+      path(`node_modules/${name.replace(/.*three-r\d+$/, 'three')}`),
+      'junction',
+    )
+  }
 
   return {
     root,
@@ -49,6 +57,16 @@ export function createProject(files = {}, packages = [], parent = tmpdir()) {
       return this
     },
     build: (name, options) => buildShader(read(name), path(name), { settings: toSettings(options), root }),
+    /** What a bundler reports for these modules, in this order. */
+    async check(names, options) {
+      const project = { settings: toSettings({ defaultExport: 'source', ...options }), root }
+      const diagnostics = []
+      for (const name of names) {
+        const run = isScriptPath(name) ? transformAndCheckScript : buildInProgram
+        diagnostics.push(...((await run(read(name), path(name), project))?.diagnostics ?? []))
+      }
+      return { diagnostics }
+    },
     node: (...args) => run(process.execPath, args, root),
   }
 }
@@ -59,9 +77,9 @@ export const build = (files, options, packages) =>
 
 export function run(program, args, cwd, variables = {}) {
   const env = { ...process.env, NO_COLOR: '1', NODE_ENV: undefined, ...variables }
-  return new Promise((resolve) =>
+  return new Promise((done) =>
     execFile(program, args, { cwd, env, encoding: 'buffer' }, (error, bytes, stderr) =>
-      resolve({ status: error?.code ?? 0, bytes, stdout: String(bytes), stderr: String(stderr) }),
+      done({ status: error?.code ?? 0, bytes, stdout: String(bytes), stderr: String(stderr) }),
     ),
   )
 }

@@ -2,7 +2,7 @@
 import type { Block, Stage } from '../../ir/module.ts'
 import type { Remark, Reporter } from '../diagnostic.ts'
 import { requirementOf, type Dialect, type Feature } from '../dialect.ts'
-import type { CompileOptions } from '../options.ts'
+import type { AnalyzeOptions } from '../options.ts'
 import type * as Syntax from '../parse/syntax.ts'
 import type { Preprocessed } from '../preprocess/index.ts'
 import type { Position } from '../source.ts'
@@ -22,7 +22,7 @@ export interface Observer {
   member?(member: Member, at: Position): void
 }
 
-export interface Settings extends Pick<CompileOptions, 'missingPrecision' | 'runtimeDefines'> {
+export interface Settings extends Pick<AnalyzeOptions, 'missingPrecision' | 'runtimeDefines' | 'deferNames'> {
   stage: Stage
   isChunk: boolean
   observer?: Observer

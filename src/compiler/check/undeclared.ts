@@ -1,15 +1,16 @@
 // What to say about a name that nothing declares, and when to say nothing.
+import type { Remark, Undeclared } from '../diagnostic.ts'
 import { explainWord } from '../parse/cursor.ts'
 import { keywordsOf, looksLikeMacro } from '../parse/lexicon.ts'
 import type { Position } from '../source.ts'
-import { didYouMean } from '../spelling.ts'
+import { didYouMean, nearest } from '../spelling.ts'
 import { builtinFunctionNames, explainFunction } from './builtins/functions.ts'
 import { builtinVariableNames, explainVariable } from './builtins/variables.ts'
 import type { Context } from './context.ts'
 import { faulty } from './nodes.ts'
 import type { Expression } from './tree.ts'
 
-type Role = 'variable' | 'function' | 'type' | 'qualifier'
+type Role = Exclude<Undeclared['role'], 'macro'>
 
 /** Words of HLSL and C that people bring along. */
 const FOREIGN = new Map([
@@ -63,34 +64,64 @@ function findGlobal({ items }: Context, name: string): Position | undefined {
   return undefined
 }
 
-function report(c: Context, role: Role, name: string, at: Position): Expression {
-  if (role === 'qualifier') return c.error('syntax', `\`${name}\` is neither a qualifier nor a macro`, at)
+interface Complaint extends Pick<Undeclared, 'suggestion' | 'isExplained'> {
+  code: string
+  message: string
+  remarks?: Remark[]
+}
+
+function complaintAbout(c: Context, role: Role, name: string, at: Position): Complaint {
+  if (role === 'qualifier')
+    return { code: 'syntax', message: `\`${name}\` is neither a qualifier nor a macro` }
+  const code = `unknown-${role}`
   const later = findGlobal(c, name)
   if (later !== undefined && c.reporter.sources.useOf(later) > c.reporter.sources.useOf(at)) {
     const message = `\`${name}\` is declared further down; move it ${role === 'function' ? 'or a prototype ' : ''}above this use`
-    return c.error(`unknown-${role}`, message, at, [{ message: 'declared at', at: later }])
+    return { code, message, remarks: [{ message: 'declared at', at: later }], isExplained: true }
   }
   const known =
     explainWord(name, c.dialect) ??
     (role === 'function' ? explainFunction(c, name) : explainVariable(c, name))
-  if (known) return c.error(...known, at)
-  const hint = FOREIGN.has(name)
-    ? `; did you mean \`${FOREIGN.get(name)}\`?`
-    : didYouMean(name, candidatesFor(c, role))
-  return c.error(`unknown-${role}`, `no ${role} named \`${name}\`${hint}`, at)
+  if (known) return { code: known[0], message: known[1], isExplained: true }
+  const suggestion = FOREIGN.get(name) ?? nearest(name, candidatesFor(c, role))
+  const hint = suggestion ? `; did you mean \`${suggestion}\`?` : ''
+  return { code, message: `no ${role} named \`${name}\`${hint}`, suggestion }
+}
+
+const needOfMacro = (name: string): string =>
+  `\`${name}\` is not declared, so a macro must supply it at run time`
+
+function noteUnrunnable({ reporter }: Context, name: string): void {
+  reporter.unrunnable ??= `${needOfMacro(name)}; give it with the \`defines\` option`
+}
+
+function defer(c: Context, role: Role, name: string, at: Position): void {
+  const { reporter, input } = c
+  const { code, message, remarks, ...facts } = complaintAbout(c, role, name, at)
+  const followsGap = reporter.sources.useOf(at) > input.hostGapAt
+  const isSkipped = input.skippedNames.has(name)
+  reporter.defer({ name, role, followsGap, isSkipped, ...facts }, code, message, at, remarks)
+  noteUnrunnable(c, name)
 }
 
 export function undeclared(c: Context, role: Role, name: string, at: Position): Expression {
-  const { reporter, settings } = c
-  if (settings.isChunk || c.input.hasGap || (settings.runtimeDefines && couldBeDefined(c, name))) {
+  const { reporter, settings, input } = c
+  const isNew = !c.excused.has(name)
+  const gapIsFault = input.hasGap && input.hostGapAt === Infinity
+  if (settings.deferNames && !settings.isChunk && !gapIsFault) {
     c.missing ??= name
-    if (!settings.isChunk && !c.input.hasGap && !c.excused.has(name)) {
-      const message = `\`${name}\` is not declared, so a macro must supply it at run time`
-      reporter.warn('runtime-define', message + didYouMean(name, c.input.macros.keys()), at)
-      reporter.unrunnable ??= `${message}; give it with the \`defines\` option`
+    if (isNew) defer(c, role, name, at)
+  } else if (settings.isChunk || input.hasGap) {
+    c.missing ??= name
+  } else if (settings.runtimeDefines && couldBeDefined(c, name)) {
+    c.missing ??= name
+    if (isNew) {
+      reporter.warn('runtime-define', needOfMacro(name) + didYouMean(name, input.macros.keys()), at)
+      noteUnrunnable(c, name)
     }
-  } else if (!c.excused.has(name)) {
-    report(c, role, name, at)
+  } else if (isNew) {
+    const { code, message, remarks } = complaintAbout(c, role, name, at)
+    c.error(code, message, at, remarks)
   }
   c.excused.add(name)
   return faulty(at)

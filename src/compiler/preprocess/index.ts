@@ -1,6 +1,8 @@
 // Runs the directives and expands the macros.
+import type { Stage } from '../../ir/module.ts'
 import { CompileError, type Reporter } from '../diagnostic.ts'
 import type { Dialect } from '../dialect.ts'
+import { stageInPragma } from '../infer.ts'
 import { LIMITS } from '../limits.ts'
 import type { CompileOptions } from '../options.ts'
 import type { Piece, Position } from '../source.ts'
@@ -10,6 +12,7 @@ import { define, expectName, spell, undefine } from './definitions.ts'
 import { describeForeign } from './foreign.ts'
 import { Lexer, type Token } from './lexer.ts'
 import { Expander, makeMacro, type Macro, type MacroTable } from './macros.ts'
+import { SkippedText } from './skipped.ts'
 import { applyExtension, readVersion } from './version.ts'
 
 /** A fault that a macro from the includer or the host would mend. Whether it counts is decided later. */
@@ -17,6 +20,8 @@ export interface Doubt {
   code: string
   message: string
   at: Position
+  /** The macro, if it is one in particular. */
+  name?: string
 }
 
 export interface Preprocessed {
@@ -30,6 +35,10 @@ export interface Preprocessed {
   skippedNames: Set<string>
   /** Whether text is missing that could declare anything. */
   hasGap: boolean
+  /** Where the first such text is that is no fault, because the host has it. `Infinity` if there is none. */
+  hostGapAt: Position
+  /** What `#pragma shader_stage(...)` names. */
+  stage?: Stage
   macros: Map<string, Macro>
 }
 
@@ -91,6 +100,7 @@ class Preprocessor {
       doubts: [],
       skippedNames: new Set(),
       hasGap: false,
+      hostGapAt: Infinity,
       macros,
     }
   }
@@ -132,6 +142,7 @@ class Preprocessor {
     this.reporter.add(severity, code, message, at, [], length)
     this.reporter.unrunnable ??= message
     this.result.hasGap = true
+    if (severity === 'warning') this.result.hostGapAt = Math.min(this.result.hostGapAt, at)
   }
 
   private defineAll(defines: NonNullable<CompileOptions['defines']>): void {
@@ -172,15 +183,13 @@ class Preprocessor {
 
   /** The next token that is neither in a directive nor skipped. */
   private nextLive(): Token {
-    for (let mayDeclare = false; ;) {
+    for (let skipped: SkippedText | undefined; ;) {
       const token = this.lexer.next()
       if (token.kind === '#' && token.first) this.directive(token)
       else if (this.live || token.kind === 'end') {
         if (!this.started) this.start()
         return token
-      } else if (mayDeclare && token.kind === 'name') this.result.skippedNames.add(token.text)
-      mayDeclare =
-        token.kind === 'name' ? token.text !== 'return' && token.text !== 'else' : token.kind === ','
+      } else (skipped ??= new SkippedText(this.result.skippedNames)).read(token)
     }
   }
 
@@ -260,7 +269,7 @@ class Preprocessor {
       ({ text, at }) => {
         if (!this.result.dialect.es) return
         const message = `\`${text}\` is not defined, and GLSL ES does not take it as 0; define it, or test \`defined(${text})\` first`
-        this.result.doubts.push({ code: 'undefined-macro', message, at })
+        this.result.doubts.push({ code: 'undefined-macro', message, at, name: text })
       },
     )
   }
@@ -322,6 +331,7 @@ class Preprocessor {
         return
       case 'pragma':
         result.invariantAll ||= line.map((token) => token.text).join(' ') === 'STDGL invariant ( all )'
+        result.stage ??= stageInPragma(line)
         return
       case 'error': {
         const fault = { code: 'error-directive', message: `#error ${spell(line)}`.trim(), at }

@@ -31,6 +31,7 @@ export function buildRenderKernel(b: KernelBuilder, { layout, samplers }: BoundS
         input,
       })
       const color = colorAt(b, reflection, result.outputs, 0)
+      if (color && reflection.opaque) color[3] = b.float(1)
       const pixel = b.and(color ? packUnorm8(b, color) : 0, result.discards ? result.live : -1)
       const address = b.iadd(b.iadd(origin, b.imul(quads.y, stride)), b.shl(quads.x, 2))
       b.emit(Op.StorePairs, 0, pixel, address, b.iadd(address, stride))

@@ -50,7 +50,7 @@ export function setUpEsbuild(
     if (!result) return undefined
     const { code, map, diagnostics, dependencies } = result
     return {
-      contents: map ? `${code}\n//# sourceMappingURL=${map.toUrl()}` : code,
+      contents: result.isUnchanged ? undefined : map ? `${code}\n//# sourceMappingURL=${map.toUrl()}` : code,
       loader: map ? loaderFor(path, build) : 'js',
       errors: errorsOf(result).map(toMessage),
       warnings: diagnostics.filter(({ severity }) => severity === 'warning').map(toMessage),

@@ -49,7 +49,7 @@ export async function runInRollup(
   const resolve = async (request: string, importer: string): Promise<string | undefined> =>
     (await context.resolve(request, importer))?.id
   const path = splitId(id).path.replace(/^\0/, '')
-  const result = await transform(code, path, { ...project, resolve })
+  const result = await transform(code, path, { ...project, isServer, resolve })
   if (!result) return undefined
   const { dependencies } = result
   if (project.settings.watch) {
@@ -59,7 +59,7 @@ export async function runInRollup(
   }
   for (const warning of warningsOf(result)) context.warn(warning)
   const errors = errorsOf(result)
-  if (!errors.length) return result
+  if (!errors.length) return result.isUnchanged ? undefined : result
   // A build puts the module's own name before `loc`, whatever file that names.
   const culprit = resolvePath(project.root, errors[0].file)
   const file = isServer && dependencies.read.has(culprit) ? culprit : path

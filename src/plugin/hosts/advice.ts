@@ -1,7 +1,8 @@
 // What the plugin knows about a shader's faults and the compiler does not.
-import type { CompileResult, Diagnostic, Stage } from '../../compiler/index.ts'
+import type { CompileResult, Diagnostic } from '../../compiler/index.ts'
 import { diagnosticAt } from '../text/tokens.ts'
-import type { Host, Outline } from './host.ts'
+import type { Host } from './host.ts'
+import type { Outline } from './outline.ts'
 
 const lettersOf = (name: string): string => [...name.toLowerCase()].sort().join('')
 
@@ -11,7 +12,7 @@ function warningAt({ tokens }: Outline, name: string, code: string, message: str
 }
 
 /** Without its entry point a shader is a chunk, in which almost nothing is a fault. */
-function misspeltEntry(outline: Outline): Diagnostic[] {
+export function misspeltEntry(outline: Outline): Diagnostic[] {
   return ['main', 'mainImage'].flatMap((entry) => {
     const slip = [...outline.declared].find(
       (name) => name?.length === entry.length && name !== entry && lettersOf(name) === lettersOf(entry),
@@ -21,7 +22,7 @@ function misspeltEntry(outline: Outline): Diagnostic[] {
   })
 }
 
-function guessedHost({ name, guessedFrom }: Host, outline: Outline): Diagnostic[] {
+export function guessedHost({ name, guessedFrom }: Host, outline: Outline): Diagnostic[] {
   const message =
     `\`${guessedFrom}\` is not declared, so the host is taken to be ${name}; ` +
     `declare it, or add \`#pragma softshade host(${name})\``
@@ -41,26 +42,16 @@ export function beyondCompiler({
   for (const diagnostic of diagnostics) {
     const { excerpt, column, length } = diagnostic
     const word = excerpt.slice(column - 1, column - 1 + length)
-    if (!GPU_EXTENSION.test(word) && !(host.package === 'three' && THREE_EXTENSION.test(word))) continue
+    if (!GPU_EXTENSION.test(word) && !(host.name.startsWith('three') && THREE_EXTENSION.test(word))) continue
     const message = `only a GPU has \`${word}\`, so the file stays text and is not checked; list it in \`unchecked\` to say so`
     return { ...diagnostic, severity: 'warning', code: 'gpu-only', message, notes: [] }
   }
   return undefined
 }
 
-export function withAdvice(
-  { diagnostics, chunk, host }: CompileResult & { host: Host },
-  outline: Outline,
-  stage: Stage,
-  isDetected: boolean,
-): Diagnostic[] {
-  const advised = diagnostics.map((one) => {
-    const name = one.code === 'unknown-variable' && /^no variable named `(\w+)`$/.exec(one.message)?.[1]
-    return name ? { ...one, message: one.message + (host.advise?.(name, stage) ?? '') } : one
-  })
-  return [
-    ...(chunk ? misspeltEntry(outline) : []),
-    ...(isDetected ? guessedHost(host, outline) : []),
-    ...advised,
-  ]
+export function withEnding(diagnostic: Diagnostic, ending: string | undefined): Diagnostic {
+  if (!ending) return diagnostic
+  // A question ends its sentence by itself.
+  const joint = diagnostic.message.endsWith('?') ? ` (${ending})` : `; ${ending}`
+  return { ...diagnostic, message: diagnostic.message + joint }
 }

@@ -1,18 +1,26 @@
-// Which hosts a shader may be for.
+// Which host a shader is for.
 import { checkChoice, matcher, type HostDescription, type Settings } from '../options.ts'
 import { textOf, type Directive } from '../text/tokens.ts'
-import { entersAt, expandChunks, type Host, type Outline } from './host.ts'
+import { expandChunks } from './chunks.ts'
+import type { Context, Host } from './host.ts'
+import { entersAt } from './outline.ts'
 import { pixi } from './pixi.ts'
 import { shadertoy } from './shadertoy.ts'
-import { three } from './three.ts'
-import { threeGpgpu } from './three-gpgpu.ts'
+import { customMaterial } from './three/custom-material.ts'
+import { threeGpgpu } from './three/gpgpu.ts'
+import { three } from './three/index.ts'
+import { postprocessing } from './three/postprocessing.ts'
 import { transitions } from './transitions.ts'
 
-/** The text as it stands. */
-export const none: Host = { name: 'none', recognises: () => false, setups: ({ tokens }) => [{ tokens }] }
+/** The text as it stands. Where a script hands it to a library, such as OGL or regl, WebGL gets just that. */
+export const none: Host = {
+  name: 'none',
+  recognises: () => false,
+  setups: ({ tokens }, { use }) => [{ tokens, isExact: use?.host === 'none' && use.shows !== 'part' }],
+}
 
 /** In the order of detection: a transition may have been ported from Shadertoy, `mainImage` and all. */
-const BUILT_IN = [transitions, shadertoy, threeGpgpu, three, pixi, none]
+const BUILT_IN = [transitions, shadertoy, postprocessing, customMaterial, threeGpgpu, three, pixi, none]
 
 const FIELDS: (keyof HostDescription)[] = [
   'extends',
@@ -32,13 +40,18 @@ function described(name: string, description: HostDescription): Host {
   const base = BUILT_IN.find((host) => host.name === description.extends) ?? none
   return {
     name,
-    recognises: (outline) => !!entry && entersAt(outline, entry),
+    recognises: ({ live }) => !!entry && entersAt(live, entry),
     async *setups(outline, context) {
       const ownPrefix = typeof prefix === 'string' ? prefix : (prefix[context.stage] ?? '')
-      const ownSuffix = !entry || entersAt(outline, entry) ? description.suffix : undefined
+      const ownSuffix = !entry || entersAt(context.live, entry) ? description.suffix : undefined
       for await (const setup of base.setups(outline, { ...context, chunks })) {
+        const faults = [...(setup.faults ?? [])]
         yield {
-          tokens: expandChunks(setup.tokens, chunks ?? {}),
+          ...setup,
+          tokens: expandChunks(setup.tokens, { texts: chunks ?? {} }, faults),
+          faults,
+          // Where the app puts its own text is not known.
+          isExact: false,
           prefix: `${setup.prefix ?? ''}${ownPrefix}\n`,
           suffix: ownSuffix ?? setup.suffix,
           version: description.version ?? setup.version,
@@ -46,7 +59,9 @@ function described(name: string, description: HostDescription): Host {
         }
       }
     },
+    takesFunctionMacros: base.takesFunctionMacros,
     advise: base.advise,
+    explain: base.explain,
     annotate: base.annotate,
   }
 }
@@ -73,16 +88,22 @@ export function hostInOptions({ host }: Settings, path: string, root: string): s
   return Object.entries(host).find(([glob]) => matcher(glob, root)(path))?.[1]
 }
 
-/** The host that the text shows, or else none followed by those that are installed. */
-export function* detectHosts(
-  outline: Outline,
-  known: Host[],
-  findPackage: (name: string) => string | undefined,
-): Generator<Host> {
-  const recognised = known.find((host) => host.recognises(outline, findPackage))
-  yield recognised ?? none
-  if (outline.hasVersion || (recognised && !recognised.package)) return
+export interface Detection {
+  host: Host
+  /** Why it is taken to be this one, unless that is certain. */
+  reason?: string
+}
+
+export function recogniseHost(known: Host[], context: Context): Detection | undefined {
   for (const host of known) {
-    if (host !== recognised && !host.guessedFrom && host.package && findPackage(host.package)) yield host
+    const answer = host.recognises(context)
+    if (answer) return { host, reason: answer === true ? undefined : answer }
   }
+  return undefined
+}
+
+/** For a text that shows no host: the first that is installed, so that installing a later one changes nothing. */
+export function installedHost(known: Host[], { findPackage }: Context): Detection | undefined {
+  const host = known.find((one) => one.package && findPackage(one.package))
+  return host && { host, reason: `it is not valid alone, and ${host.package} is installed` }
 }

@@ -1,13 +1,5 @@
-import { codeOf, textOf } from '../text/tokens.ts'
-import {
-  declare,
-  entersAt,
-  HIGH_PRECISION,
-  markAutomatic,
-  oldSpelling,
-  type Host,
-  type Outline,
-} from './host.ts'
+import { declare, highPrecision, markAutomatic, oldSpelling, type Host } from './host.ts'
+import { entersAt, parametersOf, type Outline } from './outline.ts'
 
 const UNIFORMS = [
   'vec3 iResolution',
@@ -22,47 +14,61 @@ const UNIFORMS = [
   'vec3 iChannelResolution[4]',
 ].map((declaration) => `uniform ${declaration}`)
 
-/** Shadertoy shows its picture opaque, whatever alpha the shader leaves. */
 const MAIN = `out vec4 shadertoyColor;
 void main() {
   vec4 color = vec4(0., 0., 0., 1.);
   mainImage(color, gl_FragCoord.xy);
-  shadertoyColor = vec4(color.rgb, 1.);
+  shadertoyColor = color;
 }`
 
+/** The site also gives each channel as a struct. */
+function channelStruct(shape: string, index: number): string {
+  return `uniform struct ShadertoyChannel${index} { highp sampler${shape} sampler; vec3 size; float time; int loaded; } iCh${index};\n`
+}
+
 /** Every way to declare the channels, all flat first: what is plugged into one is not in the source. */
-function channelDeclarations([channel, ...others]: string[]): string[] {
-  if (!channel) return ['']
-  return channelDeclarations(others).flatMap((rest) =>
-    ['2D', 'Cube', '3D'].map((shape) => `uniform sampler${shape} ${channel};\n${rest}`),
+function channelDeclarations([channel, ...others]: number[], needed: Set<string>): string[] {
+  if (channel === undefined) return ['']
+  const declaration = (shape: string): string =>
+    (needed.has(`iChannel${channel}`) ? `uniform highp sampler${shape} iChannel${channel};\n` : '') +
+    (needed.has(`iCh${channel}`) ? channelStruct(shape, channel) : '')
+  return channelDeclarations(others, needed).flatMap((rest) =>
+    ['2D', 'Cube', '3D'].map((shape) => declaration(shape) + rest),
   )
 }
 
-/** The `postprocessing` library has a `mainImage` too, with more parameters. Its effects are chunks. */
+/** The `postprocessing` library has a `mainImage` too, with more parameters. */
 function entersAtImage(outline: Outline): boolean {
-  if (!entersAt(outline, 'mainImage')) return false
-  const heads = [...textOf(codeOf(outline.tokens)).matchAll(/voidmainImage\([^()]*/g)]
-  return !heads.length || heads.some(([head]) => head.split(',').length <= 2)
+  return entersAt(outline, 'mainImage') && (parametersOf(outline, 'mainImage')?.length ?? 2) <= 2
 }
 
 export const shadertoy: Host = {
   name: 'shadertoy',
-  recognises: entersAtImage,
-  *setups(outline) {
-    const { tokens, needed, declared } = outline
-    const uniforms = declare(UNIFORMS, (name) => !declared.has(name))
-    const suffix = entersAt(outline, 'mainImage') ? MAIN : undefined
+  recognises: ({ live }) => entersAtImage(live),
+  *setups(outline, { live }) {
+    const isNeeded = (name: string): boolean =>
+      !live.declared.has(name) && (live.needed.has(name) || outline.needed.has(name))
+    const needed = new Set([...outline.words].filter(isNeeded))
+    const uniforms = declare(UNIFORMS, (name) => !live.declared.has(name))
+    const suffix = entersAt(live, 'mainImage') ? MAIN : undefined
     const defines = {
-      ...oldSpelling('fragment', outline),
+      ...Object.fromEntries(Object.entries(oldSpelling('fragment')).filter(([name]) => needed.has(name))),
       iGlobalTime: needed.has('iGlobalTime') && 'iTime',
-      HW_PERFORMANCE: !declared.has('HW_PERFORMANCE'),
+      HW_PERFORMANCE: !outline.declared.has('HW_PERFORMANCE'),
     }
-    const channels = [0, 1, 2, 3].map((index) => `iChannel${index}`).filter((name) => needed.has(name))
-    for (const samplers of channelDeclarations(channels)) {
-      yield { tokens, prefix: HIGH_PRECISION + uniforms + samplers, suffix, version: '300 es', defines }
+    const channels = [0, 1, 2, 3].filter(
+      (index) => needed.has(`iChannel${index}`) || needed.has(`iCh${index}`),
+    )
+    for (const samplers of channelDeclarations(channels, needed)) {
+      const prefix = highPrecision(outline) + uniforms + samplers
+      yield { tokens: outline.tokens, prefix, suffix, version: '300 es', defines }
     }
   },
   // Four channels make 81 setups, which a typo should not have to wait for.
   dependsOnSetup: ({ message }, { needed }) => message.includes('sampler') || needed.has('textureSize'),
-  annotate: (reflection) => markAutomatic(reflection, 'iResolution', 'resolution'),
+  annotate(reflection) {
+    markAutomatic(reflection, 'iResolution', 'resolution')
+    // The site's Image pass is opaque, and its buffers keep their alpha.
+    if (reflection.outputs.some(({ name }) => name === 'shadertoyColor')) reflection.opaque = true
+  },
 }

@@ -2,7 +2,8 @@
 import type { Reflection } from '../../compiler/index.ts'
 import { toJsonNumber } from '../../ir/module.ts'
 import type { Token } from '../text/tokens.ts'
-import { declare, entersAt, markAutomatic, type Host } from './host.ts'
+import { declare, markAutomatic, type Host } from './host.ts'
+import { entersAt } from './outline.ts'
 
 const UNIFORMS = ['float progress', 'float ratio', 'sampler2D from', 'sampler2D to'].map(
   (declaration) => `uniform ${declaration}`,
@@ -54,13 +55,12 @@ function applyDefaults({ uniforms }: Reflection, tokens: Token[]): void {
 
 export const transitions: Host = {
   name: 'gl-transitions',
-  recognises: (outline) =>
-    entersAt(outline, 'transition') &&
-    (outline.needed.has('getFromColor') || outline.needed.has('getToColor')),
-  setups(outline) {
-    const uniforms = declare(UNIFORMS, (name) => !outline.declared.has(name))
-    const suffix = entersAt(outline, 'transition') ? MAIN : undefined
-    return [{ tokens: outline.tokens, prefix: `precision highp float;\n${uniforms}${SAMPLING}`, suffix }]
+  recognises: ({ live }) =>
+    entersAt(live, 'transition') && (live.needed.has('getFromColor') || live.needed.has('getToColor')),
+  setups({ tokens }, { live }) {
+    const uniforms = declare(UNIFORMS, (name) => !live.declared.has(name))
+    const suffix = entersAt(live, 'transition') ? MAIN : undefined
+    return [{ tokens, prefix: `precision highp float;\n${uniforms}${SAMPLING}`, suffix }]
   },
   annotate(reflection, { tokens }) {
     applyDefaults(reflection, tokens)

@@ -23,6 +23,8 @@ export interface Project {
     onCompiled(compiled: Hosted, file: File, start: number, end: number): void
   }
   guard?: Guard
+  /** Modules are served to a running page, which takes edits of them one by one. */
+  isServer?: boolean
 }
 
 /** Says why a file may not be included, if it may not. `packageFolder` is given where the request named a package. */

@@ -76,7 +76,8 @@ export function bindUniforms(
     context.heap.ints[(record + BUDGET) >> 2] = loopBudget ?? 0
     for (const { name, automatic, default: value } of layout.preset) {
       const { rows } = layout.destinations.get(name) as Destination
-      const implied = automatic === 'aspect' ? size[0] / size[1] : [...size, 1, 1].slice(0, rows)
+      const sides = automatic === 'texel' ? size.map((side) => 1 / side) : size
+      const implied = automatic === 'aspect' ? size[0] / size[1] : [...sides, 1, 1].slice(0, rows)
       assignIn(bindings, name, automatic ? implied : value!.map(Number))
     }
   }

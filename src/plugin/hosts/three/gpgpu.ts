@@ -1,7 +1,11 @@
 // three's GPUComputationRenderer defines `resolution`, and declares a sampler for each variable that is read.
-import { codeOf } from '../text/tokens.ts'
-import { markAutomatic, type Host, type Outline } from './host.ts'
-import { three } from './three.ts'
+import { codeOf } from '../../text/tokens.ts'
+import { markAutomatic, type Host } from '../host.ts'
+import type { Outline } from '../outline.ts'
+import { three } from './index.ts'
+import { threeOf } from './library.ts'
+import { materialSetups } from './material.ts'
+import { expand } from './text.ts'
 
 /** The undeclared names that stand where a sampler must. */
 function variablesIn({ tokens, needed }: Outline): string[] {
@@ -15,9 +19,8 @@ function variablesIn({ tokens, needed }: Outline): string[] {
 }
 
 export const threeGpgpu: Host = {
-  ...three,
   name: 'three-gpgpu',
-  recognises: ({ needed, declared, hasVersion }, findPackage) =>
+  recognises: ({ live: { needed, declared, hasVersion }, findPackage }) =>
     !hasVersion &&
     declared.has('main') &&
     needed.has('resolution') &&
@@ -25,13 +28,13 @@ export const threeGpgpu: Host = {
     !needed.has('varying') &&
     !!findPackage('three'),
   guessedFrom: 'resolution',
+  takesFunctionMacros: true,
   async *setups(outline, context) {
     const uniforms = variablesIn(outline).map((name) => `uniform sampler2D ${name};\n`)
     if (!outline.declared.has('resolution')) uniforms.push('uniform vec2 resolution;\n')
-    for await (const setup of three.setups(outline, context)) {
-      if (setup.prefix) yield { ...setup, prefix: setup.prefix + uniforms.join('') }
-      else yield setup
-    }
+    const library = await threeOf(context)
+    yield* materialSetups(expand(outline, library, context), library, context, { head: uniforms.join('') })
   },
+  explain: three.explain,
   annotate: (reflection) => markAutomatic(reflection, 'resolution', 'resolution'),
 }

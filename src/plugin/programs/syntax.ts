@@ -1,0 +1,182 @@
+// A parsed script, and what each name in it is bound to.
+import type { ParserPlugin } from '@babel/parser'
+import type * as Js from '@babel/types'
+import { withoutMarkup } from '../markup.ts'
+import { nameOf } from '../text/files.ts'
+import type { File } from '../text/tokens.ts'
+
+/** A name stands for an expression, for a property of one, or for an export of another module ('*' for all). */
+export type Binding = { node: Js.Node; property?: string } | { request: string; name: string }
+
+const NOT_CHILDREN = /^(?:loc|extra|\w+Comments|typeAnnotation|typeParameters|typeArguments|returnType)$/
+
+function childrenOf(node: Js.Node): Js.Node[] {
+  const children: Js.Node[] = []
+  for (const [key, value] of Object.entries(node)) {
+    if (typeof value !== 'object' || !value || NOT_CHILDREN.test(key)) continue
+    for (const child of Array.isArray(value) ? value : [value]) if (child?.type) children.push(child)
+  }
+  return children
+}
+
+function mentions(node: Js.Node, name: string): boolean {
+  return node.type === 'Identifier'
+    ? node.name === name
+    : childrenOf(node).some((child) => mentions(child, name))
+}
+
+/** The name of a key or a property, unless it is computed as the app runs. */
+export function keyOf(key: Js.Node, isComputed = false): string | undefined {
+  if (key.type === 'StringLiteral') return key.value
+  return (key.type === 'Identifier' || key.type === 'JSXIdentifier') && !isComputed ? key.name : undefined
+}
+
+/** `c` in `a.b.c`, or 'this'. */
+export function lastNameOf(node: Js.Node): string | undefined {
+  if (node.type === 'ThisExpression') return 'this'
+  if (node.type === 'JSXMemberExpression') return node.property.name
+  return node.type === 'MemberExpression' ? keyOf(node.property, node.computed) : keyOf(node)
+}
+
+/** `undefined` if the statement does not declare the name, and `null` if its value cannot be told. */
+function bindingIn(statement: Js.Node, name: string): Binding | null | undefined {
+  switch (statement.type) {
+    case 'ExportNamedDeclaration':
+      return statement.declaration ? bindingIn(statement.declaration, name) : undefined
+    case 'FunctionDeclaration':
+    case 'ClassDeclaration':
+      return statement.id?.name === name ? null : undefined
+    case 'ImportDeclaration': {
+      const specifier = statement.specifiers.find(({ local }) => local.name === name)
+      if (!specifier) return undefined
+      const whole = specifier.type === 'ImportDefaultSpecifier' ? 'default' : '*'
+      return {
+        request: statement.source.value,
+        name: 'imported' in specifier ? keyOf(specifier.imported)! : whole,
+      }
+    }
+    case 'VariableDeclaration': {
+      const { id, init } = statement.declarations.find((one) => mentions(one.id, name)) ?? {}
+      if (!id) return undefined
+      if (init && id.type === 'Identifier') return { node: init }
+      const properties = init && id.type === 'ObjectPattern' ? id.properties : []
+      const taken = properties.find((one) => one.type === 'ObjectProperty' && keyOf(one.value) === name)
+      const property = taken?.type === 'ObjectProperty' && keyOf(taken.key, taken.computed)
+      return property ? { node: init!, property } : null
+    }
+  }
+  return undefined
+}
+
+export class Script {
+  readonly file: File & { path: string }
+  /** In the order of the text. */
+  readonly nodes: Js.Node[] = []
+  readonly assignments: Js.AssignmentExpression[] = []
+  private readonly program: Js.Program
+  private readonly parents = new Map<Js.Node, Js.Node>()
+
+  constructor(file: Script['file'], program: Js.Program) {
+    this.file = file
+    this.program = program
+    for (const stack: Js.Node[] = [program]; stack.length;) {
+      const node = stack.pop()!
+      this.nodes.push(node)
+      if (node.type === 'AssignmentExpression') this.assignments.push(node)
+      for (const child of childrenOf(node).reverse()) {
+        this.parents.set(child, node)
+        stack.push(child)
+      }
+    }
+  }
+
+  parentOf(node: Js.Node): Js.Node | undefined {
+    return this.parents.get(node)
+  }
+
+  classAround(node: Js.Node): Js.Class | undefined {
+    const parent = this.parents.get(node)
+    if (!parent) return undefined
+    return parent.type === 'ClassDeclaration' || parent.type === 'ClassExpression'
+      ? parent
+      : this.classAround(parent)
+  }
+
+  /** `undefined` for a global, and `null` for a parameter or a variable that is assigned again. */
+  bindingOf(name: string, user: Js.Node): Binding | null | undefined {
+    if (this.assignments.some(({ left }) => left.type === 'Identifier' && left.name === name)) return null
+    for (let scope = this.parents.get(user); scope; scope = this.parents.get(scope)) {
+      const heads =
+        'params' in scope ? scope.params : /^For|^Catch/.test(scope.type) ? childrenOf(scope).slice(0, 1) : []
+      if (heads.some((head) => mentions(head, name))) return null
+      const body =
+        scope.type === 'SwitchCase'
+          ? scope.consequent
+          : 'body' in scope && Array.isArray(scope.body)
+            ? scope.body
+            : []
+      for (const statement of body) {
+        const binding = bindingIn(statement, name)
+        if (binding !== undefined) return binding
+      }
+    }
+    return undefined
+  }
+
+  /** What the script exports under the name, or else the modules that it passes on whole. */
+  exported(name: string): Binding[] {
+    const passedOn: Binding[] = []
+    for (const statement of this.program.body) {
+      if (statement.type === 'ExportAllDeclaration') passedOn.push({ request: statement.source.value, name })
+      if (statement.type === 'ExportDefaultDeclaration' && name === 'default')
+        return [{ node: statement.declaration }]
+      if (statement.type !== 'ExportNamedDeclaration') continue
+      const specifier = statement.specifiers.find(({ exported }) => keyOf(exported) === name)
+      if (specifier?.type === 'ExportSpecifier') {
+        return [
+          statement.source
+            ? { request: statement.source.value, name: specifier.local.name }
+            : { node: specifier.local },
+        ]
+      }
+      const binding = statement.declaration && bindingIn(statement, name) && this.bindingOf(name, statement)
+      if (binding) return [binding]
+    }
+    return passedOn
+  }
+
+  /** Whether the script assigns to `owner.property`, or to any property of `owner` if none is named. */
+  assigns(owner: string, property?: string): boolean {
+    return this.assignments.some(
+      ({ left }) =>
+        left.type === 'MemberExpression' &&
+        lastNameOf(left.object) === owner &&
+        (property === undefined || lastNameOf(left) === property),
+    )
+  }
+}
+
+const parsed = new Map<string, { file: File; script: Promise<Script | undefined> }>()
+
+async function parse(file: Script['file']): Promise<Script | undefined> {
+  const { parse: parseText } = await import('@babel/parser')
+  const isTyped = !/\.(?:[cm]?js|jsx)$/.test(file.path)
+  const plugins: ParserPlugin[] = ['decorators-legacy']
+  if (isTyped) plugins.push('typescript')
+  if (!isTyped || file.path.endsWith('x')) plugins.push('jsx')
+  try {
+    const options = { sourceType: 'module', errorRecovery: true, attachComment: false, plugins } as const
+    return new Script(file, parseText(withoutMarkup(file.text, file.path), options).program)
+  } catch {
+    // Whether the script is valid is for the bundler to say.
+    return undefined
+  }
+}
+
+export function parseScript(path: string, text: string, root: string): Promise<Script | undefined> {
+  const file = { path, name: nameOf(path, root), text }
+  const known = parsed.get(path)
+  if (known?.file.text !== text || known.file.name !== file.name)
+    parsed.set(path, { file, script: parse(file) })
+  return parsed.get(path)!.script
+}
