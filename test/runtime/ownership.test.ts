@@ -315,3 +315,59 @@ describe.each([1, 3])('overlapping requests on %i threads', (threads) => {
     expect([early, late].flatMap(colorsOf)).toEqual(['3,6,9,12', '3,6,9,12'])
   })
 })
+
+/** Gives a function that makes the next of a row of random calls. `read` gets each read, and one of four ways to do it. */
+function randomCalls(context, seed, read) {
+  const next = seeded(seed)
+  const pick = (count) => Math.floor(next(0, count))
+  const fresh = () => surface(context, 96, { minFilter: 'linear-mipmap-linear' })
+  const views = range(4).map(fresh)
+  return () => {
+    const at = pick(4)
+    const [view, other] = [views[at], views[(at + 1 + pick(3)) % 4]]
+    const choice = pick(20)
+    if (choice < 4) clear(view.target, { color: [next(), next(), next(), 1] })
+    else if (choice < 9)
+      view.paint(sampling, { map: other.color, rounds: 30 }, choice < 7 ? { blend: ADD } : {})
+    else if (choice < 10) view.spoil()
+    else if (choice < 11) resolve(other.color, view.color)
+    else if (choice < 13) updateTexture(view.color, { ...image(pick(256), 0, 0, 255), x: pick(96) })
+    else if (choice < 14) {
+      dispose(view.color)
+      views[at] = fresh()
+    } else read(view.color, { level: pick(2) }, pick(4))
+  }
+}
+
+test.each(range(4))('under random calls and aborts, a read is right or throws (seed %i)', async (seed) => {
+  const STEPS = 150
+  const attempt = async (read) => read()
+  const [expected, actual] = [[], []]
+  const alone = randomCalls(createContext(), seed, (...args) =>
+    expected.push(attempt(() => readPixels(...args)).catch(String)),
+  )
+  range(STEPS).forEach(alone)
+
+  const pool = await open(1 + (seed % 3))
+  const aborts = seed % 2 === 0
+  const pooled = randomCalls(pool.context, seed, (texture, options, way) => {
+    const signal = aborts && way === 1 ? AbortSignal.timeout(actual.length % 4) : undefined
+    actual.push(
+      attempt(() =>
+        way ? pool.readPixels(texture, { ...options, signal }) : readPixels(texture, options),
+      ).catch(String),
+    )
+  })
+  for (const step of range(STEPS)) {
+    pooled()
+    if (step % 7 === 0) await delay(0)
+  }
+  const [wanted, got] = await Promise.all([expected, actual].map((reads) => Promise.all(reads)))
+  expect(got.filter(({ data }) => data).length).toBeGreaterThan(0)
+  got.forEach((result, i) => {
+    if (result.data)
+      expect(Buffer.from(result.data).equals(Buffer.from(wanted[i].data)), `read ${i}`).toBe(true)
+    else expect(result).toMatch(aborts && wanted[i].data ? /timeout|gave up/ : /lost its contents|timeout/)
+    if (!aborts) expect(!result.data).toBe(!wanted[i].data)
+  })
+})
