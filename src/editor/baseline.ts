@@ -6,7 +6,7 @@ import { resolve } from 'node:path'
 import { TextDocument } from 'vscode-languageserver-textdocument'
 import { builtinType } from '../compiler/check/types.ts'
 import type { Diagnostic } from '../compiler/index.ts'
-import type { Hosted } from '../plugin/compile-hosted.ts'
+import type { CompilerInput } from '../plugin/compile-hosted.ts'
 import type { File } from '../plugin/text/tokens.ts'
 
 export type Span = [start: number, end: number]
@@ -68,10 +68,10 @@ const overlaps = (a: Span, b: Span): boolean => a[0] <= b[1] && b[0] <= a[1]
 
 /** The files of one shader, as they were at its last whole check. */
 export class Baseline {
-  private readonly compiled: Hosted
+  private readonly compiled: CompilerInput
   private readonly files = new Map<string, { text: string; bodies: Body[] }>()
 
-  constructor(compiled: Hosted, diagnostics: Diagnostic[], root: string) {
+  constructor(compiled: CompilerInput, diagnostics: Diagnostic[], root: string) {
     this.compiled = compiled
     const places = diagnostics.flatMap((one) => [one, ...one.notes])
     for (const { path, text } of new Set<File>(compiled.input.map(({ file }) => file))) {
@@ -135,8 +135,8 @@ export class Baseline {
   }
 
   /** Whether a shader was taken in the same way. If not, a blanked body may have held the evidence. */
-  matches(other: Hosted): boolean {
-    const traitsOf = ({ host, chunk, options }: Hosted): string =>
+  matches(other: CompilerInput): boolean {
+    const traitsOf = ({ host, chunk, options }: CompilerInput): string =>
       [host.name, chunk, options.stage, options.defaultVersion].join()
     return traitsOf(other) === traitsOf(this.compiled)
   }

@@ -5,8 +5,9 @@ import { fileURLToPath, pathToFileURL } from 'node:url'
 import type { TextDocument } from 'vscode-languageserver-textdocument'
 import type { Diagnostic } from '../compiler/index.ts'
 import { buildShader } from '../plugin/build.ts'
-import { SCRIPT_ID, transformScript } from '../plugin/inline.ts'
+import { SCRIPT_ID } from '../plugin/inline.ts'
 import { matcher, shaderPathFilter } from '../plugin/options.ts'
+import { buildInProgram, transformAndCheckScript } from '../plugin/programs/index.ts'
 import type { Project } from '../plugin/text/files.ts'
 import { View } from './analysis/view.ts'
 import { Baseline, type Span } from './baseline.ts'
@@ -53,9 +54,9 @@ export function pathOfUri(uri: string): string {
 
 /** How the plugin would build the document, if at all. */
 function builderOf({ document, path }: OpenFile, { settings, root }: Project) {
-  if (shaderPathFilter(settings)(path)) return buildShader
-  if (SCRIPT_ID.test(extname(path))) return transformScript
-  return document.languageId === 'glsl' && !matcher(settings.exclude, root)(path) ? buildShader : undefined
+  if (shaderPathFilter(settings)(path)) return buildInProgram
+  if (SCRIPT_ID.test(extname(path))) return transformAndCheckScript
+  return document.languageId === 'glsl' && !matcher(settings.exclude, root)(path) ? buildInProgram : undefined
 }
 
 /** Only a shader that is a whole file gets quick checks. */
@@ -153,13 +154,16 @@ export class Workspace {
     const editor: Project['editor'] = {
       textOf: (path) => reduced?.get(path)?.text ?? this.documentAt(path)?.getText(),
       onCompiled(compiled, source, start, end) {
-        if (source.path === file.path) report.views.push(new View(compiled, source, start, end))
+        const isNew = !report.views.some((view) => view.start === start)
+        if (source.path === file.path && isNew) report.views.push(new View(compiled, source, start, end))
       },
     }
     try {
       const project = { ...(await this.projects.enter(file.path)), editor }
       const text = reduced?.get(file.path)?.text ?? file.document.getText()
-      const built = await builderOf(file, project)?.(text, file.path, project)
+      // A blanked body may be the one that writes a varying, so a quick check links nothing.
+      const builder = reduced ? buildShader : builderOf(file, project)
+      const built = await builder?.(text, file.path, project)
       if (!built) return report
       const { read, missing } = built.dependencies
       const dependencies = new Set([...read, ...missing])

@@ -15,10 +15,14 @@ import type { Token } from './text/tokens.ts'
 
 export { isError, type Subject }
 
+/** How a shader was put to the compiler. */
+export type CompilerInput = Pick<Hosted, 'host' | 'input' | 'options' | 'chunk' | 'wholePrefix'>
+
 export interface Hosted extends CompileResult {
   host: Host
   /** What the compiler was given. */
   input: Piece[]
+  wholePrefix?: string
   options: CompileOptions
   /** What the check of a whole program needs. Missing for a chunk, and after an error. */
   summary?: Summary
@@ -65,6 +69,7 @@ export async function compileHosted(tokens: Token[], subject: Subject, project: 
   const options = { ...verdict.attempt.options, checkOnly: !!project.editor }
   const { defines } = project.settings
   const facts = {
+    wholePrefix: verdict.attempt.setup.wholePrefix,
     host,
     input,
     options,

@@ -76,6 +76,18 @@ test('inline shaders are checked, and other scripts are left alone', async () =>
   expect(await editor.diagnostics('b.ts')).toEqual([])
 })
 
+test('stages are linked, from unsaved text', async () => {
+  const vertex = (type) =>
+    `#version 300 es\nout ${type} uv;\nvoid main() { uv = ${type}(0); gl_Position = vec4(0); }`
+  const editor = openProject({ 'a.vert': vertex('vec2'), 'a.frag': '' })
+  await editor.type('a.frag', frag('in vec2 uv;', 'uv.xyxy'))
+  expect(await editor.diagnostics('a.frag')).toEqual([])
+  await editor.type('a.vert', vertex('vec3'))
+  await eventually(() => editor.shown('a.frag')).toMatchObject([{ message: expect.stringContaining('vec3') }])
+  await editor.type('a.vert', vertex('vec2'))
+  await eventually(() => editor.shown('a.frag')).toEqual([])
+})
+
 test('a document without a file is checked', async () => {
   const editor = openProject()
   await editor.type('untitled:Untitled-1', frag('', '1'))

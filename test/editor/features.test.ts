@@ -180,6 +180,26 @@ describe('completion', () => {
     ['a chunk of statements', 'vec2 p; if (p.x > 0.) { p.‸ }', 'a.glsl', 'xy'],
     ['a guarded chunk', '#ifndef A\n#define A\nvarying vec2 p;\nvoid f() { p.‸ }\n#endif', 'a.glsl', 'xy'],
     ['Shadertoy', 'void mainImage(out vec4 c, vec2 p) { c = iRes‸ }', 'a.glsl', 'iResolution'],
+    [
+      'Shadertoy, a channel',
+      'void mainImage(out vec4 c, vec2 p) { c = texture(iCh‸ }',
+      'a.glsl',
+      'iChannel3',
+    ],
+    ['three', 'void main() { gl_Position = projectionMatrix * mod‸ }', 'a.vert', 'modelViewMatrix'],
+    ['three, before the text shows it', 'void main() { gl_Position = proj‸ }', 'a.vert', 'projectionMatrix'],
+    [
+      'a marked template',
+      'const n = 2, a = /* glsl */ `uniform vec2 own; void main() { int n = ${n}; own.‸ }`',
+      'a.js',
+      'xy',
+    ],
+    [
+      'a material',
+      "import { ShaderMaterial } from 'three'\nnew ShaderMaterial({ vertexShader: `void main() { ‸ }`, fragmentShader: '' })",
+      'a.js',
+      'normalMatrix',
+    ],
     ["three's chunks", '#include <common>\nvoid main() { ‸ }', 'a.frag', 'pow2'],
   ])('in %s', async (_, text, name, label) => {
     expect(await completions(text, name, {}, ['three', 'glsl-noise'])).toContain(label)

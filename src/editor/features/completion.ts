@@ -65,7 +65,17 @@ function itemFor(label: string, meaning: Meaning, rank: number): CompletionItem 
   return { ...item, detail, documentation: summaryOf(first) }
 }
 
-function completeName(c: Context, { written }: View): CompletionList {
+/** Names that the compiler does not see: the host's that are not used yet, and those that glslify's `require` gives. */
+function namesOutOfSight({ compiled, written }: View): string[] {
+  const required = written.directives
+    .filter(isGlslify)
+    .flatMap(({ words }) =>
+      words.filter((_, at) => words[at + 1]?.text === '=' && words[at + 2]?.text === 'require'),
+    )
+  return [...(compiled.host.declaresOnUse ?? []), ...required.map(({ text }) => text)]
+}
+
+function completeName(c: Context, view: View): CompletionList {
   const items = new Map<string, CompletionItem>()
   function add(name: string, meaning: Meaning | undefined, rank: number): void {
     if (meaning && name && !items.has(name)) items.set(name, itemFor(name, meaning, rank))
@@ -76,13 +86,8 @@ function completeName(c: Context, { written }: View): CompletionList {
     add(name, meaningOfName(c, name), c.scopes.find(name)!.level ? RANK.local : RANK.global)
   for (const name of [...builtinFunctionNames(c), ...builtinVariableNames(c)])
     add(name, meaningOfName(c, name), RANK.builtin)
-  // The compiler never sees the name in `#pragma glslify: name = require(...)`.
-  for (const { words } of written.directives.filter(isGlslify)) {
-    const label = words.find(
-      (_, at) => words[at + 1]?.text === '=' && words[at + 2]?.text === 'require',
-    )?.text
-    if (label && !items.has(label))
-      items.set(label, { label, kind: Kind.Module, sortText: RANK.global + label })
+  for (const label of namesOutOfSight(view)) {
+    if (!items.has(label)) items.set(label, { label, kind: Kind.Variable, sortText: RANK.global + label })
   }
   for (const [label, kind] of keywordsOf(c.dialect)) {
     if (kind !== 'reserved') items.set(label, { label, kind: Kind.Keyword, sortText: RANK.keyword + label })
@@ -95,7 +100,7 @@ export function complete(cursor: Cursor): CompletionList | undefined {
   if (cursor.isInert || (directive && !/^(?:define|undef|if|ifdef|ifndef|elif)$/.test(directive.name)))
     return NOTHING
   const base = baseBeforeDot(cursor)
-  const probed = probe(cursor, base && [base])
+  const probed = base ? probe(cursor, [base]) : probe({ ...cursor, view: cursor.view.withWholePrefix() })
   if (!probed) return undefined
   const { c, expressions } = probed
   if (!base) return completeName(c, cursor.view)

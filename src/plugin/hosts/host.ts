@@ -31,6 +31,8 @@ export interface Use {
 export interface Setup {
   tokens: Token[]
   prefix?: string
+  /** What `prefix` was cut down from, for an editor to offer the rest. */
+  wholePrefix?: string
   suffix?: string
   /** The language, unless the text says otherwise. */
   version?: string
@@ -83,6 +85,8 @@ export interface Host {
   package?: string
   /** So is one with a warning of these codes, as the host's precisions or version do away with them. */
   mends?: string[]
+  /** Names that its prefix declares only once they are used, for an editor to offer. */
+  declaresOnUse?: string[]
   /** Apps give it macros with parameters, which look like functions. */
   takesFunctionMacros?: boolean
   /** A text that is handed to it need not have a `main`. */

@@ -45,6 +45,7 @@ function entersAtImage(outline: Outline): boolean {
 export const shadertoy: Host = {
   name: 'shadertoy',
   recognises: ({ live }) => entersAtImage(live),
+  declaresOnUse: [0, 1, 2, 3].map((index) => `iChannel${index}`),
   *setups(outline, { live }) {
     const isNeeded = (name: string): boolean =>
       !live.declared.has(name) && (live.needed.has(name) || outline.needed.has(name))

@@ -29,6 +29,8 @@ function keyOf({ settings, root }: Project): string {
 async function recall(text: string, path: string, project: Project): Promise<Build | undefined> {
   const known = kept.get(path)
   if (
+    // Stamps say nothing of unsaved text.
+    project.editor ||
     known?.text !== text ||
     known.settings !== keyOf(project) ||
     known.onComplete !== project.settings.onComplete
@@ -53,7 +55,7 @@ async function make(text: string, path: string, project: Project, isSpare: boole
 
 /** For a check. Gives nothing if the file cannot be built, which its own module will report. */
 export async function buildForCheck(path: string, project: Project): Promise<Build | undefined> {
-  const text = readText(path)
+  const text = project.editor?.textOf(path) ?? readText(path)
   if (text === undefined) return undefined
   // A guard differs from one request to the next, so what passed one is not served under another.
   const made = async (): Promise<Build> =>

@@ -138,7 +138,12 @@ class ScriptChecker {
     const host = first?.compiled!.subject.host ?? hostInOptions(settings, path, root)
     const own = { ...settings, defaultExport: 'source', defines: first ? settings.defines : {} } as const
     const subject = { path: join(dirname(path), `${name}.glsl`), name: basename(path), host }
-    return reachVerdict(tokens, subject, { ...this.project, settings: own }, use)
+    const verdict = await reachVerdict(tokens, subject, { ...this.project, settings: own }, use)
+    const { analysis, setup } = verdict.attempt
+    const compiled = { ...verdict.attempt, chunk: analysis.chunk, wholePrefix: setup.wholePrefix }
+    for (const part of text.parts)
+      if (part.kind === 'typed') this.project.editor?.onCompiled(compiled, part.file, part.start, part.end)
+    return verdict
   }
 
   private async checkFile(build: Build, site: Site, use: Use): Promise<Stage | undefined> {

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs'
 import Module from 'node:module'
 import { dirname, extname, join, relative, resolve } from 'node:path'
 import util from 'node:util'
-import type { Hosted } from '../compile-hosted.ts'
+import type { CompilerInput } from '../compile-hosted.ts'
 import { isFile } from '../ids.ts'
 import { slashed, type Settings } from '../options.ts'
 import type { File, Token } from './tokens.ts'
@@ -20,7 +20,7 @@ export interface Project {
     /** The text of a file that is open, saved or not. */
     textOf(path: string): string | undefined
     /** Gets what the compiler was given for each shader, faulty or not, and where that lies in its file. */
-    onCompiled(compiled: Hosted, file: File, start: number, end: number): void
+    onCompiled(compiled: CompilerInput, file: File, start: number, end: number): void
   }
   guard?: Guard
   /** Modules are served to a running page, which takes edits of them one by one. */

@@ -84,6 +84,7 @@ export function* materialSetups(
     const setup: Setup = {
       tokens: unrollLoops(tokens, counts),
       prefix: plain,
+      wholePrefix: three.prefix(stage, { isGlsl3 }) + head,
       suffix,
       version: '300 es',
       defines: { ...counts, ...vertexColors },
