@@ -77,6 +77,8 @@ export default function loader(this: Context, code: string, map?: object): void 
       if (!('packed' in this.getOptions())) return done(error)
       // Rspack loses the message of what a loader throws in thread-loader's workers.
       this.emitError(error)
+      // Rspack 1 would cache the module without its error, and pass the next build.
+      this.cacheable?.(false)
       done(null, `throw new Error(${literal(error.message)})`)
     },
   )

@@ -82,7 +82,8 @@ function rollupPlugins(options: Options, settings: Settings, site: Site): Unplug
     name: NAME,
     enforce: 'pre',
     loadInclude: isShader,
-    load: { filter, handler: loadUnlessUtf8 },
+    // The dev server reads any encoding itself, and checks `server.fs` only for files that no plugin loads.
+    load: { filter, handler: (id) => (watcher ? undefined : loadUnlessUtf8(id)) },
     transformInclude: isShader,
     transform: { filter, handler: handlerFor(transformShader, shaderTransform(emitHotModule)) },
     rollup: { closeWatcher },

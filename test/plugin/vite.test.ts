@@ -95,6 +95,16 @@ describe('the dev server', () => {
     expect(await codeOf(await serveApp(project, { strict: false }), '/skipped.frag')).toContain('SECRET')
   })
 
+  test('names UTF-16, and reads no shader for that where `server.fs` refuses it', async () => {
+    const project = createProject({
+      'app/a.frag': Buffer.from(`\ufeff${frag('')}`, 'utf16le'),
+      'outside.frag': Buffer.from(frag('float SECRET; // café'), 'latin1'),
+    })
+    const server = await serveApp(project)
+    expect(await codeOf(server, '/a.frag')).toContain('saved as UTF-16')
+    expect(await codeOf(server, `/@fs${project.path('outside.frag')}`)).toContain('Failed to load')
+  })
+
   test("lets a package outside `server.fs.allow` include its own files, and the server's code any", async () => {
     const project = createProject({
       'node_modules/pack/math/k.glsl': '#include "../k.glsl"',
