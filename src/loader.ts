@@ -1,11 +1,13 @@
 // The loader for webpack, Rspack and Turbopack. It takes shader files, and scripts with inline shaders.
 import { dirname } from 'node:path'
 import { unpackOptions, type PackedOptions } from './plugin/bundlers/loader-options.ts'
-import { ASSET_QUERY } from './plugin/ids.ts'
-import { isScriptPath } from './plugin/inline.ts'
+import { knownHosts } from './plugin/hosts/index.ts'
+import { ASSET_QUERY, isFile } from './plugin/ids.ts'
+import { isScriptPath, transformScript } from './plugin/inline.ts'
 import { toSettings, type Options } from './plugin/options.ts'
 import { literal } from './plugin/output/module.ts'
 import { transformAndCheckScript } from './plugin/programs/index.ts'
+import { inPackages } from './plugin/text/files.ts'
 import { errorsOf, toError, transformShader, warningsOf, type Transformed } from './plugin/transform.ts'
 
 /** The part of webpack's `LoaderContext` that all three provide. */
@@ -29,9 +31,18 @@ interface Context {
 
 const TEXT_LOADER = /\b(?:raw-loader|glslify-loader|webpack-glsl-loader|ts-shader-loader)\b/
 
+/** The manifests of the installed libraries that are hosts. A shader is checked with their text, which an upgrade changes. */
+function hostManifests({ resourcePath, rootContext }: Context, options: Options): string[] {
+  return knownHosts(toSettings(options)).flatMap(({ package: name }) => {
+    const folders = name ? [dirname(resourcePath), rootContext] : []
+    return folders.flatMap((folder) => inPackages(`${name}/package.json`, folder)).find(isFile) ?? []
+  })
+}
+
 /** The bundler's cache must know all that a result rests on, or else not keep it. */
 function declareInputs(loader: Context, { dependencies }: Transformed, options: Options): void {
   const { read, missing } = dependencies
+  for (const path of hostManifests(loader, options)) loader.addDependency(path)
   // A dependency cannot be declared without being watched.
   const hidesIncludes =
     options.watch === false && !!loader._compiler?.watchMode && read.size + missing.size > 0

@@ -1,3 +1,4 @@
+import { promisify } from 'node:util'
 import { describe, expect, test, vi } from 'vitest'
 import { bundlers, plugin, webpackConfig, webpackLike } from './bundle.ts'
 import { CHECKOUT, createProject, frag } from './project.ts'
@@ -107,6 +108,13 @@ console.log(raw.includes('#include'), readFileSync(new URL('./b.frag', import.me
     await bundlers[name](project, {}, [{ test: /a\.frag$/, type: 'asset/source' }])
     expect(await output(project)).toBe('fragment\ntrue as it is')
   })
+})
+
+test("webpack's cache is told of the installed host, whose upgrade changes a shader", async () => {
+  const project = createProject({ 'a.frag': frag(''), 'main.js': PRINTS_STAGE }, ['three'])
+  const webpack = promisify((await import('webpack')).default)
+  const { compilation } = await webpack(webpackConfig(project, [await plugin('webpack')]))
+  expect([...compilation.fileDependencies]).toContain(project.path('node_modules/three/package.json'))
 })
 
 test('the loader works alone', async () => {
