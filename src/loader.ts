@@ -1,6 +1,6 @@
 // The loader for webpack, Rspack and Turbopack. It takes shader files, and scripts with inline shaders.
 import { dirname } from 'node:path'
-import { unpackOptions, type PackedOptions } from './plugin/bundlers/loader-options.ts'
+import { lacksOnComplete, unpackOptions, type PackedOptions } from './plugin/bundlers/loader-options.ts'
 import { knownHosts } from './plugin/hosts/index.ts'
 import { ASSET_QUERY, isFile } from './plugin/ids.ts'
 import { isScriptPath, transformScript } from './plugin/inline.ts'
@@ -66,7 +66,9 @@ async function load(loader: Context, code: string): Promise<Pick<Transformed, 'c
       return { code: `export default ${literal(code)}\n` }
   }
 
-  const result = await (isScript ? transformAndCheckScript : transformShader)(code, loader.resourcePath, {
+  // A script's programs cannot be checked without `onComplete`, and that is no reason to fail it.
+  const forScript = 'packed' in given && lacksOnComplete(given) ? transformScript : transformAndCheckScript
+  const result = await (isScript ? forScript : transformShader)(code, loader.resourcePath, {
     settings: toSettings(options),
     root: loader.rootContext,
     resolve: async (request, importer) =>

@@ -47,6 +47,8 @@ function red(material) {
 }
 const live = make(a)
 const others = [live.clone(), make(twin)]
+// The plugin checks this pair as a program, and the edit must still not run this script again.
+window.checked = new THREE.ShaderMaterial({ vertexShader, fragmentShader: a, defines: { GAIN: '1.' } })
 Object.assign(window, { unused, drawAll: () => [live, ...others, make(a)].map(red) })
 setInterval(() => (window.a = red(live)), 100)`,
 }

@@ -64,7 +64,9 @@ ${watch ? 'compiler.watch({}, done)' : 'compiler.run(done)'}`,
   })
 
   test("`onComplete` is never dropped in thread-loader's workers", async () => {
-    const project = await projectWith(tools, FILES)
+    const program = `import { source as fragmentShader } from './a.frag'
+export const material = { vertexShader: /* glsl */ \`#version 300 es\nvoid main() {}\`, fragmentShader }`
+    const project = await projectWith(tools, { ...FILES, 'plain.js': program })
     const options = "{ defines: { GAIN: '2.' }, onComplete: (text) => text.replace('.2', '.3') }"
     expect((await build(project, options, threaded('/plain\\.js$/'))).printed).toBe('2.,.3 2.,.3')
     await expect(build(project, options, threaded('/\\.js$/'))).rejects.toThrow('cannot send `onComplete`')

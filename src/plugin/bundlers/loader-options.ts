@@ -21,7 +21,12 @@ function refuseWorker(): never {
   )
 }
 
-export function unpackOptions({ packed, onComplete, hasOnComplete }: PackedOptions): Options {
-  const data: Options = deserialize(Buffer.from(packed, 'base64'))
-  return hasOnComplete ? { ...data, onComplete: onComplete ?? refuseWorker } : data
+/** Whether the function was lost on the way to a worker. */
+export function lacksOnComplete({ onComplete, hasOnComplete }: PackedOptions): boolean {
+  return hasOnComplete && !onComplete
+}
+
+export function unpackOptions(given: PackedOptions): Options {
+  const data: Options = deserialize(Buffer.from(given.packed, 'base64'))
+  return { ...data, onComplete: lacksOnComplete(given) ? refuseWorker : given.onComplete }
 }
