@@ -1,35 +1,9 @@
 import { bytesOf } from './arrays.ts'
 import type { ContextState } from './context.ts'
+import { Ledger, type Block } from './ledger.ts'
 import { complete, makeRoom, recordWork, submit, type Work } from './work.ts'
 
-/** Until a context's resources take this much, none carries ballast. */
-const WEIGHTLESS_BYTES = 2 ** 26
-
-/** Keeps count of a context's resources, and frees the blocks of those that are collected without being disposed. */
-interface Ledger {
-  bytes: number
-  registry: FinalizationRegistry<Block>
-  free: (block: Block) => void
-}
-
-interface Block {
-  address: number
-  bytes: number
-}
-
 const ledgers = /* @__PURE__ */ new WeakMap<ContextState, Ledger>()
-
-function ledgerOf(context: ContextState): Ledger {
-  if (!ledgers.has(context)) {
-    const free = ({ address, bytes }: Block): void => {
-      context.heap.free(address)
-      ledger.bytes -= bytes
-    }
-    const ledger = { bytes: 0, registry: new FinalizationRegistry(free), free }
-    ledgers.set(context, ledger)
-  }
-  return ledgers.get(context)!
-}
 
 /** Owns a block of a context's memory, which starts as zeros, and puts the work that uses it in order. */
 export class Resource {
@@ -37,11 +11,8 @@ export class Resource {
   readonly address: number
   readonly bytes: number
   isDisposed = false
-  /**
-   * The garbage collector cannot see a block's size, so it would let dropped resources fill the context. It does
-   * count this buffer of the same size, whose pages are never touched.
-   */
-  ballast: ArrayBuffer | undefined
+  readonly #ledger: Ledger
+  readonly #block: Block
   readonly #noun: string
   /** How many pending pieces of work use it. */
   #users = 0
@@ -51,16 +22,15 @@ export class Resource {
 
   constructor(context: ContextState, noun: string, bytes: number) {
     makeRoom(context)
-    const ledger = ledgerOf(context)
-    const address = context.heap.allocate(bytes)
+    this.#ledger = ledgers.get(context) ?? new Ledger(context.heap)
+    ledgers.set(context, this.#ledger)
+    this.#block = this.#ledger.allocate(this, bytes)
+    const { address } = this.#block
     context.heap.bytes.fill(0, address, address + bytes)
     this.context = context
     this.address = address
     this.bytes = bytes
     this.#noun = noun
-    ledger.bytes += bytes
-    ledger.registry.register(this, { address, bytes }, this)
-    if (ledger.bytes - bytes > WEIGHTLESS_BYTES) this.ballast = new ArrayBuffer(bytes)
   }
 
   /** Throws unless it can be used in that context. `name` is what it was given as. */
@@ -91,10 +61,8 @@ export class Resource {
   dispose(): void {
     if (this.isDisposed) return
     this.isDisposed = true
-    this.ballast = undefined
-    ledgerOf(this.context).registry.unregister(this)
     if (this.#users) this.context.heldBytes += this.bytes
-    else ledgerOf(this.context).free(this)
+    else this.#ledger.free(this.#block)
   }
 
   #releasedBy(work: Work): void {
@@ -103,7 +71,7 @@ export class Resource {
     this.#writer = undefined
     if (!this.isDisposed) return
     this.context.heldBytes -= this.bytes
-    ledgerOf(this.context).free(this)
+    this.#ledger.free(this.#block)
   }
 }
 
