@@ -119,7 +119,7 @@ describe('errors', () => {
     [{ tint: null }, /`tint`.* 3 numbers/],
     [{ tint: [1, '1', 1] }, /`tint`.* 3 numbers/],
     [{ tint: [1, undefined, 1] }, /`tint`.* 3 numbers/],
-    [{ tint: { value: [1, 1, 1] } }, /`tint`.* 3 numbers/],
+    [{ tint: { values: [1, 1, 1] } }, /`tint`.* 3 numbers/],
     [{ n: 1.5 }, /`n`.* whole number/],
     [{ n: NaN }, /`n`.* whole number/],
     [{ n: 2 ** 31 }, /`n`.* whole number/],
