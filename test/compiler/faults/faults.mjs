@@ -1,4 +1,5 @@
 // Slips that a change to the compiler could make. `run.mjs` shows that the tests catch each one.
+// None may make a shader run for ever, since nothing can stop a test in the middle of a kernel.
 import { fileURLToPath } from 'node:url'
 
 export const ROOT = fileURLToPath(new URL('../../../', import.meta.url))
@@ -81,7 +82,7 @@ const TABLE = {
   ],
   'ir/dead-code.ts': [
     ['drops a loop that may not end', ' || (op === Op.Loop && !inst.imm)', '', PASSES],
-    ['drops the exits of a region', '(op === Op.Set || op === Op.Break)', 'op === Op.Set', FLOW],
+    ['drops a region whose contents are needed', 'pending.push(parent)', '{}', FLOW],
   ],
   'compiler/lower/index.ts': [['makes no memos', "unit.stage === 'fragment'", 'false', MEMOS]],
   'compiler/lower/survey.ts': [
