@@ -7,8 +7,8 @@ import { createProtocolConnection } from 'vscode-languageserver/node'
 
 const CLI = join(import.meta.dirname, '../../dist/cli/index.js')
 
-export async function startClient(root, flags = []) {
-  const server = spawn(process.execPath, [...flags, CLI, 'lsp', '--stdio'], {
+export async function startClient(root) {
+  const server = spawn(process.execPath, [CLI, 'lsp', '--stdio'], {
     stdio: ['pipe', 'pipe', 'inherit'],
   })
   const connection = createProtocolConnection(server.stdout, server.stdin)
@@ -33,7 +33,6 @@ export async function startClient(root, flags = []) {
 
   return {
     pid: server.pid,
-    uriOf,
     open: (name, text, languageId = 'glsl') =>
       notify('didOpen', { textDocument: { ...nextVersion(name), languageId, text } }),
     /** Without a range, replaces the whole text. */

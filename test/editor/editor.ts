@@ -28,7 +28,6 @@ export function useEditor() {
     })
     return {
       ...project,
-      uriOf: (name) => client.uriOf(named(name)),
       /** Opens the document or replaces its text, without saving. */
       async type(name, marked, languageId) {
         const lines = marked.split(CURSOR)[0].split(/\r\n?|\n/)

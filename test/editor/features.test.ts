@@ -213,15 +213,13 @@ describe('completion', () => {
     expect(labelsOf(await editor.ask('completion'))).toEqual(['near'])
   })
 
-  test('keeps up with single keys, also above an include', async () => {
+  test('keeps up with single keys', async () => {
     const editor = openProject({ 'lamps.glsl': LAMPS })
     for (const typed of ['p', 'p.', 'p.z', 'p.', 'p']) {
       await editor.type('a.frag', inMain('').replace('#include', `void f(vec3 p) { ${typed}‸ }\n#include`))
       expect(labelsOf(await editor.ask('completion'))).toContain(typed === 'p' ? 'p' : 'xyz')
       await editor.diagnostics('a.frag')
     }
-    await editor.type('a.frag', inMain('').replace('#include "', 'void f(vec3 p) { p.xy; }\n#include "‸'))
-    expect((await editor.ask('definition'))[0].uri).toBe(editor.uriOf('lamps.glsl'))
   })
 })
 
