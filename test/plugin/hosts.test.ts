@@ -169,6 +169,7 @@ describe('three', () => {
     expect(materials.length).toBeGreaterThan(50)
     const project = createProject({}, ['three'])
     const found = []
+    let compared = 0
     for (const [name, { vertexShader, fragmentShader }] of materials) {
       for (const [file, text] of [
         [`${name}.vert`, vertexShader],
@@ -180,8 +181,10 @@ describe('three', () => {
         if (built.failed || built.shader.unrunnable) continue
         project.write(file, built.source)
         expect((await project.build(file)).shader?.code, file).toBe(built.shader.code)
+        compared++
       }
     }
+    expect(compared).toBeGreaterThan(materials.length)
     expect(found).toEqual([])
   })
 })
