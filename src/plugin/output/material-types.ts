@@ -1,17 +1,14 @@
 // The type of a shader's uniforms as a material of three.js or OGL has them: `{ uTime: { value: number } }`.
 import type { Variable } from '../../compiler/index.ts'
 import type { Build } from '../build.ts'
+import { CAMERA } from '../programs/uniforms.ts'
 import { rolesOf } from '../text/names.ts'
 import { codeOf, lex } from '../text/tokens.ts'
 import { literal } from './module.ts'
 import { elementType, treeOf, type Tree } from './uniform-types.ts'
 
 /** The libraries set these themselves, also where the shader declares them, as a raw one must. */
-const SET_BY_HOST = new Set(
-  'modelMatrix modelViewMatrix projectionMatrix viewMatrix normalMatrix cameraPosition isOrthographic'.split(
-    ' ',
-  ),
-)
+const SET_BY_HOST = new Set([...CAMERA.split(' '), 'isOrthographic'])
 
 const BASIC_TYPE = /^(?:float|u?int|bool|[biu]?vec\d|mat\d(?:x\d)?|[iu]?sampler\w+)$/
 

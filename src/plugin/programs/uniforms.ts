@@ -7,7 +7,7 @@ import type { Scripts } from './scripts.ts'
 import type { Site } from './sites.ts'
 import type { Summary } from './summary.ts'
 
-const CAMERA = 'modelMatrix modelViewMatrix projectionMatrix viewMatrix normalMatrix cameraPosition'
+export const CAMERA = 'modelMatrix modelViewMatrix projectionMatrix viewMatrix normalMatrix cameraPosition'
 const THREE = `${CAMERA} isOrthographic logDepthBufFC toneMappingExposure receiveShadow center clippingPlanes bindMatrix bindMatrixInverse boneTexture boneTextureSize boneMatrices batchingTexture batchingIdTexture batchingColorTexture morphTexture morphTargetInfluences morphTargetBaseInfluence morphTargetsTexture morphTargetsTextureSize`
 
 /** What each library sets by itself, though a shader declares it. */
