@@ -27,13 +27,13 @@ export interface Options {
   /** The files that are shaders. By default, those with a known extension. */
   include?: Pattern
   exclude?: Pattern
-  /** Files that stay text, such as templates that the app fills in. Their includes are resolved, and nothing is compiled. */
+  /** Files that stay text, such as templates that the app fills in. Their includes are resolved, and nothing is compiled. Also scripts not to check. */
   unchecked?: Pattern
   /** What `import x from './x.frag'` gives. Default 'shader'. */
   defaultExport?: 'shader' | 'source'
   /** Macros for the build. */
   defines?: Defines
-  /** 'three', 'shadertoy', 'gl-transitions', 'pixi', 'none' or a key of `hosts`; or one for each glob. Default: detected. */
+  /** A built-in host such as 'three', 'pixi' or 'none', or a key of `hosts`; or one for each glob. Default: detected. */
   host?: string | Record<string, string>
   hosts?: Record<string, HostDescription>
   /** Writes a declaration for each shader: beside it, or under the given folder. */

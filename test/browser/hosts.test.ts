@@ -1,4 +1,4 @@
-// One app, bundled for the web, on pages that allow more or less: see docs/hosts.md and docs/threads.md.
+// One app, bundled for the web, on pages that allow more or less: see docs/platforms.md and docs/threads.md.
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { compile } from 'unplugin-softshade/compiler'

@@ -1,5 +1,5 @@
 // Our verdict on a program against its real library's, in Chromium: see docs/hosts.md.
-// SLIPS=all tries every slip. THREE lists more copies of three, as folders that are named like `three-r150`.
+// SLIPS is how many slips to try of each program, or `all`. THREE lists more copies of three, as folders that are named like `three-r150`.
 import { delimiter, join, resolve } from 'node:path'
 import { build } from 'esbuild'
 import { afterAll, beforeAll, expect, test } from 'vitest'
@@ -8,7 +8,7 @@ import { launchChromium } from './chromium.ts'
 import { PROGRAMS } from './libraries/programs.ts'
 import { slipsOf } from './libraries/slips.ts'
 
-const SLIPS = process.env.SLIPS === 'all' ? Infinity : 10
+const SLIPS = process.env.SLIPS === 'all' ? Infinity : Number(process.env.SLIPS ?? 10)
 const EDITS = 50
 
 const THREE = "import * as THREE from 'three'"
@@ -87,7 +87,7 @@ test.each(CASES)('%s, with %s', { timeout: 600_000 }, async (library, three) => 
     }
   }
   await page.close()
-  if (SLIPS === Infinity) console.log(library, three, counts)
+  if (process.env.SLIPS) console.log(library, three, counts)
   expect(disagreements.join('\n\n')).toBe('')
   expect(Math.min(counts.accepted, counts.refused)).toBeGreaterThan(1)
 })

@@ -1,7 +1,9 @@
 // Faults between files: a program's stages, and the script that hands them to a library.
 import { cpSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { createServer } from 'vite'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { bundlers, viteConfig } from './bundle.ts'
 import { CHECKOUT, createProject } from './project.ts'
 
 const VERTEX =
@@ -190,6 +192,26 @@ describe('a script', () => {
     )
   })
 
+  test.each([
+    ['', 'mesh.material.vertexColors = true', 'vUv = color.xy;'],
+    ['defines: { N: 0 }', 'material.defines.N = "1.0"', 'vUv = uv * N;'],
+  ])('with `%s` may be changed by another: %s', async (settings, change, line) => {
+    const files = {
+      'main.js': IMPORTS + material(settings),
+      'mesh.vert': VERTEX.replace('vUv = uv;', line),
+      'a.frag': fragment(),
+    }
+    expect((await check(files))[0]).toMatch(/^mesh.vert:2 error/)
+    expect(await check({ ...files, 'other.js': change })).toEqual([])
+  })
+
+  test('that puts before a file what a described host has is not told of a clash', async () => {
+    const prefix = 'uniform float scale;'
+    const script = `${IMPORTS}new THREE.ShaderMaterial({ vertexShader, fragmentShader: '${prefix}' + fragmentShader })`
+    const files = { 'main.js': script, 'mesh.vert': VERTEX, 'a.frag': fragment('', 'vec4(scale)') }
+    expect(await check(files, { host: 'app', hosts: { app: { extends: 'three', prefix } } })).toEqual([])
+  })
+
   test('overrules a wrong guess at the host', async () => {
     const files = { 'main.js': IMPORTS + material(), 'mesh.vert': VERTEX.replaceAll('vUv', 'vTextureCoord') }
     const frag = 'in vec2 vTextureCoord;\nvoid main() { gl_FragColor = vec4(fwidth(vTextureCoord), 0, 1); }'
@@ -278,6 +300,13 @@ describe('templates', () => {
     )
   })
 
+  test('pass with what only a GPU has, or with what a tag may add', async () => {
+    expect(await app(template(fragment('', 'vec4(gl_ClipDistance[0])')))).toEqual([])
+    const tagged = `glsl\`${fragment('', 'vec4(scale)')}\``
+    expect(await app(tagged, "const glsl = (strings) => 'uniform float scale;' + strings[0]")).toEqual([])
+    expect(await app(tagged, 'const glsl = (strings) => strings[0]')).toEqual(like(/error: .*`scale`/))
+  })
+
   test('have their constants filled in', async () => {
     const head = `const gain = 2; const noise = ${template('float noise(vec2 p) { return p.x; }')}`
     expect(await app(template(fragment('${noise}', 'vec4(noise(vUv) * ${gain}.0)')), head)).toEqual([])
@@ -322,5 +351,44 @@ describe('templates', () => {
       return readdirSync(from).map((name) => `${folder}/${name}`)
     })
     expect(told(await project.check(names.filter((name) => name.startsWith('post'))))).toEqual([])
+  })
+})
+
+describe('from end to end', () => {
+  const FILES = {
+    'main.js': `import vert from './quad.vert'\nimport frag from './a.frag'\nconst regl = console.log\nregl({ vert, frag, uniforms: { uTiem: 1 } })`,
+    'quad.vert': 'varying vec2 vUv; void main() { gl_Position = vec4(vUv = vec2(1), 0, 1); }',
+    'a.frag': `precision highp float;\n${fragment('uniform float uTime;', 'vUv.xyxy * uTime')}`,
+  }
+  const MISMATCH = FILES['a.frag'].replace('vec2', 'vec3')
+
+  test.each(['vite', 'webpack', 'esbuild'])('%s warns, and fails', async (name) => {
+    const project = createProject(FILES)
+    expect(await bundlers[name](project, { defaultExport: 'source' })).toEqual(like(/did you mean `uTime`/))
+    expect((await project.node('out/main.js')).stdout).toContain('gl_FragColor')
+    project.write('a.frag', MISMATCH)
+    await expect(bundlers[name](project, { defaultExport: 'source' })).rejects.toThrow(
+      /`vUv` is `vec3`[^]*a.frag:2|a.frag:2[^]*`vUv` is `vec3`/,
+    )
+  })
+
+  test('`softshade check` fails', async () => {
+    const { status, stdout } = await createProject({ ...FILES, 'a.frag': MISMATCH }).node(
+      join(CHECKOUT, 'dist/cli/index.js'),
+      'check',
+    )
+    expect([status, stdout]).toEqual([1, expect.stringContaining('1 error and 1 warning in 3 files')])
+  })
+
+  test('the dev server links an edited shader without running its script again', async () => {
+    const project = createProject({ ...FILES, 'main.js': FILES['main.js'].replace('uTiem', 'uTime') })
+    const options = { middlewareMode: true, ws: false, watch: null, preTransformRequests: false }
+    const server = await createServer(await viteConfig(project, {}, { server: options }))
+    onTestFinished(() => server.close())
+    const { client } = server.environments
+    for (const url of ['/main.js', '/quad.vert', '/a.frag']) await client.transformRequest(url)
+    project.write('a.frag', MISMATCH)
+    client.moduleGraph.invalidateAll()
+    await expect(client.transformRequest('/a.frag')).rejects.toThrow(/`vUv` is `vec3`/)
   })
 })

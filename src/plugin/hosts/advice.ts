@@ -1,5 +1,5 @@
 // What the plugin knows about a shader's faults and the compiler does not.
-import type { CompileResult, Diagnostic } from '../../compiler/index.ts'
+import type { Diagnostic } from '../../compiler/index.ts'
 import { diagnosticAt } from '../text/tokens.ts'
 import type { Host } from './host.ts'
 import type { Outline } from './outline.ts'
@@ -38,7 +38,10 @@ const THREE_EXTENSION = /^gl_(?:ClipDistance|CullDistance|DrawID)$/
 export function beyondCompiler({
   diagnostics,
   host,
-}: CompileResult & { host: Host }): Diagnostic | undefined {
+}: {
+  diagnostics: Diagnostic[]
+  host: Host
+}): Diagnostic | undefined {
   for (const diagnostic of diagnostics) {
     const { excerpt, column, length } = diagnostic
     const word = excerpt.slice(column - 1, column - 1 + length)

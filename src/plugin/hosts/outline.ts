@@ -15,7 +15,15 @@ export interface Outline {
   hasVersion: boolean
 }
 
+/** A file is judged again for each script that gives it other settings. */
+const outlines = new WeakMap<Token[], Outline>()
+
 export function outlineOf(tokens: Token[]): Outline {
+  if (!outlines.has(tokens)) outlines.set(tokens, makeOutline(tokens))
+  return outlines.get(tokens)!
+}
+
+function makeOutline(tokens: Token[]): Outline {
   const roles = rolesOf(tokens)
   const directives = directivesOf(tokens)
   const declared = namesWith(roles, 'global')

@@ -7,7 +7,7 @@ import { outlineOf, type Outline } from './outline.ts'
 /** A declaration, a function, a macro, or a whole `#if` of them. */
 interface Item {
   text: string
-  declared: Set<string>
+  declared: string[]
   needed: Set<string>
   macros: string[]
   /** The type of a `precision` statement. */
@@ -49,13 +49,19 @@ const itemsOf = memoized((prefix): Item[] =>
     const { declared, needed, directives } = outlineOf(tokens)
     const text = `${textOf(tokens).trim()}\n`
     const macros = directives.filter(({ name }) => name === 'define').map(({ words }) => words[0].text)
-    return { text, declared, needed, macros, precisionOf: /^precision \w+ (\w+)/.exec(text)?.[1] }
+    return {
+      text,
+      declared: [...declared],
+      needed,
+      macros,
+      precisionOf: /^precision \w+ (\w+)/.exec(text)?.[1],
+    }
   }),
 )
 
 /** Every name that the prefix declares, for some material or for all. */
 export function namesIn(prefix: string): string[] {
-  return itemsOf(prefix).flatMap(({ declared }) => [...declared])
+  return itemsOf(prefix).flatMap(({ declared }) => declared)
 }
 
 /**
@@ -75,7 +81,7 @@ export function prune(prefix: string, { needed, declared, words }: Outline, also
       if (kept[at]) continue
       const matters = item.precisionOf
         ? wanted.has(item.precisionOf) || words.has(item.precisionOf)
-        : item.macros.some((name) => words.has(name)) || [...item.declared].some(isWanted)
+        : item.macros.some((name) => words.has(name)) || item.declared.some(isWanted)
       if (!matters) continue
       kept[at] = item.text
       for (const name of item.needed) wanted.add(name)

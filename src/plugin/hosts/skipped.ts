@@ -97,13 +97,14 @@ export async function checkSkipped(
           !name.isExplained &&
           (!!name.suggestion || switches.some((macro) => scripts.name(macro)))
         : LOCAL_FAULT.test(diagnostic.code)
-      if (!isFault) continue
+      // A branch that some other macro turns on in passing may not be meant to go with it.
+      if (!isFault || !switches.length) continue
       const settings = switches.map((macro) =>
         variant.defines[macro] === macro
           ? `\`${macro}\` is defined`
           : `\`${macro}\` is ${variant.defines[macro]}`,
       )
-      const ending = `the build skips this branch${settings.length ? `, which is compiled where ${settings.join(' and ')}` : ''}`
+      const ending = `the build skips this branch, which is compiled where ${settings.join(' and ')}`
       found.push({ ...withEnding(diagnostic, ending), severity: 'warning' })
     }
   }

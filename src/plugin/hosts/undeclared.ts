@@ -56,7 +56,10 @@ export async function judgeName(
 
   if (followsGap || use?.shows === 'part') {
     // Missing text may declare anything, but hardly a name so near to one that is there.
-    const isNear = suggestion && !isSkipped && distance(name, suggestion) <= (name.length > 7 ? 2 : 1)
+    const isNear =
+      suggestion &&
+      !isSkipped &&
+      (distance(name, suggestion) <= 1 || name.toLowerCase() === suggestion.toLowerCase())
     const isSuspect = isNear && (!looksLikeMacro(name) || isSlipOfMacro(name, suggestion))
     return isSuspect && !scripts.name(name) ? { ...error, severity: 'warning' } : undefined
   }

@@ -1,11 +1,11 @@
 // What a shader's host would say of it. The stage and the host are chosen once, from the evidence, and never by
 // trying until one passes.
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
 import type { Diagnostic } from '../../compiler/index.ts'
 import type { AnalyzeOptions } from '../../compiler/options.ts'
 import { scriptsAround } from '../programs/scripts.ts'
 import { chooseStage, type StageChoice } from '../stage.ts'
-import { inPackages, isFile, type Project } from '../text/files.ts'
+import type { Project } from '../text/files.ts'
 import type { Token } from '../text/tokens.ts'
 import { guessedHost, misspeltEntry, withEnding } from './advice.ts'
 import { asWarning, bestAttempt, isError, isSamePlace, type Attempt } from './attempt.ts'
@@ -13,6 +13,7 @@ import { Branches } from './branches.ts'
 import { memoized, type Context, type Host, type Use } from './host.ts'
 import { installedHost, knownHosts, none, recogniseHost, type Detection } from './index.ts'
 import { outlineOf, type Outline } from './outline.ts'
+import { findPackage } from './packages.ts'
 import { checkSkipped } from './skipped.ts'
 import { judgeName, type Leniency } from './undeclared.ts'
 
@@ -52,13 +53,11 @@ class Trial {
     this.branches = new Branches(this.outline)
     const live = this.branches.liveOutline(this.branches.taken(defines))
     this.stage = use?.stage ? { stage: use.stage } : chooseStage(subject.path, live)
-    const findPackage = memoized((name) =>
-      [...inPackages(name, dirname(subject.path)), ...inPackages(name, project.root)].find((folder) =>
-        isFile(join(folder, 'package.json')),
-      ),
+    const find = memoized(
+      (name) => findPackage(name, dirname(subject.path)) ?? findPackage(name, project.root),
     )
     const scripts = scriptsAround(subject.path, project)
-    this.context = { stage: this.stage.stage, live, defines, settings, findPackage, use, scripts }
+    this.context = { stage: this.stage.stage, live, defines, settings, findPackage: find, use, scripts }
   }
 
   async run(): Promise<Verdict> {

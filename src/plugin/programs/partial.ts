@@ -4,7 +4,7 @@ import { asWarning, isError } from '../hosts/attempt.ts'
 import { LOCAL_FAULT } from '../hosts/skipped.ts'
 import type { Verdict } from '../hosts/verdict.ts'
 import { codeOf, diagnosticAt } from '../text/tokens.ts'
-import type { Text } from './sites.ts'
+import type { Text } from './values.ts'
 
 const SYNTAX_FAULT = /^(?:syntax|missing-semicolon|bad-(?:character|number|directive|version)|unbalanced-if)$/
 const FUNCTION_HEAD = /\b(?!else )\w+ \w+ \([^()]*\) {/

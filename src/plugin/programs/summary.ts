@@ -26,6 +26,8 @@ export interface Summary {
   inputs: Declaration[]
   outputs: Declaration[]
   uniforms: Declaration[]
+  /** Every name in the text, in any branch. */
+  words: Set<string>
   /** Whether all of the text is known. */
   isComplete: boolean
   /** Whether the name stands in a branch that is skipped, or in a chunk of the host's. */
@@ -91,6 +93,7 @@ export function summarise({ attempt, outline, live }: Verdict): Summary | undefi
     inputs: declared('in'),
     outputs: declared('out'),
     uniforms: declared('uniform'),
+    words: outline.words,
     isComplete: !hasGap,
     ...questionsAbout(attempt.setup.tokens, outline, live),
   }

@@ -1,4 +1,5 @@
 // A parsed script, and what each name in it is bound to.
+import { createRequire } from 'node:module'
 import type { ParserPlugin } from '@babel/parser'
 import type * as Js from '@babel/types'
 import { withoutMarkup } from '../markup.ts'
@@ -8,12 +9,21 @@ import type { File } from '../text/tokens.ts'
 /** A name stands for an expression, for a property of one, or for an export of another module ('*' for all). */
 export type Binding = { node: Js.Node; property?: string } | { request: string; name: string }
 
-const NOT_CHILDREN = /^(?:loc|extra|\w+Comments|typeAnnotation|typeParameters|typeArguments|returnType)$/
+/** Places and types, which have no values in them. */
+const NOT_CHILDREN = new Set([
+  'loc',
+  'extra',
+  'typeAnnotation',
+  'typeParameters',
+  'typeArguments',
+  'returnType',
+])
 
 function childrenOf(node: Js.Node): Js.Node[] {
   const children: Js.Node[] = []
-  for (const [key, value] of Object.entries(node)) {
-    if (typeof value !== 'object' || !value || NOT_CHILDREN.test(key)) continue
+  for (const key of Object.keys(node)) {
+    const value = (node as unknown as Record<string, Js.Node | Js.Node[] | null>)[key]
+    if (typeof value !== 'object' || !value || NOT_CHILDREN.has(key)) continue
     for (const child of Array.isArray(value) ? value : [value]) if (child?.type) children.push(child)
   }
   return children
@@ -94,6 +104,16 @@ export class Script {
     return this.parents.get(node)
   }
 
+  /** The variable, the key or the field that the expression's value is put in. */
+  holderOf(node: Js.Node): string | undefined {
+    const parent = this.parents.get(node)
+    if (parent?.type === 'VariableDeclarator') return lastNameOf(parent.id)
+    if (parent?.type === 'AssignmentExpression') return lastNameOf(parent.left)
+    return parent?.type === 'ClassProperty' || parent?.type === 'ObjectProperty'
+      ? keyOf(parent.key)
+      : undefined
+  }
+
   classAround(node: Js.Node): Js.Class | undefined {
     const parent = this.parents.get(node)
     if (!parent) return undefined
@@ -156,10 +176,11 @@ export class Script {
   }
 }
 
-const parsed = new Map<string, { file: File; script: Promise<Script | undefined> }>()
+const parsed = new Map<string, { file: File; script: Script | undefined }>()
 
-async function parse(file: Script['file']): Promise<Script | undefined> {
-  const { parse: parseText } = await import('@babel/parser')
+function parse(file: Script['file']): Script | undefined {
+  // Most builds never need it. `import` would first search all of its text for exports, which takes longer than loading it.
+  const { parse: parseText }: typeof import('@babel/parser') = createRequire(import.meta.url)('@babel/parser')
   const isTyped = !/\.(?:[cm]?js|jsx)$/.test(file.path)
   const plugins: ParserPlugin[] = ['decorators-legacy']
   if (isTyped) plugins.push('typescript')
@@ -173,7 +194,7 @@ async function parse(file: Script['file']): Promise<Script | undefined> {
   }
 }
 
-export function parseScript(path: string, text: string, root: string): Promise<Script | undefined> {
+export function parseScript(path: string, text: string, root: string): Script | undefined {
   const file = { path, name: nameOf(path, root), text }
   const known = parsed.get(path)
   if (known?.file.text !== text || known.file.name !== file.name)

@@ -38,16 +38,10 @@ function slipFor(name: string, keys: string[]): string | undefined {
   return keys.find((key) => bare(key) === bare(name)) ?? nearest(name, keys)
 }
 
-export interface Stage {
-  summary: Summary
-  /** Every name in its text, in any branch. */
-  words: Set<string>
-}
-
 /** `isWhole` says whether the stages are all of the program, so that a key that none of them has is spare. */
 export function checkUniforms(
   { library, uniforms }: Site,
-  stages: Stage[],
+  stages: Summary[],
   isWhole: boolean,
   scripts: Scripts,
 ): Diagnostic[] {
@@ -58,7 +52,7 @@ export function checkUniforms(
   const spare = isWhole
     ? [...given.keys()].filter((key) => !stages.some(({ words }) => words.has(rootOf(key))))
     : []
-  const declarations = stages.flatMap(({ summary }) => summary.uniforms).filter(({ file }) => !file.generated)
+  const declarations = stages.flatMap((stage) => stage.uniforms).filter(({ file }) => !file.generated)
   const unset = new Map(
     declarations.filter(({ name, isUsed }) => isUsed && !roots.has(name)).map((one) => [one.name, one]),
   )

@@ -2,10 +2,11 @@
 import { basename } from 'node:path'
 import type { Use } from '../hosts/host.ts'
 import type { Project } from '../text/files.ts'
-import { readText, scriptsAround, type ScriptText } from './scripts.ts'
-import { mayHaveShaders, sitesOf, type Site, type Text } from './sites.ts'
+import { Evaluator } from './evaluate.ts'
+import { readText, scriptsAround, type Scripts, type ScriptText } from './scripts.ts'
+import { mayHaveShaders, sitesOf, type Site } from './sites.ts'
 import { parseScript } from './syntax.ts'
-import { Evaluator, type Part } from './values.ts'
+import type { Part, Text } from './values.ts'
 
 export const STAGES = ['vertex', 'fragment'] as const
 export type SiteStage = (typeof STAGES)[number]
@@ -46,6 +47,30 @@ export function useAt(site: Site, stage: SiteStage, isWhole: boolean): Use {
   return use
 }
 
+/** A material's settings can be changed once it is made, from any script or as a component's props. */
+export function allowForLaterSettings(use: Use, scripts: Scripts): Use {
+  const isSet = (property: string): boolean => scripts.contain(new RegExp(`\\b${property}\\b(?!['"]?\\s*:)`))
+  const isReplaced = (name: string): boolean =>
+    /^\w+$/.test(name) &&
+    scripts.contain(
+      new RegExp(
+        `defines(?:\\.${name}|\\[\\s*['"]${name}['"]\\s*\\])\\s*=[^=]|defines(?:-|\\.set\\(\\s*['"])${name}\\b`,
+      ),
+    )
+  const changes: Partial<Use> = {}
+  if (use.vertexColors === false && isSet('vertexColors')) changes.vertexColors = undefined
+  if (use.material && use.isModern === false && isSet('glslVersion')) changes.isModern = undefined
+  const replaced = Object.keys(use.defines).filter(isReplaced)
+  if (replaced.length) {
+    changes.defines = Object.fromEntries(
+      Object.entries(use.defines).filter(([name]) => !replaced.includes(name)),
+    )
+    changes.openDefines = [...use.openDefines, ...replaced]
+    if (use.shows === 'all') changes.shows = 'text'
+  }
+  return Object.keys(changes).length ? { ...use, ...changes } : use
+}
+
 /** For as long as no script changes. */
 const found = new WeakMap<ScriptText, { among: ScriptText[]; sites: Promise<Site[]> }>()
 
@@ -53,9 +78,8 @@ function sitesIn(one: ScriptText, all: ScriptText[], project: Project): Promise<
   const known = found.get(one)
   if (known && known.among.length === all.length && known.among.every((script, at) => script === all[at]))
     return known.sites
-  const sites = parseScript(one.path, one.text, project.root).then((script) =>
-    script ? sitesOf(script, new Evaluator(project)) : [],
-  )
+  const script = parseScript(one.path, one.text, project.root)
+  const sites = script ? sitesOf(script, new Evaluator(project)) : Promise.resolve([])
   found.set(one, { among: all, sites })
   return sites
 }
@@ -63,7 +87,8 @@ function sitesIn(one: ScriptText, all: ScriptText[], project: Project): Promise<
 const mayHave = new WeakMap<ScriptText, boolean>()
 
 export async function usesOf(path: string, project: Project): Promise<Use[]> {
-  const all = scriptsAround(path, project).all()
+  const scripts = scriptsAround(path, project)
+  const all = scripts.all()
   if (!all.some(({ text }) => text.includes(basename(path)))) return []
   const uses = new Map<string, Use>()
   for (const script of all) {
@@ -73,7 +98,7 @@ export async function usesOf(path: string, project: Project): Promise<Use[]> {
       for (const stage of STAGES) {
         const text = site[stage]
         if (!text?.parts.some((part) => part.kind === 'built' && part.path === path && !part.inline)) continue
-        const use = useAt(site, stage, !!soleBuiltPart(text))
+        const use = allowForLaterSettings(useAt(site, stage, !!soleBuiltPart(text)), scripts)
         uses.set(JSON.stringify(use), use)
       }
     }

@@ -1,13 +1,5 @@
-// What an expression of a script is, as far as that shows without running it.
-import { realpathSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
-import type * as Js from '@babel/types'
-import { isFile, splitId } from '../ids.ts'
-import { matcher, shaderPathFilter, slashed } from '../options.ts'
-import { inPackages, nameOf, type Project } from '../text/files.ts'
+// What is known of a script's values without running it.
 import type { File } from '../text/tokens.ts'
-import { readText } from './scripts.ts'
-import { keyOf, lastNameOf, parseScript, type Binding, type Script } from './syntax.ts'
 
 export interface Place {
   file: File
@@ -39,350 +31,29 @@ export type Value =
   | { kind: 'module'; member(name: string): Promise<Value> }
   | { kind: 'unknown' }
 
-const UNKNOWN: Value = { kind: 'unknown' }
-/** Also ends cycles of names and of imports. */
-const MAX_DEPTH = 40
-/** Bounds the work for one script, in which each constant may be made of two copies of the last. */
-const MAX_STEPS = 50_000
-const SCRIPT_ENDINGS = ['', '.ts', '.tsx', '.js', '.jsx', '.mjs', '/index.ts', '/index.js']
+export type Text = Value & { kind: 'text' }
 
-export class Evaluator {
-  /** The files that the values came from. */
-  readonly read = new Set<string>()
-  private readonly project: Project
-  private readonly isShader: (path: string) => boolean
-  private readonly isUnchecked: (path: string) => boolean
-  private steps = 0
+export const UNKNOWN: Value = { kind: 'unknown' }
+export const ABSENT: Value = { kind: 'primitive', value: undefined }
 
-  constructor(project: Project) {
-    this.project = project
-    this.isShader = shaderPathFilter(project.settings)
-    this.isUnchecked = matcher(project.settings.unchecked, project.root)
-  }
+export const isAbsent = (value: Value): boolean => value.kind === 'primitive' && value.value === undefined
 
-  async evaluate(node: Js.Node | null | undefined, script: Script, depth = 0): Promise<Value> {
-    if (!node) return { kind: 'primitive', value: undefined }
-    if (++depth > MAX_DEPTH || ++this.steps > MAX_STEPS) return UNKNOWN
-    const inner = (child: Js.Node): Promise<Value> => this.evaluate(child, script, depth)
-    switch (node.type) {
-      case 'TSAsExpression':
-      case 'TSSatisfiesExpression':
-      case 'TSNonNullExpression':
-      case 'JSXExpressionContainer':
-        return inner(node.expression)
-      case 'NumericLiteral':
-      case 'BooleanLiteral':
-        return { kind: 'primitive', value: node.value }
-      case 'NullLiteral':
-        return { kind: 'primitive', value: null }
-      case 'StringLiteral':
-        return { kind: 'text', parts: [typed(script, node.start! + 1, node.end! - 1)] }
-      case 'TemplateLiteral':
-        return this.join(
-          node.quasis.flatMap((quasi, at) => [quasi, node.expressions[at] ?? []].flat()),
-          script,
-          depth,
-        )
-      case 'TemplateElement':
-        return { kind: 'text', parts: [typed(script, node.start!, node.end!)] }
-      case 'TaggedTemplateExpression':
-        return this.tagged(node, script, depth)
-      case 'BinaryExpression':
-        return this.sum(node, script, depth)
-      case 'ObjectExpression':
-        return this.object(node.properties, script, depth)
-      case 'JSXOpeningElement':
-        return this.object(node.attributes, script, depth)
-      case 'Identifier':
-      case 'JSXIdentifier':
-        return this.variable(node.name, node, script, depth)
-      case 'MemberExpression': {
-        const name = keyOf(node.property, node.computed)
-        if (name === undefined) return UNKNOWN
-        if (node.object.type === 'ThisExpression') return this.field(name, script, depth)
-        return memberOf(await inner(node.object), name)
-      }
-      case 'CallExpression':
-      case 'NewExpression':
-        return this.call(node, script, depth)
-    }
-    return UNKNOWN
-  }
-
-  /** The text that a value is, if it is all literal. */
-  static spell(value: Value): string | undefined {
-    if (value.kind === 'primitive') return String(value.value)
-    if (value.kind !== 'text' || value.isEdited) return undefined
-    const texts = value.parts.map((part) =>
-      part.kind === 'typed'
-        ? part.file.text.slice(part.start, part.end)
-        : part.kind === 'hole'
-          ? part.text
-          : undefined,
-    )
-    return texts.includes(undefined) || texts.join('').includes('\\') ? undefined : texts.join('')
-  }
-
-  /** An export of a file that a package ships. */
-  async fromPackage(request: string, name: string, script: Script): Promise<Value> {
-    const path = inPackages(request, dirname(script.file.path)).find(isFile)
-    return path ? this.exportOf(path, name, 0) : UNKNOWN
-  }
-
-  private async variable(name: string, user: Js.Node, script: Script, depth: number): Promise<Value> {
-    if (name === 'undefined') return { kind: 'primitive', value: undefined }
-    const binding = script.bindingOf(name, user)
-    if (binding === undefined) return { kind: 'foreign', from: undefined, names: [name] }
-    return binding ? openIfChanged(await this.bound(binding, script, depth), name, script) : UNKNOWN
-  }
-
-  /** `this.name`, where the script gives it one value. */
-  private async field(name: string, script: Script, depth: number): Promise<Value> {
-    const sources = script.nodes.flatMap((node) => {
-      if (node.type === 'ClassProperty' && keyOf(node.key) === name) return node.value ?? []
-      const isSet =
-        node.type === 'AssignmentExpression' &&
-        node.left.type === 'MemberExpression' &&
-        lastNameOf(node.left) === name
-      return isSet ? node.right : []
-    })
-    return sources.length === 1
-      ? openIfChanged(await this.evaluate(sources[0], script, depth), name, script)
-      : UNKNOWN
-  }
-
-  private async bound(binding: Binding, script: Script, depth: number): Promise<Value> {
-    if ('request' in binding) return this.imported(binding.request, binding.name, script, depth)
-    const value = await this.evaluate(binding.node, script, depth)
-    return binding.property ? memberOf(value, binding.property) : value
-  }
-
-  private async findImport(request: string, importer: string): Promise<string | undefined> {
-    const { settings, root } = this.project
-    const [alias, target] =
-      Object.entries(settings.alias).find(([prefix]) =>
-        `${request}/`.startsWith(prefix.replace(/\/?$/, '/')),
-      ) ?? []
-    const places = request.startsWith('.')
-      ? [resolve(dirname(importer), request)]
-      : target !== undefined
-        ? [join(resolve(root, target), request.slice(alias!.length))]
-        : [
-            await this.project.resolve?.(request, importer).catch(() => undefined),
-            ...(this.isShader(request) ? inPackages(request, dirname(importer)) : []),
-          ]
-    // TypeScript is imported by the name that it will have.
-    const spellings = (place: string): string[] => [
-      ...SCRIPT_ENDINGS.map((ending) => place + ending),
-      place.replace(/js(x?)$/, 'ts$1'),
-    ]
-    const found = places.flatMap((place) => (place ? spellings(splitId(place).path) : [])).find(isFile)
-    return found && realpathSync(found)
-  }
-
-  private async imported(id: string, name: string, script: Script, depth: number): Promise<Value> {
-    const foreign: Value = {
-      kind: 'foreign',
-      from: id,
-      names: name === '*' || name === 'default' ? [] : [name],
-    }
-    const [request, query] = id.split('?')
-    const mayBeOwn =
-      /^[./~#$]|^@\//.test(request) ||
-      this.isShader(request) ||
-      !inPackages(request.match(/^(?:@[^/]*\/)?[^/]*/)![0], dirname(script.file.path)).some((folder) =>
-        isFile(join(folder, 'package.json')),
-      )
-    const path = mayBeOwn ? await this.findImport(request, script.file.path) : undefined
-    if (!path) return /^[./]/.test(request) || this.isShader(request) ? UNKNOWN : foreign
-    if (this.project.guard?.({ path, realPath: path }) || this.isUnchecked(path)) return UNKNOWN
-    const member = async (wanted: string): Promise<Value> => {
-      if (query === 'raw') return wanted === 'default' ? this.rawText(path) : UNKNOWN
-      if (!this.isShader(path))
-        return slashed(path).includes('/node_modules/') ? foreign : this.exportOf(path, wanted, depth)
-      const isText =
-        ['default', 'source', 'shader'].includes(wanted) && query !== 'url' && !path.endsWith('.wgsl')
-      return isText ? { kind: 'text', parts: [{ kind: 'built', path }] } : UNKNOWN
-    }
-    return name === '*' ? { kind: 'module', member } : member(name)
-  }
-
-  private rawText(path: string): Value {
-    const text = readText(path)
-    if (text === undefined) return UNKNOWN
-    this.read.add(path)
-    const file = { path, name: nameOf(path, this.project.root), text }
-    return { kind: 'text', parts: [{ kind: 'typed', file, start: 0, end: text.length, hasEscapes: false }] }
-  }
-
-  private async exportOf(path: string, name: string, depth: number): Promise<Value> {
-    const text =
-      /\.[cm]?[jt]sx?$/.test(path) && depth < MAX_DEPTH && ++this.steps < MAX_STEPS
-        ? readText(path)
-        : undefined
-    const script = text && (await parseScript(path, text, this.project.root))
-    if (!script) return UNKNOWN
-    this.read.add(path)
-    for (const binding of script.exported(name)) {
-      const value = await this.bound(binding, script, depth + 1)
-      if (value !== UNKNOWN) return openIfChanged(value, name, script)
-    }
-    return UNKNOWN
-  }
-
-  private async tagged(
-    { tag, quasi }: Js.TaggedTemplateExpression,
-    script: Script,
-    depth: number,
-  ): Promise<Value> {
-    const callee = await this.evaluate(tag, script, depth)
-    if (callee.kind === 'foreign' && callee.from === 'unplugin-softshade') {
-      const inline = { file: script.file, start: quasi.start! + 1, end: quasi.end! - 1 }
-      return { kind: 'text', parts: [{ kind: 'built', path: script.file.path, inline }] }
-    }
-    // Such a tag is there for the editor's colours, as a rule, but it is a function all the same.
-    const value = lastNameOf(tag) === 'glsl' ? await this.evaluate(quasi, script, depth) : UNKNOWN
-    const isPlain =
-      callee.kind === 'foreign' ? callee.names.join('.') === 'String.raw' : !quasi.expressions.length
-    return value.kind === 'text' ? { ...value, isEdited: value.isEdited || !isPlain } : value
-  }
-
-  private async sum(node: Js.BinaryExpression, script: Script, depth: number): Promise<Value> {
-    if (node.operator !== '+') return UNKNOWN
-    const terms: Js.Node[] = []
-    let rest: Js.Node = node
-    for (; rest.type === 'BinaryExpression' && rest.operator === '+'; rest = rest.left)
-      terms.unshift(rest.right)
-    const value = await this.join([rest, ...terms], script, depth)
-    // Numbers would be added up, and not put side by side.
-    return value.parts.slice(0, 2).every((part) => part.kind === 'hole' && part.text !== undefined) ||
-      value.parts.every(({ kind }) => kind === 'hole')
-      ? UNKNOWN
-      : value
-  }
-
-  private async join(
-    nodes: Js.Node[],
-    script: Script,
-    depth: number,
-    separator?: string,
-  ): Promise<Value & { kind: 'text' }> {
-    const parts: Part[] = []
-    let isEdited = false
-    for (const node of nodes) {
-      const value = await this.evaluate(node, script, depth)
-      const hole = { kind: 'hole', file: script.file, start: node.start! } as const
-      if (separator && parts.length) parts.push({ ...hole, text: separator })
-      if (value.kind !== 'text') parts.push({ ...hole, text: Evaluator.spell(value) })
-      else for (const part of value.parts) parts.push(part)
-      isEdited ||= value.kind === 'text' && !!value.isEdited
-    }
-    return { kind: 'text', parts, isEdited }
-  }
-
-  private async object(members: Js.Node[], script: Script, depth: number): Promise<Value> {
-    const entries = new Map<string, Entry>()
-    let isOpen = false
-    for (const member of members) {
-      if (member.type === 'SpreadElement' || member.type === 'JSXSpreadAttribute') {
-        const spread = await this.evaluate(member.argument, script, depth)
-        if (spread.kind === 'object') for (const [name, entry] of spread.entries) entries.set(name, entry)
-        isOpen ||= spread.kind !== 'object' || spread.isOpen
-        continue
-      }
-      const [key, node] = keyAndValueOf(member)
-      const name = key && keyOf(key, 'computed' in member && member.computed)
-      if (name === undefined) isOpen = true
-      else {
-        const value = async (): Promise<Value> =>
-          node ? this.evaluate(node, script, depth) : { kind: 'primitive', value: true }
-        entries.set(name, {
-          key: { file: script.file, start: key!.start! + Number(key!.type === 'StringLiteral') },
-          value,
-        })
-      }
-    }
-    return { kind: 'object', entries, isOpen }
-  }
-
-  private async call(
-    node: Js.CallExpression | Js.NewExpression,
-    script: Script,
-    depth: number,
-  ): Promise<Value> {
-    const {
-      callee,
-      arguments: [first],
-    } = node
-    const receiver = callee.type === 'MemberExpression' ? callee.object : undefined
-    switch (lastNameOf(callee)) {
-      case 'require':
-        return first?.type === 'StringLiteral' ? this.imported(first.value, '*', script, depth) : UNKNOWN
-      case 'useMemo':
-        return first?.type === 'ArrowFunctionExpression'
-          ? this.evaluate(resultOf(first), script, depth)
-          : UNKNOWN
-      case 'Map':
-        return !first || first.type === 'ArrayExpression'
-          ? this.object(first?.elements.filter((one) => !!one) ?? [], script, depth)
-          : UNKNOWN
-      case 'UniformGroup':
-      case 'clone':
-      case 'freeze':
-        return first ? this.evaluate(first, script, depth) : UNKNOWN
-      case 'join': {
-        const separator = first?.type === 'StringLiteral' ? first.value : undefined
-        if (receiver?.type !== 'ArrayExpression' || separator === undefined) return UNKNOWN
-        return this.join(
-          receiver.elements.filter((one) => !!one),
-          script,
-          depth,
-          separator,
-        )
-      }
-      case 'trim':
-        return receiver ? trimmed(await this.evaluate(receiver, script, depth)) : UNKNOWN
-    }
-    // Such as `source.replace(...)` or `withNoise(source)`.
-    const operands = receiver && lastNameOf(callee)?.startsWith('replace') ? [receiver] : node.arguments
-    const { parts } = await this.join(operands, script, depth)
-    const built = parts.filter(({ kind }) => kind === 'built')
-    return built.length ? { kind: 'text', parts: built, isEdited: true } : UNKNOWN
-  }
+/** Whether its parts are all that there is to the text. */
+export function isWhole({ parts, isEdited }: Text): boolean {
+  return !isEdited && parts.every((part) => part.kind !== 'hole' || part.text !== undefined)
 }
 
-function typed({ file }: Script, start: number, end: number): Part {
-  return { kind: 'typed', file, start, end, hasEscapes: true }
+function spellPart(part: Part): string | undefined {
+  if (part.kind === 'typed') return part.file.text.slice(part.start, part.end)
+  return part.kind === 'hole' ? part.text : undefined
 }
 
-function trimmed(value: Value): Value {
-  if (value.kind !== 'text' || value.parts[0]?.kind !== 'typed') return value
-  const [first, ...rest] = value.parts
-  const start = first.end - first.file.text.slice(first.start, first.end).trimStart().length
-  return { ...value, parts: [{ ...first, start }, ...rest] }
-}
-
-/** Of an object's property, of an element's attribute, or of a `Map`'s pair. */
-function keyAndValueOf(member: Js.Node): [key?: Js.Node, value?: Js.Node | null] {
-  if (member.type === 'ObjectProperty') return [member.key, member.value]
-  if (member.type === 'ObjectMethod') return [member.key, member]
-  if (member.type === 'JSXAttribute') return [member.name, member.value]
-  const [key, value] = member.type === 'ArrayExpression' ? member.elements : []
-  return key?.type === 'StringLiteral' ? [key, value] : []
-}
-
-/** What a function gives that does nothing else. Anything more is left as it is, and cannot be evaluated. */
-function resultOf({ body }: Js.ArrowFunctionExpression): Js.Node {
-  const [only] = body.type === 'BlockStatement' && body.body.length === 1 ? body.body : []
-  return (only?.type === 'ReturnStatement' && only.argument) || body
-}
-
-function openIfChanged(value: Value, name: string, script: Script): Value {
-  if (value.kind !== 'object') return value
-  const isFilled = new RegExp(
-    `assign\\(\\s*(?:[\\w.]+\\.)?${name.replaceAll('$', '\\$')}\\s*,|\\b${name.replaceAll('$', '\\$')}\\.set\\(`,
-  ).test(script.file.text)
-  return isFilled || script.assigns(name) ? { ...value, isOpen: true } : value
+/** The text that a value is, if it is all literal and has no escapes. */
+export function spell(value: Value): string | undefined {
+  if (value.kind === 'primitive') return String(value.value)
+  if (value.kind !== 'text' || value.isEdited) return undefined
+  const texts = value.parts.map(spellPart)
+  return texts.some((text) => text === undefined || text.includes('\\')) ? undefined : texts.join('')
 }
 
 export async function memberOf(value: Value, name: string): Promise<Value> {
@@ -392,9 +63,7 @@ export async function memberOf(value: Value, name: string): Promise<Value> {
     case 'foreign':
       return { ...value, names: [...value.names, name] }
     case 'object':
-      return (
-        value.entries.get(name)?.value() ?? (value.isOpen ? UNKNOWN : { kind: 'primitive', value: undefined })
-      )
+      return value.entries.get(name)?.value() ?? (value.isOpen ? UNKNOWN : ABSENT)
   }
   return UNKNOWN
 }

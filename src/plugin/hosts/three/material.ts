@@ -23,11 +23,14 @@ const optionalDeclarations = memoized((prefix): string[] => {
   return conditionals.match(/(?:attribute|uniform) \w+ \w+(?=;)/g) ?? []
 })
 
-/** Every material of a default renderer has these. */
-export function constantNames(three: Three, stage: 'vertex' | 'fragment'): string[] {
-  const prefix = three.prefix(stage, {})
+const unconditionalNames = memoized((prefix): string[] => {
   const optional = optionalDeclarations(prefix).map(variableOf)
   return namesIn(prefix).filter((name) => !optional.includes(name))
+})
+
+/** Every material of a default renderer has these. */
+export function constantNames(three: Three, stage: 'vertex' | 'fragment'): string[] {
+  return unconditionalNames(three.prefix(stage, {}))
 }
 
 /** Tone mapping is off unless someone turns it on, as react-three-fiber does for the renderer that it makes. */
@@ -70,6 +73,9 @@ export function* materialSetups(
       (line, name) => (name in defines ? '' : line),
     )
 
+  // Until r163, an app could ask for WebGL 1, which takes an `#extension` anywhere.
+  const hasExtension = outline.directives.some(({ name }) => name === 'extension')
+  const mayBeWebGL1 = hasExtension && context.scripts.contain(/WebGL1Renderer/)
   const plain = prefixFor({})
   const vertexColors: Setup['defines'] = use?.vertexColors ? { USE_COLOR: '' } : {}
   const lackedOptions = optionalDeclarations(three.prefix(stage, {})).filter((declaration) => {
@@ -88,7 +94,7 @@ export function* materialSetups(
       suffix,
       version: '300 es',
       defines: { ...counts, ...vertexColors },
-      isExact: true,
+      isExact: !mayBeWebGL1,
       faults,
     }
     yield scene === scenes[0] && !head

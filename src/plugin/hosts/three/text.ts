@@ -12,6 +12,7 @@ import { RENAMED_CHUNKS, type Three } from './library.ts'
 const REMOVED_CHUNKS: [RegExp, string][] = [
   [/^uv2_(?:pars_)?(?:vertex|fragment)$/, 'the `uv_` chunks do its work, so remove the line'],
   [/^lightmap_fragment$/, '<lights_fragment_maps> does its work, so remove the line'],
+  [/^cube_uv_reflection_fragment$/, 'environment maps no longer have that layout'],
   [/^lights_lambert_vertex$/, 'light each fragment with <lights_lambert_fragment>'],
   [/^transmissionmap_(?:pars_)?fragment$/, 'the `transmission_` chunks do its work'],
 ]
