@@ -4,7 +4,7 @@ import { copyLoops } from './tools/copy-loops.ts'
 // The package's public names mean src/, as in tsconfig.json.
 const alias = [
   { find: /^unplugin-softshade\/(compiler|runtime)$/, replacement: '/src/$1/index.ts' },
-  { find: /^unplugin-softshade\/(functions|compute|threads)$/, replacement: '/src/runtime/$1/index.ts' },
+  { find: /^unplugin-softshade\/(functions|compute|native|threads)$/, replacement: '/src/runtime/$1/index.ts' },
 ]
 const onSource = (test: object) => ({
   extends: true as const,

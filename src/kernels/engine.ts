@@ -40,6 +40,8 @@ export type Run = (scratch: number, call: number, data: number) => void
 export interface Abilities {
   /** A quad is a machine vector, so it pays to load four words at once and shuffle them. It has `Interleave16`. */
   wideLoads: boolean
+  /** What is the same across a quad is a scalar, on which arithmetic is nearly free. */
+  scalars: boolean
   /** It outruns memory, so it pays to touch the target's cache lines early. */
   prefetches: boolean
   /** An `Ordered` region costs less than an atomic instruction. */
@@ -53,15 +55,18 @@ export interface Engine<Binary = unknown> {
   accepts(isSerial: boolean): boolean
   compile(code: KernelCode): Binary
   load(binary: Binary, memory: Memory): Loaded
-  /** Gives a worker its own `run` for `Loaded.portable`. It travels as text, so it names only its parameters and globals. */
-  attach?: (portable: never, memory: Memory) => Run
+  /** The text of an expression that a worker evaluates as it starts. Its value is an `Attach`. */
+  workerSource?: () => string
 }
+
+/** Gives a thread its own `run` for `Loaded.portable`. */
+export type Attach<Portable = never> = (portable: Portable, memory: Memory) => Run
 
 export interface Loaded {
   run: Run
   /** What can be posted to a worker, if the engine runs on several threads. */
   portable?: unknown
-  /** Gives back what the collector would not. */
+  /** Gives back at once what is otherwise kept until `run` is collected. No thread may be running it. */
   free?: () => void
 }
 

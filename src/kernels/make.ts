@@ -4,6 +4,7 @@ import { applyMasks } from '../ir/masks.ts'
 import { BATCH_QUADS } from './batch.ts'
 import { KernelBuilder, type KernelDraft } from './builder.ts'
 import type { Engine } from './engine.ts'
+import { widenAccesses } from './widen.ts'
 
 export interface KernelRecipe {
   /** The shader that it runs, for messages. */
@@ -39,7 +40,9 @@ export function makeKernel<Binary>(
   build(new KernelBuilder(draft))
   draft.functions = draft.functions.map((body) => {
     removeDeadCode(body)
-    return applyMasks(body)
+    const masked = applyMasks(body)
+    if (widenAccesses(masked)) removeDeadCode(masked)
+    return masked
   })
   const binary = engine.compile(draft)
   return { binary, data: draft.data, scratchBytes: draft.scratchBytes }

@@ -8,7 +8,7 @@ import {
   cover,
   expectClose,
   fragmentOf,
-  onBoth,
+  onEvery,
   range,
   shaderOf,
   sketch,
@@ -23,7 +23,7 @@ describe('gl_ClipDistance', () => {
     )
   const white = desktop('fragment', 'out vec4 o; void main() { o = vec4(1); }')
   const drawn = (positionsOf, state, height = 4) =>
-    onBoth((context) => {
+    onEvery((context) => {
       const view = canvas(context, 8, height)
       view.draw(positionsOf(view), { fragment: white, blend: ADD, ...state })
       return view.floats()
@@ -99,7 +99,7 @@ describe('depth16', () => {
   const stepsOf = (depths) => [...depths].map((depth) => Math.round(depth * 65535 * 50) / 50)
 
   test('clears, draws and gl_FragDepth store whole steps, and 1 stays 1', () => {
-    const depths = onBoth((context) => {
+    const depths = onEvery((context) => {
       const view = canvas(context, 4, 1, { depthFormat: 'depth16' })
       clear(view.target, { depth: 0.123456, scissor: [0, 0, 1, 1] })
       view.draw(cover(2 * 0.234567 - 1), { depthTest: 'less' }, { scissor: [1, 0, 1, 1] })
@@ -115,7 +115,7 @@ describe('depth16', () => {
     ['depth16', '1'],
     ['depth24', '.'],
   ])('on %s, depths a millionth apart test as equal: %s', (depthFormat, row) => {
-    const floats = onBoth((context) => {
+    const floats = onEvery((context) => {
       const view = canvas(context, 1, 1, { depthFormat })
       clear(view.target, { depth: 0.25 })
       view.draw(cover(-0.5 + 2e-6), { depthTest: 'equal' })

@@ -6,7 +6,7 @@ import {
   cover,
   expectClose,
   fragmentOf,
-  onBoth,
+  onEvery,
   range,
   seeded,
   sketch,
@@ -16,7 +16,7 @@ import {
 /** How often each pixel is hit by a draw of points given in pixels. */
 const hits = (width, height, points, state, options) =>
   sketch(
-    onBoth((context) => {
+    onEvery((context) => {
       const view = canvas(context, width, height)
       view.draw(
         points.map((point) => view.at(...point)),
@@ -85,7 +85,7 @@ describe('a mesh with shared edges covers each sample once', () => {
     for (const seed of range(4)) {
       const { positions, indices } = kinds[kind](seeded(seed))
       // The stencil counts for each sample, where an average would let a miss hide a double hit.
-      const data = onBoth((context) => {
+      const data = onEvery((context) => {
         const view = canvas(context, width, height, { samples, format: 'r8' })
         view.draw(positions, { stencil: { pass: 'incr' }, fragment: undefined }, { indices })
         view.draw(cover(), { stencil: { test: 'equal', ref: 1 } })
@@ -100,7 +100,7 @@ describe('a mesh with shared edges covers each sample once', () => {
 
   test('on a target of the greatest width', () => {
     const { positions, indices } = mesh(seeded(1), 5, 1.5, flat)
-    const data = onBoth((context) => {
+    const data = onEvery((context) => {
       const view = canvas(context, 16384, 3)
       view.draw(positions, { blend: ADD }, { indices })
       return view.floats()
@@ -258,7 +258,7 @@ describe('primitives', () => {
   })
 
   test('gl_PointCoord runs from the top left', () => {
-    const data = onBoth((context) => {
+    const data = onEvery((context) => {
       const view = canvas(context, 2, 2)
       view.draw([[0, 0, 0, 1]], {
         primitive: 'points',
@@ -344,7 +344,7 @@ describe('vertices that make no sense', () => {
       vertex: vertexOf('out vec4 v;', 'v = position; gl_PointSize = position.x;'),
       fragment: fragmentOf('in vec4 v;', 'o = vec4(v.xy, gl_FragCoord.z, 1);'),
     }
-    const [before, data, after] = onBoth((context) => {
+    const [before, data, after] = onEvery((context) => {
       const views = range(3).map(() => canvas(context, 20, 12, { samples }))
       views[1].draw(positions, state, { scissor: [3, 3, 14, 6] })
       return [...views.map((view) => view.floats()), views[1].depths()]

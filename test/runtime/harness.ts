@@ -11,8 +11,9 @@ import {
   render,
 } from 'unplugin-softshade/runtime'
 import { expect } from 'vitest'
+import { ENGINES } from '../engines.ts'
 
-export const contexts = ['wasm', 'interpreter'].map((engine) => createContext({ engine }))
+export const contexts = ENGINES.map((engine) => createContext({ engine }))
 
 const bitsOf = (value) =>
   ArrayBuffer.isView(value)
@@ -21,11 +22,11 @@ const bitsOf = (value) =>
       ? value.map(bitsOf)
       : value
 
-/** Runs `work(context)` on each engine, checks that both give the same bits, and gives that result. */
-export function onBoth(work) {
-  const [wasm, interpreter] = contexts.map((context) => work(context))
-  expect(bitsOf(interpreter), 'the interpreter against wasm').toEqual(bitsOf(wasm))
-  return wasm
+/** Runs `work(context)` on each engine, checks that all give the same bits, and gives that result. */
+export function onEvery(work) {
+  const [first, ...others] = contexts.map((context) => work(context))
+  others.forEach((other, i) => expect(bitsOf(other), `${ENGINES[i + 1]} against wasm`).toEqual(bitsOf(first)))
+  return first
 }
 
 const shaders = new Map()
@@ -53,7 +54,7 @@ export const vertexOf = (declarations = '', body = '') =>
 
 /** The bytes from `render`, top row first. */
 export const rendered = (shader, options) => [
-  ...onBoth((context) => render(shader, { width: 1, height: 1, ...options, context }).data),
+  ...onEvery((context) => render(shader, { width: 1, height: 1, ...options, context }).data),
 ]
 
 /** One triangle over everything, at a depth in clip space. Reversed, it faces back. */

@@ -1,7 +1,8 @@
 // Kernels are specialised for what a draw leaves constant. These draws differ in just that.
 import { createContext, createPipeline, draw, render } from 'unplugin-softshade/runtime'
+import { createPool } from 'unplugin-softshade/threads'
 import { expect, test } from 'vitest'
-import { canvas, fragmentOf, onBoth, range, vertexOf } from './harness.ts'
+import { canvas, fragmentOf, onEvery, range, vertexOf } from './harness.ts'
 
 test('one pipeline interpolates a varying that is per vertex, after a draw in which it was per instance', () => {
   const pipeline = createPipeline({
@@ -10,7 +11,7 @@ test('one pipeline interpolates a varying that is per vertex, after a draw in wh
     primitive: 'triangle-strip',
   })
   const position = { data: Float32Array.of(-1, -1, 1, -1, -1, 1, 1, 1), size: 2 }
-  const reds = onBoth((context) => {
+  const reds = onEvery((context) => {
     const targets = [1, 0].map((divisor) => {
       const picture = canvas(context, 4, 1)
       const tint = { data: Float32Array.of(8, 16, 8, 16), divisor }
@@ -25,14 +26,25 @@ test('one pipeline interpolates a varying that is per vertex, after a draw in wh
   ])
 })
 
-test('a kernel of a hundred thousand instructions runs on wasm', () => {
+function hugeShader() {
   const steps = range(3000)
     .map((i) => `x = sin(x + ${i}.);`)
     .join('\n')
-  const shader = fragmentOf('in vec2 p;', `float x = p.x; ${steps} o = vec4(abs(x) <= 1.);`)
+  return fragmentOf('in vec2 p;', `float x = p.x; ${steps} o = vec4(abs(x) <= 1.);`)
+}
+
+test('a kernel of a hundred thousand instructions runs on wasm', () => {
+  const shader = hugeShader()
   const context = createContext({ engine: 'wasm' })
   expect([...render(shader, { width: 1, height: 1, context }).data]).toEqual([255, 255, 255, 255])
   expect([...context.kernels.values()].map(({ engine }) => engine)).toEqual(['wasm'])
+})
+
+test('and on the threads of a pool', async () => {
+  const pool = await createPool({ threads: 2 })
+  const { data } = await pool.render(hugeShader(), { width: 16, height: 128 })
+  await pool.dispose()
+  expect(data.every((byte) => byte === 255)).toBe(true)
 })
 
 test('a context for the interpreter refuses wasm by name', () => {

@@ -1,10 +1,10 @@
 import * as THREE from 'three'
 import { createTexture, render } from 'unplugin-softshade/runtime'
 import { expect, test } from 'vitest'
-import { fragmentOf, onBoth } from './harness.ts'
+import { fragmentOf, onEvery } from './harness.ts'
 
 const pixel = (declarations, color, uniforms) =>
-  onBoth((context) => [
+  onEvery((context) => [
     ...render(fragmentOf(declarations, `o = ${color};`), { width: 1, height: 1, context, uniforms }).data,
   ])
 const { Color, Matrix3, Matrix4, Quaternion, Uniform, Vector2, Vector3, Vector4 } = THREE
@@ -53,7 +53,7 @@ test.each([
     'uniform sampler2D map; in vec2 uv;',
     'o = vec4(texture(map, uv * 5. - 2.).rg, textureOffset(map, uv, ivec2(1, -1)).b, texelFetch(map, ivec2(2, 0), 0).a);',
   )
-  onBoth((context) => {
+  onEvery((context) => {
     const drawn = (map) => render(shader, { width: 16, height: 16, context, uniforms: { map } }).data
     const picture = drawn({ value: threeTexture(settings) })
     expect(picture).toEqual(drawn(createTexture(IMAGE, { ...options, context })))

@@ -1,6 +1,6 @@
 import { render } from 'unplugin-softshade/runtime'
 import { describe, expect, test } from 'vitest'
-import { canvas, contexts, cover, fragmentOf, onBoth, range, rendered, sketch, vertexOf } from './harness.ts'
+import { canvas, contexts, cover, fragmentOf, onEvery, range, rendered, sketch, vertexOf } from './harness.ts'
 
 const ENDLESS = 'float x = 0.; while (x >= 0.) x = abs(sin(x + k));'
 const ENDED = /test\.(frag|vert): a loop did not end.*`loopBudget`/
@@ -11,7 +11,7 @@ describe('the loop budget', () => {
       'uniform float k;',
       'float x = gl_FragCoord.x; while (x > 0.) x += k; o = vec4(x);',
     )
-    const loopBudget = context.engine === 'wasm' ? undefined : 20_000
+    const loopBudget = context.engine === 'interpreter' ? 20_000 : undefined
     expect(() => render(shader, { width: 64, height: 64, loopBudget, context })).toThrow(ENDED)
     expect(render(shader, { width: 1, height: 1, uniforms: { k: -1 }, context }).data[0]).toBe(0)
   })
@@ -57,6 +57,69 @@ describe('the loop budget', () => {
     expect(rendered(fragmentOf('', `if (gl_FragCoord.x > 1.) discard; ${spin}`), { width: 2 })).toEqual([
       51, 51, 51, 51, 0, 0, 0, 0,
     ])
+  })
+})
+
+describe('each lane has a budget of its own', () => {
+  const compiled = contexts.filter(({ engine }) => engine !== 'interpreter')
+  const redOf = (shader, options) =>
+    compiled.map((context) => render(shader, { ...options, context }).data.at(-4))
+
+  test('so lanes that take turns in a long loop all finish', () => {
+    const shader = fragmentOf(
+      '',
+      `int me = int(gl_FragCoord.x) + 16 * int(gl_FragCoord.y), count = 0;
+      for (int j = 0; j < 256; j++) if (j == me) for (int k = 0; k < 5000; k++) count += 1 + me / 256;
+      o = vec4(count / 100) / 255.;`,
+    )
+    for (const loopBudget of [undefined, 5256])
+      expect(redOf(shader, { width: 16, height: 16, loopBudget })).toEqual(compiled.map(() => 50))
+    expect(() => redOf(shader, { width: 16, height: 16, loopBudget: 5255 })).toThrow(ENDED)
+  })
+
+  const nest = (samples, bounces, steps) =>
+    fragmentOf(
+      '',
+      `int count = 0;
+      for (int i = 0; i < ${samples}; i++) for (int j = 0; j < ${bounces}; j++) for (int k = 0; k < ${steps}; k++) {
+        if (++count < int(gl_FragCoord.x)) break;
+      }
+      o = vec4(count >> 20) / 255.;`,
+    )
+
+  test('which a path tracer of 4096 samples, 8 bounces and 512 steps stays within', () => {
+    expect(redOf(nest(4096, 8, 512), { width: 1, height: 1 })).toEqual(compiled.map(() => 16))
+  })
+
+  test('and a nest that would run for hours does not', () => {
+    const options = { width: 1, height: 1, context: compiled.at(-1) }
+    expect(() => render(nest(100_000, 100_000, 100_000), options)).toThrow(ENDED)
+  })
+
+  test('and lanes that are discarded, outside the picture or outside the triangle keep no counted loop going', () => {
+    const count =
+      'int sum = 0; for (int k = 0; k < n; k++) for (int j = 0; j < n; j += 4) sum++; o = vec4(sum) / 255.;'
+    const discarding = fragmentOf(
+      '',
+      `int n = gl_FragCoord.x < 1. ? 4 : 1 << 30; if (n > 4) discard; ${count}`,
+    )
+    expect(rendered(discarding, { width: 20 }).slice(0, 5)).toEqual([4, 4, 4, 4, 0])
+    const outside = fragmentOf('', `int n = gl_FragCoord.x < 3. ? 4 : 1 << 30; ${count}`)
+    expect(rendered(outside, { width: 3 })).toEqual(Array(12).fill(4))
+    const pixels = onEvery((context) => {
+      const view = canvas(context, 4, 1, { format: 'rgba8' })
+      view.draw([view.at(3, -9), view.at(3, 9), view.at(-9, 0)], { fragment: outside })
+      return view.bytes()
+    })
+    expect(sketch(pixels, 4)).toEqual(['444.'])
+  })
+
+  test("while a helper lane still finishes a loop of a thousand rounds for its neighbour's derivative", () => {
+    const shader = fragmentOf(
+      '',
+      'float sum = 0.; for (int k = 0; k < int(gl_FragCoord.x) * 1000; k++) sum++; o = vec4(dFdx(sum) / 10. / 255.);',
+    )
+    expect(rendered(shader)).toEqual([100, 100, 100, 100])
   })
 })
 
@@ -110,7 +173,7 @@ describe('under divergence', () => {
 
   test('a pipeline gives the same pixels, however its triangles share out the quads', () => {
     const whole = rendered(shader, { ...size, uniforms: { only: -1 } })
-    const data = onBoth((context) => {
+    const data = onEvery((context) => {
       const view = canvas(context, 24, 6, { format: 'rgba8' })
       const strip = range(26).map((i) => view.at(2 * (i >> 1), i & 1 ? 6 : 0))
       view.draw(strip, { fragment: shader, primitive: 'triangle-strip' }, { uniforms: { only: -1 } })

@@ -16,7 +16,7 @@ import {
   cover,
   expectClose,
   fragmentOf,
-  onBoth,
+  onEvery,
   range,
   seeded,
   shaderOf,
@@ -26,7 +26,7 @@ import {
 
 /** Runs `paint(view, context)` on a fresh canvas, and gives what it returns, or else the colours. */
 const painted = (width, height, paint, settings) =>
-  onBoth((context) => {
+  onEvery((context) => {
     const view = canvas(context, width, height, settings)
     return paint(view, context) ?? view.floats()
   })
@@ -329,7 +329,7 @@ describe('several targets', () => {
   )
 
   function drawn(formats, state, cleared) {
-    return onBoth((context) => {
+    return onEvery((context) => {
       const color = formats.map((format) => format && createTexture({ width: 1, height: 1, format, context }))
       const target = createTarget({ color })
       clear(target, { color: cleared })

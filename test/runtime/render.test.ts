@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { compile } from 'unplugin-softshade/compiler'
 import { createContext, render } from 'unplugin-softshade/runtime'
 import { describe, expect, test } from 'vitest'
-import { contexts, fragmentOf, onBoth, range, rendered, seeded, shaderOf, vertexOf } from './harness.ts'
+import { contexts, fragmentOf, onEvery, range, rendered, seeded, shaderOf, vertexOf } from './harness.ts'
 
 describe('reported shaders', () => {
   const folder = new URL('../fixtures/reports/', import.meta.url)
@@ -70,7 +70,7 @@ describe('the picture', () => {
 
   test('is whole across bands', () => {
     const [width, height] = [701, 211]
-    const data = onBoth(
+    const data = onEvery(
       (context) =>
         render(fragmentOf('', 'o = vec4(mod(floor(gl_FragCoord.xy), 251.) / 255., 0, 0);'), {
           width,

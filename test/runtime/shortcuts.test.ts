@@ -13,7 +13,7 @@ vi.mock('../../src/kernels/stages/fragment.ts', { spy: true })
 describe.each(ENGINES)('on %s', (engine) => {
   test('quads with the same keys share the work of a memo', () => {
     const source = shaderOf(`uint word(int x, int y) {
-      vec2 cell = floor(vec2(x + y, x + 3 * y) / 8.0);
+      vec2 cell = floor(vec2(x + y, x + 3 * y) / 32.0);
       return floatBitsToUint(sin(cell.x * 12.9 + cell.y) * cos(cell.y * 78.2 + cell.x));
     }`)
     const shader = compileOrThrow(source)

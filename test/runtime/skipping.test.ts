@@ -1,7 +1,7 @@
 // Both engines skip idle quads, and do work once where it is the same for a row, a column or a quad.
 import { createTexture, render } from 'unplugin-softshade/runtime'
 import { expect, test } from 'vitest'
-import { canvas, channel, fragmentOf, onBoth, range, rendered, vertexOf } from './harness.ts'
+import { canvas, channel, fragmentOf, onEvery, range, rendered, vertexOf } from './harness.ts'
 
 const SIDE = 16
 const size = { width: SIDE, height: SIDE }
@@ -31,7 +31,7 @@ test('a branch on a texel that is the same for all pixels is taken after one tha
     if (texelFetch(t, ivec2(0), 0).g > 0.5) { n += 2; ${LONG} }
     o = vec4(n) / 255.;`,
   )
-  const data = onBoth((context) => {
+  const data = onEvery((context) => {
     const t = createTexture({
       width: 1,
       height: 1,
@@ -55,7 +55,7 @@ test('both engines mask a branch on a texel alike, which a derivative after a re
     ['rgba8', new Uint8Array(4).fill(255)],
     ['rgba32f', new Float32Array(4).fill(1)],
   ]) {
-    const picture = onBoth((context) => {
+    const picture = onEvery((context) => {
       const t = createTexture({ width: 1, height: 1, format, data, context })
       return render(shader, { width: 4, height: 1, uniforms: { k: 0.5, t }, context }).data
     })
@@ -67,7 +67,7 @@ test('shared work on a varying that is the same across a triangle reaches every 
   const rounds = range(24)
     .map((i) => `h = (h ^ h >> 7) * 747796405u + ${i}u;`)
     .join(' ')
-  const data = onBoth((context) => {
+  const data = onEvery((context) => {
     const view = canvas(context, 4, 4)
     view.draw([view.at(0, 0), view.at(4, 0), view.at(0, 4), view.at(4, 4)], {
       primitive: 'triangle-strip',

@@ -1,10 +1,10 @@
 import { createBuffer, readBuffer, render, updateBuffer } from 'unplugin-softshade/runtime'
 import { describe, expect, test } from 'vitest'
-import { canvas, channel, cover, fragmentOf, onBoth, range, rendered, vertexOf } from './harness.ts'
+import { canvas, channel, cover, fragmentOf, onEvery, range, rendered, vertexOf } from './harness.ts'
 
 /** The four floats that `expression` has. */
 const valueOf = (declarations, expression, uniforms) => [
-  ...onBoth((context) => {
+  ...onEvery((context) => {
     const view = canvas(context, 1, 1)
     view.draw(
       cover(),
@@ -90,7 +90,7 @@ describe('values', () => {
       vertex: vertexOf('uniform vec2 k; out float v;', 'v = k.x;'),
       fragment: fragmentOf('uniform vec2 k; in float v;', 'o = vec4(v * k.y);'),
     }
-    const data = onBoth((context) => {
+    const data = onEvery((context) => {
       const view = canvas(context, 2, 1)
       const k = [2, 3]
       for (const x of [0, 1]) {
@@ -188,7 +188,7 @@ describe('blocks', () => {
   })
 
   test('a draw does not see a later update of its buffer', () => {
-    const data = onBoth((context) => {
+    const data = onEvery((context) => {
       const view = canvas(context, 2, 1)
       const B = createBuffer(16, { context })
       for (const x of [0, 1]) {

@@ -6,7 +6,7 @@ import {
   cover,
   expectClose,
   fragmentOf,
-  onBoth,
+  onEvery,
   range,
   shaderOf,
   sketch,
@@ -22,7 +22,7 @@ function captured(text, length, options, { Data = Float32Array, ...state } = {})
     ...state,
   })
   return [
-    ...onBoth((context) => {
+    ...onEvery((context) => {
       const capture = createBuffer(length * 4, { context })
       draw(null, pipeline, { ...(options.call?.(null, context) ?? options), capture, context })
       return readBuffer(capture, new Data(length))
@@ -188,7 +188,7 @@ describe('capture', () => {
       [1e6, -1, 0.5, 1],
       [-1, 3, 0, 1],
     ]
-    const [joined, first, second, picture] = onBoth((context) => {
+    const [joined, first, second, picture] = onEvery((context) => {
       const view = canvas(context, 1, 1)
       const buffers = [15, 4, 12].map((words) => createBuffer(words * 4, { context }))
       view.draw(positions, state, { capture: buffers[0] })
@@ -203,7 +203,7 @@ describe('capture', () => {
   })
 
   test('feeds later draws, and leaves earlier ones what they were given', () => {
-    const data = onBoth((context) => {
+    const data = onEvery((context) => {
       const view = canvas(context, 2, 1)
       const B = createBuffer(Float32Array.of(1, 1, 1, 1), { context })
       const show = (x) =>
@@ -230,7 +230,7 @@ describe('varyings', () => {
       fragment: fragmentOf(`${qualifier} in float v;`, `o = vec4(${expression});`),
     }
     return channel(
-      onBoth((context) => {
+      onEvery((context) => {
         const view = canvas(context, 4, 1)
         view.draw(
           [0, 1].flatMap((y) => [view.at(0, y, ...left), view.at(4, y, ...right)]),
@@ -322,7 +322,7 @@ describe('varyings', () => {
             [-2, 0, 0, 1],
             [2, 0, z, 1],
           ]
-    const data = onBoth((context) => {
+    const data = onEvery((context) => {
       const view = canvas(context, 1, 1)
       view.draw(positions, state)
       return view.floats()
@@ -333,7 +333,7 @@ describe('varyings', () => {
   test('arrays, matrices and structs pass whole', () => {
     const ports = (way) =>
       `struct S { vec2 p; float q; }; ${way} float a[3]; flat ${way} ivec2 i; ${way} mat2 m; ${way} S s;`
-    const data = onBoth((context) => {
+    const data = onEvery((context) => {
       const view = canvas(context, 1, 1)
       view.draw(cover(), {
         vertex: vertexOf(

@@ -39,6 +39,13 @@ export class KernelSlots {
   }
 }
 
+export interface SlotPolicy {
+  /** The size of a slot for a shape. */
+  bytesOf: (shape: number) => number
+  /** Whether a pure op, or a `Get`, had better be made anew in each sweep that needs it. */
+  mayInline: (inst: Inst) => boolean
+}
+
 export class FunctionSlots {
   readonly kernel: KernelSlots
   readonly lifetimes: Lifetimes
@@ -48,8 +55,7 @@ export class FunctionSlots {
   readonly #sets: Int32Array
   readonly #entrySet: number
 
-  /** `bytesOf` gives the size of a slot for a shape. */
-  constructor(kernel: KernelSlots, index: number, body: Inst[], bytesOf: (shape: number) => number) {
+  constructor(kernel: KernelSlots, index: number, body: Inst[], { bytesOf, mayInline }: SlotPolicy) {
     this.kernel = kernel
     this.lifetimes = new Lifetimes(body, mayInline)
     this.#isStored = this.#findStored()
@@ -67,6 +73,11 @@ export class FunctionSlots {
 
   offsetOf(value: Inst): number {
     return this.#offsets[value.index]
+  }
+
+  /** Whether a sweep has nothing to do, since all its ops are inlined or only declare a phi. */
+  isEmpty({ body }: Inst): boolean {
+    return body!.every((inst) => this.lifetimes.isInline(inst) || (inst.op === Op.Var && !inst.args.length))
   }
 
   /** The offset of the set of quads that run in a region, or with none, in the function's own body. */
@@ -125,9 +136,9 @@ export class FunctionSlots {
   }
 }
 
-/** Reading a word anew for each quad costs no more than reading it from a slot. */
-const mayInline = ({ op, shape }: Inst): boolean =>
-  op === Op.Get || (op === Op.Load && shape > 0 && shape <= PER_QUAD)
+/** Whether it loads one word for each quad, column or row, which costs no more than reading a slot. */
+export const loadsWordByQuad = ({ op, shape }: Inst): boolean =>
+  op === Op.Load && shape > 0 && shape <= PER_QUAD
 
 /** Whether a `Get` reads a memo's result for another quad: the leader, which had the same keys and did the work. */
 export const followsLeader = ({ args: [phi, memo] }: Inst): boolean =>

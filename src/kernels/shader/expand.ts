@@ -93,22 +93,13 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
       space === UNIFORMS ? record : space === CONSTANTS ? b.table(constants) : blockWord(space, 0)
     const shared: Expansion = { outputs, active, blockWord }
 
-    /** Private memory keeps a word's lanes side by side, so the same index in all of them is one access. */
+    /** Private memory keeps a word's lanes side by side, so `widenAccesses` can make one access where a quad has one index. */
     function accessPrivate(op: number, [dynamic, fixed, value]: Inst[]): Inst {
       const offset = privateOffset + fixed.imm * lanes
-      const lane = b.shl(b.iadd(b.shl(b.quadIndex, 2), b.laneIndex), 2)
-      const address = b.iadd(
-        b.iadd(b.scratch, b.imul(dynamic, lanes)),
-        dynamic.op === Op.Const ? b.shl(b.quadIndex, 4) : lane,
-      )
-      const old = b.emit(dynamic.op === Op.Const ? Op.ReloadQuad : Op.Reload, offset, address)
-      if (op === Op.Read) return old
-      return b.emit(
-        dynamic.op === Op.Const ? Op.StoreQuad : Op.Store,
-        offset,
-        b.select(b.add(Op.Active), value, old),
-        address,
-      )
+      const quad = b.iadd(b.iadd(b.scratch, b.imul(dynamic, lanes)), b.shl(b.quadIndex, 4))
+      const address = b.iadd(quad, b.shl(b.laneIndex, 2))
+      const old = b.emit(Op.Reload, offset, address)
+      return op === Op.Read ? old : b.emit(Op.Store, offset, b.select(b.add(Op.Active), value, old), address)
     }
 
     function sample(imm: number, args: Inst[]): Inst {

@@ -31,10 +31,11 @@ export function storeQuad(b: Builder, words: Inst[], low: Inst, high: Inst): voi
 const lanesOf = (b: KernelBuilder, value: Inst): Inst[] =>
   [0, 1, 2, 3].map((lane) => (isConstant(value) ? value : b.extract(lane, value)))
 
-/** For each lane, its address and the one a row further. Adding after the split spares a second one. */
+/** For each lane, its address and the one a row further. With scalars, adding after the split spares a second one. */
 export function rowsOfLanes(b: KernelBuilder, address: Inst, stride: Inst): Inst[][] {
-  const strides = lanesOf(b, stride)
-  return lanesOf(b, address).map((low, lane) => [low, b.iadd(low, strides[lane])])
+  const { scalars } = b.kernel.abilities
+  const others = lanesOf(b, scalars ? stride : b.iadd(address, stride))
+  return lanesOf(b, address).map((low, lane) => [low, scalars ? b.iadd(low, others[lane]) : others[lane]])
 }
 
 /** Reads one, two or four words at each lane's own address, or a `step` on from it, in memory that does not change. */

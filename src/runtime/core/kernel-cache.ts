@@ -37,7 +37,8 @@ export function kernelFor(
 export function freeKernel(context: ContextState, { id, owned, free }: Kernel): void {
   context.kernelsById.delete(id)
   for (const block of owned) context.heap.free(block)
-  free?.()
+  // A worker that was told to end may still be running it, so with a pool this is left to the collector.
+  if (context.threads === 1) free?.()
 }
 
 /** An engine that was asked for by name must run. Any other hands on to wasm, and that to the interpreter. */

@@ -3,6 +3,7 @@ import type { Engine } from '../../kernels/engine.ts'
 import type { ContextState } from '../core/context.ts'
 import type { Heap } from '../core/heap.ts'
 import type { Job } from '../core/work.ts'
+import type { Kernel } from '../core/kernel-cache.ts'
 import { createBoard, settle, type Board } from './board.ts'
 import type { Update } from './serve.ts'
 import { countCores, spawn, type Thread } from './spawn.ts'
@@ -37,7 +38,7 @@ export class Crew {
   /** Not the context's, which may move while they work. */
   private readonly scratch = new Block()
   /** The kernels that the workers have, and how much memory they know of. */
-  private readonly kernels = new Set<number>()
+  private readonly kernels = new Map<number, Kernel>()
   private memoryBytes = 0
 
   constructor(threads: number) {
@@ -105,7 +106,9 @@ export class Crew {
     // Waiting for an update that never comes takes them back to their event loops, where browsers end them at once.
     Atomics.add(this.board.updates, 0, 1)
     this.ring()
-    for (const worker of this.workers.splice(0)) worker.terminate()
+    // Machine code cannot be interrupted, so the kernels are kept from the collector until the workers have ended.
+    const ending = this.workers.splice(0).map((worker) => worker.terminate())
+    if (ending.length) void Promise.allSettled(ending).then(() => this.kernels.clear())
   }
 
   ring(): void {
@@ -118,13 +121,13 @@ export class Crew {
     const moved = this.scratch.fit(heap, scratchBytes * workers.length)
     const added: Update['added'] = []
     const dropped: number[] = []
-    for (const id of kernels) if (!kernelsById.has(id)) dropped.push(id)
+    for (const id of kernels.keys()) if (!kernelsById.has(id)) dropped.push(id)
     for (const { id, name, engine, data, portable } of kernelsById.values())
       if (!kernels.has(id)) added.push({ id, name, engine, data, portable })
     if (!moved && !added.length && !dropped.length && this.memoryBytes === heap.bytes.length) return
 
     for (const id of dropped) kernels.delete(id)
-    for (const { id } of added) kernels.add(id)
+    for (const { id } of added) kernels.set(id, kernelsById.get(id)!)
     this.memoryBytes = heap.bytes.length
     Atomics.add(board.updates, 0, 1)
     const memory = heap.memory as WebAssembly.Memory

@@ -96,7 +96,7 @@ export async function createPool(options: PoolOptions = {}): Promise<Pool> {
     try {
       await Promise.all(
         Array.from({ length: workers }, () =>
-          crew!.hire(typeof engine === 'string' ? [wasm] : [wasm, engine]),
+          crew!.hire(typeof engine === 'string' || !engine.accepts(false) ? [wasm] : [wasm, engine]),
         ),
       )
     } catch (cause) {

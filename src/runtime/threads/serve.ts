@@ -1,6 +1,6 @@
 // All that a worker does. It is started from the text of `serve`, which may therefore name only its arguments and
 // globals, and keeps to syntax for which no bundler adds a helper: no inner named functions, spread or `for of`.
-import type { Engine, Run } from '../../kernels/engine.ts'
+import type { Attach, Run } from '../../kernels/engine.ts'
 import type { runCalls } from '../core/calls.ts'
 import type { Kernel } from '../core/kernel-cache.ts'
 import type { Board, claim, settle } from './board.ts'
@@ -21,7 +21,7 @@ export interface Tools {
   claim: typeof claim
   settle: typeof settle
   /** By the engine's name. */
-  attach: Record<string, NonNullable<Engine['attach']>>
+  attach: Record<string, Attach>
   runCalls: typeof runCalls
 }
 

@@ -15,7 +15,7 @@ export interface Listeners {
 }
 
 function program(port: string, engines: Engine[]): string {
-  const attach = engines.map(({ name, attach }) => `${JSON.stringify(name)}: ${attach}`)
+  const attach = engines.map(({ name, workerSource }) => `${JSON.stringify(name)}: ${workerSource!()}`)
   return `(${serve})(${port}, { claim: ${claim}, settle: ${settle}, runCalls: ${runCalls}, attach: { ${attach} } })`
 }
 

@@ -159,7 +159,7 @@ describe.each(TESTED)('%s', (name) => {
       shaderOf(`uniform uint data[${data.length}];
       uint word(int x, int y) { ${calls.map(({ code }) => code).join('\n')} return uint[](${words})[x]; }`),
     )
-    const [first, second] = ENGINES.map((engine) =>
+    const [first, ...others] = ENGINES.map((engine) =>
       wordsOf(shader, words.length, CASES, { engine, uniforms: { data } }),
     )
     const faults = range(CASES).flatMap((y) => {
@@ -167,7 +167,7 @@ describe.each(TESTED)('%s', (name) => {
       return overloads.flatMap(({ cases }) => cases[y].faultsOf(row.splice(0, cases[y].size)))
     })
     expect(faults.slice(0, 5)).toEqual([])
-    expect(second).toEqual(first)
+    for (const other of others) expect(other).toEqual(first)
   })
 
   test('is accurate when it is folded', () => {

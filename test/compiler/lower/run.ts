@@ -6,8 +6,9 @@ import { lower } from '../../../src/compiler/lower/index.ts'
 import { layOut } from '../../../src/compiler/reflect/place.ts'
 import { validate } from '../../../src/ir/validate.ts'
 import { render } from '../../../src/runtime/index.ts'
+import { ENGINES } from '../../engines.ts'
 
-export const ENGINES = ['wasm', 'interpreter'] as const
+export { ENGINES }
 
 export const HEAD = '#version 320 es\nprecision highp float;\nprecision highp int;\n'
 export const DESKTOP = '#version 460\n'

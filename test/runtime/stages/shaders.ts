@@ -2,7 +2,7 @@ import { dispatch } from 'unplugin-softshade/compute'
 import { createBuffer, createContext, readBuffer, readPixels } from 'unplugin-softshade/runtime'
 import { channel, shaderOf as compiled } from '../harness.ts'
 
-export const ENGINES = ['wasm', 'interpreter']
+export { ENGINES } from '../../engines.ts'
 
 /** A text without a version gets GLSL ES 3.20. */
 export const shaderOf = (stage, text) =>

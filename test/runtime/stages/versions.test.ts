@@ -1,7 +1,7 @@
 // What GLSL ES 3.10, 3.20 and desktop GLSL add to a draw.
 import { createPipeline, createTarget, createTexture, draw, readPixels } from 'unplugin-softshade/runtime'
 import { describe, expect, test } from 'vitest'
-import { canvas, channel, cover, expectClose, onBoth, rendered } from '../harness.ts'
+import { canvas, channel, cover, expectClose, onEvery, rendered } from '../harness.ts'
 import { shaderOf } from './shaders.ts'
 
 /** The standard pattern of four samples, as OpenGL ES and Vulkan give it. */
@@ -15,7 +15,7 @@ const SAMPLES = [
 describe('with four samples', () => {
   /** Draws on one pixel, where `v` is the position in it, and gives each sample's colour. */
   const samplesOf = (declaration, body, corners = cover()) =>
-    onBoth((context) => {
+    onEvery((context) => {
       const page = canvas(context, 1, 1, { samples: 4 })
       const vertex = shaderOf(
         'vertex',
@@ -76,7 +76,7 @@ test.each([
   ['in front of the eye', 0],
   ['cut by the far plane', 1.5],
 ])('noperspective is linear on the screen, and smooth is not, %s', (_, z) => {
-  const pixels = onBoth((context) => {
+  const pixels = onEvery((context) => {
     const page = canvas(context, 4, 1)
     const ports = (way) => `#version 330 core\nnoperspective ${way} float linear; smooth ${way} float curved;`
     page.draw([page.at(0, -4), page.at(8, 0, z, 3), page.at(0, 4)], {
@@ -125,7 +125,7 @@ test('GLSL 1.20 converts implicitly, starts uniforms at their initialisers and h
 })
 
 test('stages meet by location and by block, and arrays of arrays pass through', () => {
-  const pixels = onBoth((context) => {
+  const pixels = onEvery((context) => {
     const page = canvas(context, 1, 1)
     const vertex = shaderOf(
       'vertex',
@@ -187,7 +187,7 @@ test('a lit, textured surface in the style of OpenGL tutorials runs as it is', (
       }`,
     ),
   })
-  const pixel = onBoth((context) => {
+  const pixel = onEvery((context) => {
     const color = createTexture({ width: 1, height: 1, context })
     const diffuse = createTexture({ width: 1, height: 1, data: Uint8Array.of(200, 100, 0, 255), context })
     draw(createTarget({ color }), pipeline, {

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
 import { createTexture, readPixels } from 'unplugin-softshade/runtime'
-import { cover, expectClose, inBoth, probe, times } from './probe.ts'
+import { cover, expectClose, onEvery, probe, times } from './probe.ts'
 
 const read = (options, type) =>
-  inBoth((context) => [
+  onEvery((context) => [
     ...readPixels(createTexture({ width: 1, height: 1, ...options, context }), { type }).data,
   ])
 
@@ -95,7 +95,7 @@ test.each(['rgb565', 'rgba4', 'rgb10-a2', 'rgba8-snorm', 'rgba16', 'rgba16-snorm
 
 test('every sRGB byte survives being sampled and drawn', () => {
   const data = Uint8Array.from(times(1024, (i) => i >> 2))
-  const copied = inBoth((context) => {
+  const copied = onEvery((context) => {
     const options = { width: 256, height: 1, format: 'srgb8-alpha8', context }
     const target = createTexture(options)
     const text =

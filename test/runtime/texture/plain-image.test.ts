@@ -1,6 +1,6 @@
 import { createTexture, render } from 'unplugin-softshade/runtime'
 import { expect, test } from 'vitest'
-import { fragmentOf, onBoth, seeded, shaderOf } from '../harness.ts'
+import { fragmentOf, onEvery, seeded, shaderOf } from '../harness.ts'
 
 const next = seeded(7)
 const image = {
@@ -29,7 +29,7 @@ test.each([
     { width: 67, height: 41 },
   ]) {
     const picture = (map) =>
-      onBoth((context) => render(shader, { ...size, uniforms: { map: map(context) }, context }).data)
+      onEvery((context) => render(shader, { ...size, uniforms: { map: map(context) }, context }).data)
     expect(picture(() => image)).toEqual(picture((context) => createTexture(image, { context })))
   }
 })

@@ -1,23 +1,10 @@
-// Runs GLSL on textures, in both engines.
+// Runs GLSL on textures, in every engine.
 import { expect } from 'vitest'
 import { compile } from 'unplugin-softshade/compiler'
-import {
-  createContext,
-  createPipeline,
-  createTarget,
-  createTexture,
-  draw,
-  readPixels,
-} from 'unplugin-softshade/runtime'
+import { createPipeline, createTarget, createTexture, draw, readPixels } from 'unplugin-softshade/runtime'
+import { onEvery } from '../harness.ts'
 
-const contexts = ['wasm', 'interpreter'].map((engine) => createContext({ engine }))
-
-/** Gives what `run` gives for a context, having checked that the engine makes no difference. */
-export function inBoth(run) {
-  const [first, second] = contexts.map(run)
-  expect(second).toEqual(first)
-  return first
-}
+export { onEvery }
 
 export function shaderOf(text, stage = 'fragment') {
   const { shader, diagnostics } = compile(text.startsWith('#') ? text : `#version 460\n${text}`, { stage })
@@ -41,7 +28,7 @@ export function cover(color, text, uniforms = {}) {
  * `d` is 0 or 1 along each axis. `make` is the texture's options, or a function of the context.
  */
 export function probe(make, type, expression, points = [[]]) {
-  return inBoth((context) => {
+  return onEvery((context) => {
     const t = make.call ? make(context) : createTexture({ rows: 'bottom-first', ...make, context })
     const floats = { format: 'rgba32f', context }
     const data = Float32Array.from(points.flatMap((point) => [...point, 0, 0, 0, 0].slice(0, 4)))

@@ -17,7 +17,7 @@ import {
 } from 'unplugin-softshade/runtime'
 import { createPool } from 'unplugin-softshade/threads'
 import { fragmentOf, vertexOf } from '../harness.ts'
-import { cover, inBoth, probe, reds, shaderOf, times } from './probe.ts'
+import { cover, onEvery, probe, reds, shaderOf, times } from './probe.ts'
 
 const show = shaderOf('uniform sampler2D t; in vec2 uv; out vec4 c; void main() { c = texture(t, uv); }')
 const counting = (length, Type = Uint8Array) => Type.from(times(length, (i) => i))
@@ -54,7 +54,7 @@ describe('rows', () => {
     (format) => {
       const channels = /^[rgba]+/.exec(format)[0].length
       const data = Uint8Array.from(times(4 * channels, (i) => 1 + Math.floor(i / channels)))
-      inBoth((context) => {
+      onEvery((context) => {
         const texture = createTexture({ kind: '2d-array', width: 4, height: 3, depth: 2, format, context })
         updateTexture(texture, { x: 1, y: 0, z: 1, width: 2, height: 2, data })
         expect(redsOf(texture, { layer: 1 })).toEqual([0, 1, 2, 0, 0, 3, 4, 0, 0, 0, 0, 0])
@@ -68,7 +68,7 @@ describe('rows', () => {
 
   test('a conversion larger than a band keeps every texel', () => {
     const data = counting(301 * 200, Float32Array)
-    const back = inBoth((context) =>
+    const back = onEvery((context) =>
       redsOf(
         createTexture({ width: 301, height: 200, format: 'r32ui', data: Int32Array.from(data), context }),
       ).join(),
@@ -96,7 +96,7 @@ describe('mipmaps', () => {
   const level = (texture, index) => redsOf(texture, { level: index, type: 'floats' })
 
   test('are means of what they cover, in every kind', () => {
-    inBoth((context) => {
+    onEvery((context) => {
       const texture = createTexture({ ...chain, data: counting(16, Float32Array), context })
       expect([level(texture, 1), level(texture, 2)]).toEqual([[2.5, 4.5, 10.5, 12.5], [7.5]])
       const layered = { ...chain, width: 2, height: 2, depth: 2, data: counting(8, Float32Array), context }
@@ -120,7 +120,7 @@ describe('mipmaps', () => {
   })
 
   test('follow a draw or an update, unless they were written themselves', () => {
-    inBoth((context) => {
+    onEvery((context) => {
       const texture = createTexture({ ...chain, context })
       cover(texture, solid(1))
       expect(render(show, { width: 1, height: 1, uniforms: { t: texture }, context }).data[0]).toBe(255)
@@ -153,7 +153,7 @@ describe('mipmaps', () => {
   })
 
   test('a draw can make one level from another', () => {
-    inBoth((context) => {
+    onEvery((context) => {
       const texture = createTexture({ ...chain, data: new Float32Array(16).fill(2), context })
       setSampling(texture, { maxLevel: 0 })
       cover({ texture, level: 1 }, `uniform sampler2D t; ${solid('3. * texture(t, vec2(0))')}`, {
@@ -199,7 +199,7 @@ describe('images and samples', () => {
   })
 
   test('atomics count each covered pixel once', () => {
-    const results = inBoth((context) => {
+    const results = onEvery((context) => {
       const t = createTexture({ width: 7, height: 1, format: 'r32i', context })
       everyPixel(
         context,
@@ -217,7 +217,7 @@ describe('images and samples', () => {
   })
 
   test('a draw sees the image writes of those before it, and none of those after', () => {
-    inBoth((context) => {
+    onEvery((context) => {
       const t = createTexture({ kind: 'buffer', width: 200, format: 'r32f', context })
       const color = createTexture({ width: 200, height: 1, format: 'r32f', context })
       const target = createTarget({ color })
@@ -256,7 +256,7 @@ describe('images and samples', () => {
   })
 
   test.each(['rgba8', 'rgba32f'])('samples of %s are averaged when read or resolved', (format) => {
-    inBoth((context) => {
+    onEvery((context) => {
       const [from, to] = [multisampled(format)(context), createTexture({ width: 5, height: 3, context })]
       resolve(from, to)
       for (const texture of [from, to]) expect(redsOf(texture)).toEqual(times(15, (i) => 35 + (i % 5)))

@@ -21,7 +21,7 @@ interface Program {
 
 export const interpreter: Engine<Program> = {
   name: 'interpreter',
-  abilities: { wideLoads: false, prefetches: false, ordersCheaply: false },
+  abilities: { wideLoads: false, scalars: false, prefetches: false, ordersCheaply: false },
   accepts: () => true,
   compile,
   load,

@@ -6,7 +6,13 @@ import { BATCH_SIDE, QUAD_BYTES } from '../../batch.ts'
 import type { Engine, KernelCode, Memory, Run } from '../../engine.ts'
 import { ConstantPool } from '../../schedule/constants.ts'
 import type { Processor } from '../../schedule/cuts.ts'
-import { FunctionSlots, KernelSlots, SLOT_BYTES } from '../../schedule/slots.ts'
+import {
+  FunctionSlots,
+  KernelSlots,
+  loadsWordByQuad,
+  SLOT_BYTES,
+  type SlotPolicy,
+} from '../../schedule/slots.ts'
 import { formSweeps } from '../../schedule/sweeps.ts'
 import * as W from './binary.ts'
 import { isScalar } from './opcodes.ts'
@@ -15,14 +21,14 @@ import { formParts } from './parts.ts'
 
 export const wasm: Engine<Uint8Array<ArrayBuffer>> = {
   name: 'wasm',
-  abilities: { wideLoads: true, prefetches: true, ordersCheaply: true },
+  abilities: { wideLoads: true, scalars: true, prefetches: true, ordersCheaply: true },
   accepts: mayCompile,
   compile,
   load(bytes, memory) {
     const module = new WebAssembly.Module(bytes)
     return { run: instantiate(module, memory), portable: module }
   },
-  attach: instantiate,
+  workerSource: () => `${instantiate}`,
 }
 
 /** Whether this host lets us compile SIMD code now. */
@@ -34,6 +40,7 @@ function mayCompile(): boolean {
   }
 }
 
+/** Workers get its text, so it names only its parameters and globals. */
 function instantiate(module: WebAssembly.Module, memory: Memory): Run {
   return new WebAssembly.Instance(module, { m: { m: memory as WebAssembly.Memory } }).exports.m as Run
 }
@@ -69,15 +76,18 @@ function compile(code: KernelCode): Uint8Array<ArrayBuffer> {
   const shared = new KernelSlots(code)
   code.functions = code.functions.map((body, index) => {
     const root = formParts(code.quads > 1 ? formSweeps(body, PROCESSOR) : forOneQuad(body))
-    new PartEmitter(module, new FunctionSlots(shared, index, [root], slotBytesOf)).emit(root, index)
+    new PartEmitter(module, new FunctionSlots(shared, index, [root], SLOTS)).emit(root, index)
     return [root]
   })
   return W.assemble(module.functions, code.sharesMemory)
 }
 
-function slotBytesOf(shape: number): number {
-  const domain = shape & PER_QUAD
-  return domain === PER_QUAD ? SLOT_BYTES : domain ? BATCH_SIDE * QUAD_BYTES : QUAD_BYTES
+const SLOTS: SlotPolicy = {
+  bytesOf(shape) {
+    const domain = shape & PER_QUAD
+    return domain === PER_QUAD ? SLOT_BYTES : domain ? BATCH_SIDE * QUAD_BYTES : QUAD_BYTES
+  },
+  mayInline: (inst) => inst.op === Op.Get || loadsWordByQuad(inst),
 }
 
 /** With one quad nothing differs between quads, so there is no need for sweeps, and all is in order anyway. */

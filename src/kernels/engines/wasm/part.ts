@@ -58,7 +58,7 @@ export class PartEmitter {
     const { op, args, imm } = inst
     switch (op) {
       case Op.Sweep:
-        return this.#sweeps.emit(inst)
+        return this.#slots.isEmpty(inst) ? undefined : this.#sweeps.emit(inst)
       case Op.Part:
         return this.#emitPart(inst)
       case Op.Block:

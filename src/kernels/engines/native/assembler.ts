@@ -1,0 +1,138 @@
+// Encodes x86-64 instructions. It chooses nothing: its callers pick the instructions and the registers.
+import { RBP, RSP, type ScalarInstruction, type VectorInstruction } from './instructions.ts'
+
+/** `base + index + offset`. For a gather, `index` is a vector register. */
+export interface Address {
+  base: number
+  index?: number
+  offset: number
+  /** Reads one word for all lanes. */
+  isBroadcast?: boolean
+}
+
+/** A register's number, or a place in memory. */
+export type Operand = number | Address
+
+/** A place in the code. Jumps to it that come first are completed when it is bound. */
+export class Label {
+  position = -1
+  readonly jumps: number[] = []
+}
+
+export class Assembler {
+  #bytes = new Uint8Array(4096)
+  #length = 0
+
+  finish(): Uint8Array<ArrayBuffer> {
+    return this.#bytes.slice(0, this.#length)
+  }
+
+  plain(bytes: number[]): void {
+    for (let i = 0; i < bytes.length; i++) this.#byte(bytes[i])
+  }
+
+  bind(label: Label): void {
+    label.position = this.#length
+    const view = label.jumps.length ? new DataView(this.#bytes.buffer) : undefined
+    for (const end of label.jumps) view!.setInt32(end - 4, label.position - end, true)
+  }
+
+  jump(opcode: number[], label: Label): void {
+    this.plain(opcode)
+    this.#word(label.position - (this.#length + 4))
+    if (label.position < 0) label.jumps.push(this.#length)
+  }
+
+  /** On 32 bits. An instruction with an `extension` takes its one operand and then its immediate, if it has one. */
+  scalar(instruction: ScalarInstruction, first: Operand, second: Operand = 0, is64 = false): void {
+    const { prefix, opcode, extension, immediate } = instruction
+    const register = extension ?? (first as number)
+    const operand = extension === undefined ? second : first
+    if (prefix) this.#byte(prefix)
+    const rex = (+is64 << 3) | highBitsOf(register, operand)
+    if (rex) this.#byte(0x40 | rex)
+    this.plain(opcode)
+    this.#operands(register, operand, false)
+    if (immediate === 1) this.#byte(second as number)
+    else if (immediate) this.#word(second as number)
+  }
+
+  scalar64(instruction: ScalarInstruction, first: Operand, second?: Operand): void {
+    this.scalar(instruction, first, second, true)
+  }
+
+  /**
+   * On registers of `size` bytes. `target` is the first operand, or for a store the register that is stored.
+   * `middle` is 0 for an instruction with two operands. `mask` is the mask register that picks a gather's lanes.
+   */
+  vector(
+    instruction: VectorInstruction,
+    size: number,
+    target: number,
+    middle: number,
+    last: Operand,
+    immediate?: number,
+    mask = 0,
+  ): void {
+    const { prefix, map, opcode, extension, isWide } = instruction
+    const register = extension ?? target
+    const second = extension === undefined ? middle : target
+    // The prefixes hold the upper bits of register numbers inverted.
+    const high = ~highBitsOf(register, last) & 7
+    const secondField = (~second & 15) << 3
+    if (size === 64) {
+      const isRegister = typeof last === 'number'
+      const lastIsAbove15 = isRegister && last > 15
+      const secondIsAbove15 = second > 15 || (!isRegister && (last.index ?? 0) > 15)
+      this.#byte(0x62)
+      this.#byte(((lastIsAbove15 ? high & 5 : high) << 5) | (register > 15 ? 0 : 16) | map)
+      this.#byte((isWide ? 0x80 : 0) | secondField | 4 | prefix)
+      this.#byte(0x40 | (!isRegister && last.isBroadcast ? 16 : 0) | (secondIsAbove15 ? 0 : 8) | mask)
+    } else {
+      const tail = secondField | (size === 32 ? 4 : 0) | prefix
+      const isShort = map === 1 && (high & 3) === 3
+      this.#byte(isShort ? 0xc5 : 0xc4)
+      if (!isShort) this.#byte((high << 5) | map)
+      this.#byte(isShort ? ((high & 4) << 5) | tail : tail)
+    }
+    this.#byte(opcode)
+    this.#operands(register, last, size === 64)
+    if (immediate !== undefined) this.#byte(immediate)
+  }
+
+  /** The ModRM byte and what follows it. EVEX scales a short offset by the operand's size, so it always gets a long one. */
+  #operands(register: number, operand: Operand, isEvex: boolean): void {
+    const field = (register & 7) << 3
+    if (typeof operand === 'number') return this.#byte(0xc0 | field | (operand & 7))
+    const { base, index, offset } = operand
+    const hasOffset = offset !== 0 || (base & 7) === RBP
+    const isShort = offset === 0 || (!isEvex && offset >= -128 && offset < 128)
+    const hasIndexByte = index !== undefined || (base & 7) === RSP
+    this.#byte((!hasOffset ? 0 : isShort ? 0x40 : 0x80) | field | (hasIndexByte ? RSP : base & 7))
+    if (hasIndexByte) this.#byte((((index ?? RSP) & 7) << 3) | (base & 7))
+    if (hasOffset && isShort) this.#byte(offset)
+    else if (hasOffset) this.#word(offset)
+  }
+
+  #word(value: number): void {
+    for (let shift = 0; shift < 32; shift += 8) this.#byte(value >> shift)
+  }
+
+  #byte(value: number): void {
+    if (this.#length === this.#bytes.length) {
+      const larger = new Uint8Array(2 * this.#length)
+      larger.set(this.#bytes)
+      this.#bytes = larger
+    }
+    this.#bytes[this.#length++] = value
+  }
+}
+
+/** Bit 3 of the register, of the index and of the base or second register: the R, X and B of a REX prefix. */
+function highBitsOf(register: number, operand: Operand): number {
+  const rest =
+    typeof operand === 'number'
+      ? (operand & 8) >> 3
+      : (((operand.index ?? 0) & 8) >> 2) | ((operand.base & 8) >> 3)
+  return ((register & 8) >> 1) | rest
+}

@@ -1,0 +1,195 @@
+// Every instruction, in every size and with awkward registers and addresses, against binutils' disassembler.
+import { execFileSync } from 'node:child_process'
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { Assembler, Label } from '../../src/kernels/engines/native/assembler.ts'
+import { JUMP, PLAIN, SCALAR, VECTOR } from '../../src/kernels/engines/native/instructions.ts'
+
+/** Intel's syntax, without the sizes of memory operands. */
+function disassemble(asm) {
+  const folder = mkdtempSync(join(tmpdir(), 'softshade-'))
+  try {
+    writeFileSync(join(folder, 'code'), asm.finish())
+    const flags = ['-D', '-b', 'binary', '-m', 'i386:x86-64', '-M', 'intel', '--no-show-raw-insn']
+    const text = execFileSync('objdump', [...flags, join(folder, 'code')], {
+      encoding: 'utf8',
+      maxBuffer: 1e8,
+    })
+    return [...text.matchAll(/^ *\w+:\t(.*)$/gm)].map(([, line]) =>
+      line
+        .replace(/\w+ PTR /, '')
+        .replace(/ +/, ' ')
+        .trim(),
+    )
+  } finally {
+    rmSync(folder, { recursive: true })
+  }
+}
+
+/** `cases` gets the assembler, and gives the text that it expects for each instruction. */
+function check(cases) {
+  const asm = new Assembler()
+  const expected = cases(asm)
+  expect(disassemble(asm)).toEqual(expected)
+}
+
+const LOW = ['ax', 'cx', 'dx', 'bx', 'sp', 'bp', 'si', 'di']
+const general = (number, is64) =>
+  number < 8 ? (is64 ? 'r' : 'e') + LOW[number] : `r${number}${is64 ? '' : 'd'}`
+const vector = (number, size) => ({ 16: 'xmm', 32: 'ymm', 64: 'zmm' })[size] + number
+const hex = (number) => `0x${number.toString(16)}`
+
+function memory({ base, index, offset, isBroadcast }, indexName = general(index, true)) {
+  const shift = offset < 0 ? `-${hex(-offset)}` : offset || base % 8 === 5 ? `+${hex(offset)}` : ''
+  return `${isBroadcast ? 'DWORD BCST ' : ''}[${general(base, true)}${index === undefined ? '' : `+${indexName}*1`}${shift}]`
+}
+
+const ADDRESSES = [
+  { base: 6, offset: 0 },
+  { base: 5, offset: 0 },
+  { base: 12, offset: 0 },
+  { base: 13, offset: 0 },
+  { base: 11, offset: 64 },
+  { base: 14, offset: -128 },
+  { base: 12, offset: 128 },
+  { base: 7, index: 0, offset: 0x12345 },
+  { base: 13, index: 9, offset: 0 },
+]
+
+const registersFor = (size) => (size === 64 ? [0, 7, 9, 18, 31] : [0, 7, 9, 15])
+
+describe.runIf(process.arch === 'x64' && process.platform === 'linux')('the assembler', () => {
+  const UNARY = ['vsqrtps', 'vroundps', 'vcvtdq2ps', 'vcvttps2dq', 'vpshufd', 'vmovups']
+  const WITH_IMMEDIATE = ['vroundps', 'vpshufd', 'vshufps', 'vpternlogd']
+  const SPECIAL = /Store|cmp|broadcast|insert|extract|gather|blend|test|vmov[qh]|m2d|^k|^bls/
+  const regular = Object.keys(VECTOR).filter(
+    (name) => !SPECIAL.test(name) && VECTOR[name].extension === undefined,
+  )
+
+  test.each([16, 32, 64])('encodes arithmetic on %i bytes', (size) =>
+    check((asm) =>
+      regular
+        .filter((name) => size === 64 || name !== 'vpternlogd')
+        .flatMap((name) => {
+          const instruction = VECTOR[name]
+          const registers = registersFor(size)
+          const broadcasts =
+            size === 64 && instruction.broadcasts ? [{ base: 11, offset: 8, isBroadcast: true }] : []
+          return registers.flatMap((target, i) =>
+            [...registers, ...ADDRESSES, ...broadcasts].map((last, j) => {
+              const middle = UNARY.includes(name) ? undefined : registers[(i + j) % registers.length]
+              const immediate = WITH_IMMEDIATE.includes(name) ? 9 : undefined
+              asm.vector(instruction, size, target, middle ?? 0, last, immediate)
+              const operands = [target, middle, last]
+                .filter((operand) => operand !== undefined)
+                .map((operand) => (typeof operand === 'number' ? vector(operand, size) : memory(operand)))
+              const mnemonic = size === 64 && name === 'vroundps' ? 'vrndscaleps' : name
+              return `${mnemonic} ${[...operands, ...(immediate ? [hex(immediate)] : [])]}`
+            }),
+          )
+        }),
+    ),
+  )
+
+  test.each([16, 32, 64])('encodes shifts, comparisons, moves and gathers on %i bytes', (size) =>
+    check((asm) =>
+      registersFor(size).flatMap((a) =>
+        registersFor(size).flatMap((b, i) => {
+          const [x, y] = [vector(a, size), vector(b, size)]
+          const at = ADDRESSES[i + 4]
+          const one = (name, text, ...operands) => (asm.vector(VECTOR[name], size, ...operands), text)
+          const [result, resultName] = size === 64 ? [1, 'k1'] : [3, vector(3, size)]
+          const quad = size === 64 ? '32x4' : '128'
+          const gather = { base: 7, index: b, offset: 16 }
+          return [
+            ...['vpslld', 'vpsrld', 'vpsrad', 'vpsrlw'].map((name) =>
+              one(name, `${name} ${x},${y},0x5`, a, 0, b, 5),
+            ),
+            ...['vpcmpeqd', 'vpcmpgtd'].map((name) =>
+              one(name, `${name} ${resultName},${x},${y}`, result, a, b),
+            ),
+            one('vcmpps', `vcmpleps ${resultName},${x},${y}`, result, a, b, 2),
+            one('vmovupsStore', `vmovups ${memory(at)},${x}`, a, 0, at),
+            one('vbroadcastss', `vbroadcastss ${x},${memory(at)}`, a, 0, at),
+            ...(size === 16
+              ? [
+                  one('vmovq', `vmovq ${x},${memory(at)}`, a, 0, at),
+                  one('vmovhps', `vmovhps ${x},${y},${memory(at)}`, a, b, at),
+                ]
+              : [
+                  one('vbroadcastf128', `vbroadcastf${quad} ${x},${memory(at)}`, a, 0, at),
+                  one('vinsertf128', `vinsertf${quad} ${x},${y},${memory(at)},0x1`, a, b, at, 1),
+                  one('vextractf128', `vextractf${quad} ${memory(at)},${x},0x1`, a, 0, at, 1),
+                ]),
+            ...(size === 64
+              ? [
+                  one('vptestmd', `vptestmd k1,${x},${y}`, 1, a, b),
+                  one('vpmovm2d', `vpmovm2d ${x},k1`, a, 0, 1),
+                  one('vgatherdps', `vgatherdps zmm20{k1},${memory(gather, y)}`, 20, 0, gather, undefined, 1),
+                ]
+              : [
+                  one('vptest', `vptest ${x},${y}`, a, 0, b),
+                  one('vblendvps', `vblendvps ${resultName},${x},${memory(at)},${y}`, 3, a, at, b << 4),
+                  one(
+                    'vgatherdps',
+                    `vgatherdps ${resultName},${memory(gather, y)},${vector(12, size)}`,
+                    3,
+                    12,
+                    gather,
+                  ),
+                ]),
+          ]
+        }),
+      ),
+    ),
+  )
+
+  test.each([false, true])('encodes general instructions, with 64 bits: %s', (is64) =>
+    check((asm) =>
+      Object.entries(SCALAR).flatMap(([name, instruction]) =>
+        [1, 10].flatMap((register) =>
+          [...(name === 'lea' ? [] : [3, 12]), ...ADDRESSES].map((operand) => {
+            const isAlways64 = ['push', 'pop', 'jmp'].includes(name)
+            const other = typeof operand === 'number' ? general(operand, is64 || isAlways64) : memory(operand)
+            const mnemonic = name.replace(/Store|Immediate/, '')
+            if (instruction.extension !== undefined) {
+              asm.scalar(instruction, operand, 7, is64 && !isAlways64)
+              return `${mnemonic} ${other}${instruction.immediate ? ',0x7' : ''}`
+            }
+            asm.scalar(instruction, register, operand, is64)
+            const operands = [general(register, is64), other]
+            return `${mnemonic} ${/Store|xchg|xadd/.test(name) ? operands.reverse() : operands}`
+          }),
+        ),
+      ),
+    ),
+  )
+
+  test('encodes the instructions on masks and bits, those without operands, and jumps both ways', () =>
+    check((asm) => {
+      const [start, end] = [new Label(), new Label()]
+      asm.bind(start)
+      for (const label of [start, end]) for (const opcode of Object.values(JUMP)) asm.jump(opcode, label)
+      asm.bind(end)
+      const endsAt = hex(asm.finish().length)
+      asm.vector(VECTOR.kxnorw, 32, 1, 0, 0)
+      asm.vector(VECTOR.kortestw, 16, 1, 0, 1)
+      asm.vector(VECTOR.blsr, 16, 3, 0, 10)
+      asm.vector(VECTOR.blsi, 16, 9, 0, 3)
+      const plain = Object.keys(PLAIN).filter((name) => name !== 'lock')
+      for (const name of plain) asm.plain(PLAIN[name])
+      asm.plain(PLAIN.lock)
+      asm.scalar(SCALAR.xadd, 8, ADDRESSES[0])
+      return [
+        ...['0x0', endsAt].flatMap((target) => Object.keys(JUMP).map((name) => `${name} ${target}`)),
+        'kxnorw k1,k0,k0',
+        'kortestw k1,k1',
+        'blsr ebx,r10d',
+        'blsi r9d,ebx',
+        ...plain,
+        'lock xadd [rsi],r8d',
+      ]
+    }))
+})
