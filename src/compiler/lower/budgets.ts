@@ -4,6 +4,9 @@ export const BUDGETS = {
   inlining: 6000,
   /** The sizes tried in turn as that of the largest function to inline. */
   inlineSizes: [Infinity, 1000, 300, 100, 30],
+  /** What inlining may add beyond that for functions that gain by it, and the gains that are tried in turn as the least. */
+  inliningForGain: 24_000,
+  inlineGains: [0.05, 0.15, 0.4],
   /** A function that nests deeper, with what it inlines, stays a function. */
   inlineDepth: 150,
   /** The size of an unrolled loop: any loop, one whose body reads its counter, one that indexes registers with it. */

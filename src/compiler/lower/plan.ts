@@ -18,6 +18,9 @@ export interface FunctionFacts {
   writes: Set<Variable>
   /** It uses an op that only the entry point may have. */
   needsEntry: boolean
+  /** Over all its calls: how many scalars go in, and how many of those are constant or uniform. */
+  passed: number
+  passedUniform: number
 }
 
 export interface Plan {
@@ -62,12 +65,12 @@ export function makePlan(
   const order = callOrder(entry)
   const outputs = program.globals.filter((variable) => variable.storage === 'out' && variable.written)
 
-  const attempt = (inlineSize: number): { plan: Plan; size: number } => {
+  const attempt = (inlineSize: number, gainful = new Set<Func>()): { plan: Plan; size: number } => {
     const plan = { ...emptyPlan(), constants, outputs }
     let size = 0
     for (const func of order) {
       const facts = surveyFunction(plan, func, optimize)
-      const isCheap = func.callCount <= 1 || facts.cost <= inlineSize
+      const isCheap = func.callCount <= 1 || facts.cost <= inlineSize || gainful.has(func)
       facts.inlined = facts.needsEntry || (optimize && isCheap && facts.depth <= BUDGETS.inlineDepth)
       if (facts.depth > BUDGETS.forcedDepth && facts.needsEntry) {
         const message = `\`${func.name}\` has to be inlined, and the calls in it nest too deeply`
@@ -81,11 +84,31 @@ export function makePlan(
   }
 
   const sizes = BUDGETS.inlineSizes
-  let best = attempt(sizes[0])
-  if (best.size <= BUDGETS.inlining) return best.plan
+  const whole = attempt(sizes[0])
+  if (whole.size <= BUDGETS.inlining) return whole.plan
   const least = attempt(sizes.at(-1)!)
-  for (let i = 1; best.size > least.size + BUDGETS.inlining; i++) best = attempt(sizes[i])
+  let [best, at] = [whole, 0]
+  while (best.size > least.size + BUDGETS.inlining) best = attempt(sizes[++at])
+
+  for (const gain of best === whole ? [] : BUDGETS.inlineGains) {
+    const gainful = order.filter((func) => gainOfInlining(func, whole.plan.functions.get(func)!) >= gain)
+    const wider = attempt(sizes[at], new Set(gainful))
+    if (wider.size <= best.size + BUDGETS.inliningForGain) return wider.plan
+  }
   return best.plan
+}
+
+/**
+ * Roughly the share of a call's work that inlining saves. A real call copies values in and out, and takes every one
+ * as varying, so nothing folds with a constant argument and nothing is done once for a uniform one.
+ */
+function gainOfInlining({ callCount, returns }: Func, facts: FunctionFacts): number {
+  const { cost, passed, passedUniform, globals, writes } = facts
+  const copied = [...globals, ...writes].reduce(
+    (sum, { type }) => sum + type.size,
+    passed / callCount + returns.size,
+  )
+  return (2 * copied) / cost + passedUniform / (passed || 1) / 2
 }
 
 function spillGlobals({ inMemory }: Plan, { globals, writes }: FunctionFacts): void {

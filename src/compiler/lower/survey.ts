@@ -52,6 +52,8 @@ class Survey {
     globals: new Set(),
     writes: new Set(),
     needsEntry: false,
+    passed: 0,
+    passedUniform: 0,
   }
   private readonly plan: Plan
   private readonly optimize: boolean
@@ -239,7 +241,8 @@ class Survey {
     args.forEach((arg, i) => {
       const { direction, type } = callee.parameters[i]
       if (direction === 'out' || direction === 'inout') this.write(arg)
-      else this.expression(arg)
+      else if (this.expression(arg)) other.passedUniform += type.size
+      other.passed += type.size
       if (!other.inlined) facts.cost += type.size
     })
     facts.cost += other.inlined ? other.cost : CALL_COST + callee.returns.size
