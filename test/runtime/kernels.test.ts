@@ -37,7 +37,7 @@ test('a kernel of a hundred thousand instructions runs on wasm', () => {
   const shader = hugeShader()
   const context = createContext({ engine: 'wasm' })
   expect([...render(shader, { width: 1, height: 1, context }).data]).toEqual([255, 255, 255, 255])
-  expect([...context.kernels.values()].map(({ engine }) => engine)).toEqual(['wasm'])
+  expect(context.kernels.map(({ engine }) => engine)).toEqual(['wasm'])
 })
 
 test('and on the threads of a pool', async () => {
@@ -50,4 +50,21 @@ test('and on the threads of a pool', async () => {
 test('a context for the interpreter refuses wasm by name', () => {
   const options = { width: 1, height: 1, engine: 'wasm', context: createContext({ engine: 'interpreter' }) }
   expect(() => render(fragmentOf('', 'o = vec4(1);'), options)).toThrow('for the interpreter')
+})
+
+test('pipelines share kernels if their state is equal but for its values, and not if it differs', () => {
+  const context = createContext()
+  const shaders = { vertex: vertexOf('', ''), fragment: fragmentOf('', 'o = vec4(1);') }
+  const position = { data: Float32Array.of(-1, -1, 3, -1, -1, 3), size: 2 }
+  const drawWith = (src, color) => {
+    const picture = canvas(context, 1, 1)
+    const pipeline = createPipeline({ ...shaders, blend: { src, dst: 'zero', color } })
+    draw(picture.target, pipeline, { attributes: { position }, count: 3 })
+    return { red: picture.floats()[0], kernels: context.kernels.length }
+  }
+  const { red, kernels } = drawWith('constant-color', [0.25, 0, 0, 0])
+  expect(red).toBe(0.25)
+  expect(drawWith('constant-color', [0.5, 0, 0, 0])).toEqual({ red: 0.5, kernels })
+  expect(drawWith('one-minus-constant-color', [0.25, 0, 0, 0]).red).toBe(0.75)
+  expect(context.kernels.length).toBeGreaterThan(kernels)
 })

@@ -133,9 +133,9 @@ test('the kernel cache is bounded, and a dropped kernel is made again', () => {
   const pixel = (shader) => render(shader, { width: 1, height: 1, uniforms: { i: 17 }, context }).data[0]
   const churn = () => range(300).map(() => pixel({ ...table }))
   expect([pixel(table), ...churn()].every((value) => value === 17)).toBe(true)
-  const before = [context.kernels.size, context.kernelsById.size]
+  const before = [context.kernels.length, context.kernelsById.size]
   churn()
-  expect([context.kernels.size, context.kernelsById.size]).toEqual(before)
+  expect([context.kernels.length, context.kernelsById.size]).toEqual(before)
   expect(pixel(table)).toBe(17)
 })
 

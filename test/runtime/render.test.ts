@@ -192,6 +192,6 @@ test('one kernel serves every size and value', () => {
   const shader = fragmentOf('uniform float k;', 'o = vec4(k);')
   for (const context of contexts.map(({ engine }) => createContext({ engine }))) {
     for (const width of [1, 7, 300]) render(shader, { width, height: 2, uniforms: { k: width }, context })
-    expect(context.kernels.size).toBe(1)
+    expect(context.kernels.length).toBe(1)
   }
 })

@@ -4,7 +4,7 @@ import type { KernelBuilder } from '../builder.ts'
 import type { Format } from '../texture/format.ts'
 import type { Quads } from './blocks.ts'
 import type { State } from './state.ts'
-import type { Varyings } from './varyings.ts'
+import type { Interpolated } from './varyings.ts'
 
 /** Byte offsets in a draw's record. */
 export const DRAW = {
@@ -36,7 +36,7 @@ export const PLANE_BYTES = 12
 export interface PixelState {
   /** Without the tests that the target has no plane for. */
   state: State
-  varyings: Varyings
+  varyings: Interpolated
   formats: (Format | undefined)[]
   depthFormat: Format | undefined
   samples: number

@@ -96,12 +96,24 @@ export interface StateOptions {
   alphaToCoverage?: boolean
 }
 
+export type BlendState = Required<Omit<Blend, 'color'>>
+export type StencilState = Required<Omit<Stencil, 'ref'>>
+
+/** The options that shape kernels' code. */
 export interface State extends Required<
   Omit<StateOptions, 'depthTest' | 'polygonOffset' | 'stencil' | 'stencilBack' | 'blend'>
 > {
   depthTest: Compare | undefined
+  polygonOffset: boolean
+  /** Front, then back. */
+  stencil: StencilState[] | undefined
+  blend: BlendState | undefined
+}
+
+/** The options that kernels read from a draw's record, so that changing them makes no new kernel. */
+export interface StateValues {
   polygonOffset: number[] | undefined
   /** Front, then back. */
-  stencil: Required<Stencil>[] | undefined
-  blend: Required<Blend> | undefined
+  stencilRefs: number[] | undefined
+  blendColor: number[] | undefined
 }

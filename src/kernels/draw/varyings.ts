@@ -12,14 +12,18 @@ export interface StoredVertex {
   clipDistances?: number[]
 }
 
-export interface Varyings extends StoredVertex {
-  /** For each input slot of the fragment shader, its word, counted from the vertex's start. */
-  words: Map<number, number>
+/** How a vertex's words are interpolated. */
+export interface Interpolated {
   /** Words from 4 on are interpolated with perspective, from `linear` on without, and from `flat` on not at all. */
   linear: number
   flat: number
   /** Words from here on are not for the fragment shader. */
   end: number
+}
+
+export interface Varyings extends StoredVertex, Interpolated {
+  /** For each input slot of the fragment shader, its word, counted from the vertex's start. */
+  words: (number | undefined)[]
   pointSize: number
   /** The first of two words that points fill in; 0 if nothing reads them. */
   pointCoord: number
@@ -28,6 +32,13 @@ export interface Varyings extends StoredVertex {
   /** 0 if nothing reads `gl_PrimitiveID`. */
   primitiveId: number
 }
+
+/** Leaves out what only later stages depend on, so that the kernel that stores vertices can serve more pipelines. */
+export const storedPartOf = ({ sources, stride, clipDistances }: StoredVertex): StoredVertex => ({
+  sources,
+  stride,
+  clipDistances,
+})
 
 export function scalarsOf({ type, size }: Port): number {
   const { columns, rows } = shapeOfType(type)
@@ -43,7 +54,7 @@ export function layOutVaryings(
   hasPoints: boolean,
 ): Varyings {
   const sources: (number | undefined)[] = []
-  const words = new Map<number, number>()
+  const words: Varyings['words'] = []
   const add = (source: number | undefined): number => sources.push(source) + 3
 
   const addGroups = (interpolation: Port['interpolation']): number => {
@@ -51,7 +62,7 @@ export function layOutVaryings(
       if (input.interpolation !== interpolation) continue
       const output = outputFor(producer, input)
       for (let i = 0; i < scalarsOf(input); i++) {
-        if (read.has(input.slot + i)) words.set(input.slot + i, add(output && output.slot + i))
+        if (read.has(input.slot + i)) words[input.slot + i] = add(output && output.slot + i)
       }
     }
     sources.length = roundUp(sources.length, 4)
@@ -59,12 +70,12 @@ export function layOutVaryings(
   }
 
   const pointSlot = consumer?.builtins.gl_PointCoord
-  if (pointSlot !== undefined) for (const axis of [0, 1]) words.set(pointSlot + axis, add(undefined))
+  if (pointSlot !== undefined) for (const axis of [0, 1]) words[pointSlot + axis] = add(undefined)
   const linear = addGroups(undefined)
   const flat = addGroups('noperspective')
   for (const name of ['gl_PrimitiveID', 'gl_Layer']) {
     const slot = consumer?.builtins[name]
-    if (slot !== undefined) words.set(slot, add(producer.builtins[name]))
+    if (slot !== undefined) words[slot] = add(producer.builtins[name])
   }
   const end = addGroups('flat')
   const clipSlot = producer.builtins.gl_ClipDistance
@@ -76,7 +87,7 @@ export function layOutVaryings(
     end,
     pointSize: hasPoints && 'gl_PointSize' in producer.builtins ? add(producer.builtins.gl_PointSize) : 0,
     pointCoord: pointSlot === undefined ? 0 : 4,
-    primitiveId: words.get(consumer?.builtins.gl_PrimitiveID as number) ?? 0,
+    primitiveId: words[consumer?.builtins.gl_PrimitiveID as number] ?? 0,
     clipDistances:
       clipSlot === undefined
         ? undefined

@@ -4,7 +4,7 @@ import type { Inst } from '../../ir/ir.ts'
 import { clamp } from '../../ir/math.ts'
 import type { KernelBuilder } from '../builder.ts'
 import type { Rows } from '../draw/record.ts'
-import type { Blend } from '../draw/state.ts'
+import type { BlendState } from '../draw/state.ts'
 import { isInteger } from '../texture/fields.ts'
 import type { Format } from '../texture/format.ts'
 import { loadQuad, storeQuad } from '../texture/quads.ts'
@@ -13,7 +13,7 @@ export interface ColorWrite {
   format: Pick<Format, 'kind' | 'words' | 'pack' | 'unpack'>
   channels: Inst[]
   colorMask?: boolean[]
-  blend?: Required<Blend>
+  blend?: BlendState
   blendColor?: Inst[]
 }
 
@@ -48,7 +48,7 @@ export function prepareColorWrite(b: KernelBuilder, write: ColorWrite): (rows: R
 
 function blendChannel(
   b: KernelBuilder,
-  blend: Required<Blend>,
+  blend: BlendState,
   colors: Record<string, Inst[]>,
   channel: number,
 ): Inst {

@@ -7,8 +7,14 @@ import { prepareColorWrite, type ColorWrite } from './blend.ts'
 
 export type PlaneFormat = ColorWrite['format'] & { name: string }
 
+export interface ClearState {
+  format: PlaneFormat
+  /** Whether it has a scissor. */
+  isPartial: boolean
+}
+
 /** Its arguments: a tile's rectangle, the plane's address and stride, the bounds, and the channels. */
-export function buildClearKernel(b: KernelBuilder, format: PlaneFormat, isPartial: boolean): void {
+export function buildClearKernel(b: KernelBuilder, { format, isPartial }: ClearState): void {
   const args = Array.from({ length: 14 }, (_, i) => b.argument(i))
   const [left, bottom, right, top, address, stride] = args
   const channels = args.slice(10)

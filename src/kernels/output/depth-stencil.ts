@@ -4,7 +4,7 @@ import * as Op from '../../ir/opcodes.ts'
 import type { KernelBuilder } from '../builder.ts'
 import type { Quads } from '../draw/blocks.ts'
 import { DRAW, MAX_COLORS, rowsOf, type DrawKernel } from '../draw/record.ts'
-import type { Stencil, StencilOperation } from '../draw/state.ts'
+import type { StencilOperation, StencilState } from '../draw/state.ts'
 import { compare } from '../texture/compare.ts'
 
 export interface Fragments {
@@ -51,7 +51,7 @@ export function testDepthStencil(
 }
 
 /** Gives whether the test passes, and the new value. */
-function testStencil(b: Builder, side: Required<Stencil>, ref: Inst, old: Inst, inFront: Inst): Inst[] {
+function testStencil(b: Builder, side: StencilState, ref: Inst, old: Inst, inFront: Inst): Inst[] {
   const allowed = compare(b, side.test, b.itof(b.and(ref, side.readMask)), b.itof(b.and(old, side.readMask)))
   const outcomes: Record<StencilOperation, Value> = {
     keep: old,

@@ -6,7 +6,7 @@ import * as Op from '../../ir/opcodes.ts'
 import type { KernelBuilder } from '../builder.ts'
 import type { Quads } from '../draw/blocks.ts'
 import { DRAW, type DrawKernel, type PixelState } from '../draw/record.ts'
-import type { Varyings } from '../draw/varyings.ts'
+import type { Interpolated } from '../draw/varyings.ts'
 import { sampleOffsets, SUBPIXELS } from '../draw/window.ts'
 import { CHUNK_QUADS, CHUNK_TRIANGLES } from './chunks.ts'
 
@@ -193,7 +193,7 @@ export function interpolator(
  * A digit for each word of a triangle's vertices: 1 if it changes along x, plus 2 if along y. A slope that this
  * leaves out is exactly 0, so a kernel without it gives the same pixels, and can hoist what depends on one axis.
  */
-export function axesOf(ints: Int32Array, { flat }: Varyings, vertices: number[]): string {
+export function axesOf(ints: Int32Array, { flat }: Interpolated, vertices: number[]): string {
   const same = (word: number, i: number): boolean =>
     ints[(vertices[i] >> 2) + word] === ints[(vertices[(i + 1) % 3] >> 2) + word]
   const isAffine = same(RECIPROCAL_W, 0) && same(RECIPROCAL_W, 1)

@@ -8,10 +8,11 @@ import { KernelBuilder } from '../builder.ts'
 import { BUDGET, shapeOfType, UNIFORM_VALUES, type Layout } from './layout.ts'
 import { loopGuard, loopStateBytes, resetLoopState } from './loops.ts'
 
-/** Builds the code of the `Texture` and `Image` ops for one kind of texture. */
+/**
+ * Builds the code of the `Texture` and `Image` ops for one kind of texture. It is a state record, whose `build` reads
+ * the other fields through `this`. Sizes and addresses are data, and no part of it.
+ */
 export interface Sampler {
-  /** The same for two that build the same code. Sizes and addresses are data, and no part of it. */
-  key: string
   /** `args` has all nine fixed arguments, as `MODES` lists them. `type` is the GLSL type. Gives four channels. */
   build: (
     b: KernelBuilder,
@@ -23,11 +24,13 @@ export interface Sampler {
   ) => Inst[]
 }
 
-/** A shader, with the code for the textures that it is given. */
+/** A shader, with the code for the textures and buffers that it is given. */
 export interface BoundShader {
   layout: Layout
   /** By texture slot. */
   samplers: (Sampler | undefined)[]
+  /** The code for storage blocks, if a buffer is bound to any. */
+  access?: ExpandOp
 }
 
 /** What a stage gives its shader. */
@@ -119,7 +122,7 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
     }
 
     const expand: Expand = (_, op, args, imm) => {
-      const own = hooks.expand?.(b, op, args, imm, shared) ?? layout.access?.(b, op, args, imm, shared)
+      const own = hooks.expand?.(b, op, args, imm, shared) ?? hooks.access?.(b, op, args, imm, shared)
       if (own) return own
       switch (op) {
         case Op.Input:

@@ -1,7 +1,6 @@
 // A record holds all that a shader reads besides its inputs, for one draw:
 // the loop budget, its uniforms, each texture's descriptor, and each block's address and size.
 import { FORMAT, type Field, type Shader, type Uniform } from '../../ir/module.ts'
-import type { ExpandOp } from './expand.ts'
 import type { Survey } from './survey.ts'
 
 export const BUDGET = 0
@@ -14,30 +13,54 @@ export interface Destination extends TypeShape {
   block: number
 }
 
-export interface Layout {
-  shader: Shader<unknown>
-  /** Tells it apart in kernel keys. */
-  key: string
+/** There is one for each shader, and state records hold it by identity. */
+export class Layout {
+  readonly shader: Shader<unknown>
   /** Offsets in the record. */
-  textures: number
-  blocks: number
-  bytes: number
+  readonly textures: number
+  readonly blocks: number
+  readonly bytes: number
   /** The uniform of each texture slot. */
-  slots: Uniform[]
+  readonly slots: Uniform[] = []
   /** A whole block has only its index. */
-  destinations: Map<string, Destination | number>
+  readonly destinations = new Map<string, Destination | number>()
   /** For the name of each struct, block and array of them: the `.` or the `[` that follows it. */
-  groups: Map<string, string>
+  readonly groups = new Map<string, string>()
   /** Uniforms that are not zero when unset. */
-  preset: Uniform[]
-  /** The code for storage blocks, which the first buffer that is bound brings along. */
-  access?: ExpandOp
+  readonly preset: Uniform[]
   /** Worked out when a buffer or an image first asks whether it is written. */
   survey?: Survey
+
+  constructor(shader: Shader<unknown>) {
+    const { uniforms, uniformBytes, blocks } = shader.reflection
+    const { destinations, groups, slots } = this
+    const add = (name: string, field: Field, block: number): Destination => {
+      const destination = Object.assign(shapeOfType(field.type), { field, block })
+      destinations.set(name, destination)
+      for (const { index } of name.matchAll(/[.[]/g)) groups.set(name.slice(0, index), name[index])
+      return destination
+    }
+    for (const uniform of uniforms) {
+      if (uniform.type === 'atomic_uint' || add(uniform.name, uniform, -1).rows) continue
+      for (let i = 0; i < uniform.size; i++) slots[uniform.offset + i] = uniform
+    }
+    blocks.forEach(({ name, instance, members }, index) => {
+      const alias = instance && name.replace(/^\w+/, instance)
+      destinations.set(name, index).set(alias ?? name, index)
+      for (const member of members) {
+        add(`${name}.${member.name}`, member, index)
+        add(alias ? `${alias}.${member.name}` : member.name, member, index)
+      }
+    })
+    this.shader = shader
+    this.textures = UNIFORM_VALUES + uniformBytes
+    this.blocks = this.textures + slots.length * 4
+    this.bytes = this.blocks + blocks.length * 8
+    this.preset = uniforms.filter((uniform) => uniform.default ?? uniform.automatic)
+  }
 }
 
 const layouts = /* @__PURE__ */ new WeakMap<object, Layout>()
-let lastId = 0
 
 /** Also checks that the shader can run, and is of the stage that is wanted. */
 export function layoutOf(shader: Shader<unknown>, stage: string): Layout {
@@ -52,7 +75,7 @@ export function layoutOf(shader: Shader<unknown>, stage: string): Layout {
         `${shader.name} was compiled to format ${shader.format}, and this runtime reads up to ${FORMAT}: upgrade unplugin-softshade.`,
       )
     if (shader.unrunnable) throw new Error(`${shader.name} cannot run on the CPU: ${shader.unrunnable}`)
-    layouts.set(shader, (layout = createLayout(shader)))
+    layouts.set(shader, (layout = new Layout(shader)))
   }
   const actual = shader.reflection.stage
   if (actual !== stage)
@@ -75,43 +98,5 @@ export function shapeOfType(type: string): TypeShape {
     columns: kind === 'mat' ? +first : 1,
     rows: /sampler|image/.test(type) ? 0 : +rows,
     base: /^[iub]/.exec(type)?.[0] ?? 'f',
-  }
-}
-
-function createLayout(shader: Shader<unknown>): Layout {
-  const { uniforms, uniformBytes, blocks } = shader.reflection
-  const destinations: Layout['destinations'] = new Map()
-  const groups = new Map<string, string>()
-  const slots: Uniform[] = []
-  const add = (name: string, field: Field, block: number): Destination => {
-    const destination = Object.assign(shapeOfType(field.type), { field, block })
-    destinations.set(name, destination)
-    for (const { index } of name.matchAll(/[.[]/g)) groups.set(name.slice(0, index), name[index])
-    return destination
-  }
-  for (const uniform of uniforms) {
-    if (uniform.type === 'atomic_uint' || add(uniform.name, uniform, -1).rows) continue
-    for (let i = 0; i < uniform.size; i++) slots[uniform.offset + i] = uniform
-  }
-  blocks.forEach(({ name, instance, members }, index) => {
-    const alias = instance && name.replace(/^\w+/, instance)
-    destinations.set(name, index).set(alias ?? name, index)
-    for (const member of members) {
-      add(`${name}.${member.name}`, member, index)
-      add(alias ? `${alias}.${member.name}` : member.name, member, index)
-    }
-  })
-  const textures = UNIFORM_VALUES + uniformBytes
-  const blocksOffset = textures + slots.length * 4
-  return {
-    shader,
-    key: `${++lastId}`,
-    textures,
-    blocks: blocksOffset,
-    bytes: blocksOffset + blocks.length * 8,
-    slots,
-    destinations,
-    groups,
-    preset: uniforms.filter((uniform) => uniform.default ?? uniform.automatic),
   }
 }

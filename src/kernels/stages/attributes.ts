@@ -28,8 +28,6 @@ export interface AttributeFormat {
   size: number
   normalized: boolean
   perInstance: boolean
-  /** All of the above as one number, for keys. */
-  code: number
 }
 
 /** Gives the input's scalars. `entry` is the offset of its place in the draw's `record`. */

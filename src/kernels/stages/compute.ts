@@ -14,9 +14,9 @@ const MAX_SHARED_TOGETHER = 2 ** 20
  * Its arguments: the shader's record; the counts of groups along x, y and z; the first and the end of the groups
  * along x; and the first and the end of the rows, which count along y and then z.
  */
-export function buildComputeKernel(kernel: KernelBuilder, { layout, samplers }: BoundShader): void {
-  const { reflection } = layout.shader
-  const { sharedBytes, hasBarriers } = surveyOf(layout.shader)
+export function buildComputeKernel(kernel: KernelBuilder, shader: BoundShader): void {
+  const { reflection } = shader.layout.shader
+  const { sharedBytes, hasBarriers } = surveyOf(shader.layout.shader)
   const sides = reflection.workGroupSize!
   const size = sides[0] * sides[1] * sides[2]
   const { quads } = kernel.kernel
@@ -50,8 +50,7 @@ export function buildComputeKernel(kernel: KernelBuilder, { layout, samplers }: 
     )
     b.if(isReal, () =>
       expandShader(b, {
-        layout,
-        samplers,
+        ...shader,
         record: (builder) => builder.argument(0),
         input,
         expand(inner, op, args, imm, { active }) {

@@ -7,6 +7,7 @@ import * as Op from '../../ir/opcodes.ts'
 import { forEachQuad, type KernelBuilder } from '../builder.ts'
 import { forEachBlock, pixelsOf, withinRectangle, type Quads } from '../draw/blocks.ts'
 import { depthRangeOf, DRAW, rowsOf, type DrawKernel, type PixelState } from '../draw/record.ts'
+import type { Varyings } from '../draw/varyings.ts'
 import { sampleOffsets, SUBPIXELS } from '../draw/window.ts'
 import { prepareColorWrite } from '../output/blend.ts'
 import { sampleCounter, testDepthStencil } from '../output/depth-stencil.ts'
@@ -42,12 +43,16 @@ interface Batch {
   planes: Interpolator
 }
 
-export function buildQueueKernel(
-  b: KernelBuilder,
-  state: PixelState,
-  shader: BoundShader,
-  axes: string,
-): void {
+export interface FragmentState extends PixelState {
+  shader: BoundShader
+  words: Varyings['words']
+  /** What `axesOf` would give for every triangle that the kernel sees, as far as that is known. */
+  axes: string
+}
+
+type FragmentKernel = FragmentState & DrawKernel
+
+export function buildQueueKernel(b: KernelBuilder, state: FragmentState): void {
   const draw = { ...state, record: b.argument(0) }
   const handover = reserveHandover(b, state)
   const end = b.load(handover.end)
@@ -64,9 +69,9 @@ export function buildQueueKernel(
         coverage,
         live: draw.samples > 1 ? b.ilt(0, b.and(coverage, 15)) : coverage,
         sample: draw.perSample ? b.load(entry, QUAD_SAMPLE) : b.int(0),
-        planes: interpolator(b, draw, triangle, quads, axes),
+        planes: interpolator(b, draw, triangle, quads, state.axes),
       }
-      const write = prepareWrites(b, draw, shader, batch)
+      const write = prepareWrites(b, draw, batch)
       // Two triangles of a batch may meet in a quad.
       b.ordered(b.iadd(b.shl(quads.y, 16), quads.x), () => write(counter.count))
     })
@@ -74,18 +79,13 @@ export function buildQueueKernel(
   counter.report()
 }
 
-/** For one sample to a pixel, and no test. `axes` is what `axesOf` gave. */
-export function buildTileKernel(
-  b: KernelBuilder,
-  state: PixelState,
-  shader: BoundShader,
-  axes: string,
-): void {
+/** For one sample to a pixel, and no depth or stencil test. */
+export function buildTileKernel(b: KernelBuilder, state: FragmentState): void {
   const draw = { ...state, record: b.argument(0) }
   const triangle = reserveHandover(b, state).triangles
   const sides = sidesOf(b, b.load(b.call, TRIANGLES + 12))
   forEachBlock(b, sides, (quads) => {
-    const planes = interpolator(b, draw, triangle, quads, axes)
+    const planes = interpolator(b, draw, triangle, quads, state.axes)
     const batch = {
       quads,
       triangle,
@@ -94,21 +94,20 @@ export function buildTileKernel(
       sample: b.int(0),
       planes,
     }
-    prepareWrites(b, draw, shader, batch)(() => {})
+    prepareWrites(b, draw, batch)(() => {})
   })
 }
 
 /** Runs the shader. The function that it gives does all that touches the target. */
 function prepareWrites(
   b: KernelBuilder,
-  draw: DrawKernel,
-  shader: BoundShader,
+  draw: FragmentKernel,
   batch: Batch,
 ): (count: (passed: Inst) => void) => void {
-  const { reflection } = shader.layout.shader
+  const { reflection } = draw.shader.layout.shader
   const { state, samples } = draw
   const { quads, planes } = batch
-  const result = shade(b, draw, shader, batch)
+  const result = shade(b, draw, batch)
   const builtin = (name: string): Inst | undefined => result.outputs[reflection.builtins[name]]
 
   const blendColor = [0, 4, 8, 12].map((offset) => b.load(draw.record, DRAW.blendColor + offset))
@@ -157,13 +156,8 @@ function prepareWrites(
     })
 }
 
-function shade(
-  b: KernelBuilder,
-  draw: DrawKernel,
-  { layout, samplers }: BoundShader,
-  batch: Batch,
-): ShaderResult {
-  const { reflection } = layout.shader
+function shade(b: KernelBuilder, draw: FragmentKernel, batch: Batch): ShaderResult {
+  const { reflection } = draw.shader.layout.shader
   const { planes, coverage, sample } = batch
   const offsets = sampleOffsets(draw.samples)
   const moved = (offset: Inst[]): Inst[] => planes.centre.map((centre, axis) => b.fadd(centre, offset[axis]))
@@ -201,12 +195,11 @@ function shade(
   })
 
   return expandShader(b, {
-    layout,
-    samplers,
+    ...draw.shader,
     record: (builder) => builder.load(builder.argument(0), DRAW.fragment),
     live: batch.live,
     input(slot) {
-      const word = draw.varyings.words.get(slot)
+      const word = draw.words[slot]
       if (word === undefined) return input(slot)
       return planes.at(
         word,
@@ -216,7 +209,7 @@ function shade(
     expand(_, op, args, imm) {
       if (op === Op.SampleOffset) return offsetOf(args[0])[imm]
       return op === Op.Interpolate
-        ? planes.at(draw.varyings.words.get(imm)!, args.length ? moved(args) : centroid())
+        ? planes.at(draw.words[imm]!, args.length ? moved(args) : centroid())
         : undefined
     },
   })

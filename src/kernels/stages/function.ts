@@ -13,15 +13,21 @@ export interface Leaf {
   base: string
 }
 
+export interface FunctionState {
+  shader: BoundShader
+  inputs: Leaf[]
+  outputs: Leaf[]
+  /** By input, whether each element has a value of its own. */
+  varies: boolean[]
+}
+
 /**
  * Its arguments: the shader's record, the count of elements, and an address for each leaf, inputs first.
  * An input that `varies` and every output is an array, with room for whole batches. Booleans are 0 or not.
  */
 export function buildFunctionKernel(
   b: KernelBuilder,
-  { inputs, outputs }: { inputs: Leaf[]; outputs: Leaf[] },
-  { layout, samplers }: BoundShader,
-  varies: boolean[],
+  { shader, inputs, outputs, varies }: FunctionState,
 ): void {
   const count = b.argument(1)
   forEachQuad(b, 0, count, 4, (first) => {
@@ -38,8 +44,7 @@ export function buildFunctionKernel(
       return base === 'b' ? scalars.map((scalar) => b.ult(0, scalar)) : scalars
     })
     const { outputs: results } = expandShader(b, {
-      layout,
-      samplers,
+      ...shader,
       record: (builder) => builder.argument(0),
       live: b.ilt(b.iadd(first, b.laneIndex), count),
       input: (slot) => slots[slot],

@@ -7,7 +7,7 @@ export interface GeometryInputs extends StoredVertex {
   /** The vertices to a primitive. */
   size: number
   /** Where each input slot of the geometry shader is. */
-  words: Map<number, { vertex: number; word: number }>
+  words: ({ vertex: number; word: number } | undefined)[]
 }
 
 /** `read` holds the geometry shader's live input slots. */
@@ -18,14 +18,14 @@ export function layOutInputs(
   size: number,
 ): GeometryInputs {
   const sources: (number | undefined)[] = []
-  const words: GeometryInputs['words'] = new Map()
+  const words: GeometryInputs['words'] = []
   const add = (slot: number | undefined, scalars: number, source: number | undefined): void => {
     if (slot === undefined || source === undefined) return
     for (let i = 0; i < scalars; i++) {
       const slots = Array.from({ length: size }, (_, vertex) => slot + vertex * scalars + i)
       if (!slots.some((each) => read.has(each))) continue
       const word = sources.push(source + i) + 3
-      slots.forEach((each, vertex) => words.set(each, { vertex, word }))
+      slots.forEach((each, vertex) => (words[each] = { vertex, word }))
     }
   }
   add(consumer.builtins['gl_in.gl_Position'], 4, producer.builtins.gl_Position)

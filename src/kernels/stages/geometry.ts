@@ -3,7 +3,7 @@ import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { forEachQuad, type KernelBuilder } from '../builder.ts'
 import { depthRangeOf, DRAW } from '../draw/record.ts'
-import type { Varyings } from '../draw/varyings.ts'
+import type { StoredVertex } from '../draw/varyings.ts'
 import { orNowhere } from '../shader/atomics.ts'
 import { expandShader, slotTable, type BoundShader } from '../shader/expand.ts'
 import { transpose } from '../texture/quads.ts'
@@ -14,6 +14,12 @@ import { vertexWords } from './vertex.ts'
 export const LAYER_SHIFT = 8
 const NO_LAYER = 2 ** 20
 
+export interface GeometryState {
+  shader: BoundShader
+  inputs: GeometryInputs
+  varyings: StoredVertex
+}
+
 /**
  * Its arguments: the draw's record; the first and the end of the invocations; and the addresses of the primitives,
  * the tags and the emitted vertices. A primitive is its number and the address of each vertex.
@@ -21,11 +27,9 @@ const NO_LAYER = 2 ** 20
  */
 export function buildGeometryKernel(
   b: KernelBuilder,
-  { layout, samplers }: BoundShader,
-  { size, words }: GeometryInputs,
-  varyings: Varyings,
+  { shader, inputs: { size, words }, varyings }: GeometryState,
 ): void {
-  const { reflection } = layout.shader
+  const { reflection } = shader.layout.shader
   const { maxVertices, invocations } = reflection.geometry!
   const [record, start, end, primitives, allTags, allVertices] = [0, 1, 2, 3, 4, 5].map((i) => b.argument(i))
   const nowhere = b.iadd(b.scratch, b.reserve(varyings.stride))
@@ -64,11 +68,10 @@ export function buildGeometryKernel(
         gl_DepthRange: depthRangeOf(b, record),
       })
       expandShader(b, {
-        layout,
-        samplers,
+        ...shader,
         record: (builder) => builder.load(builder.argument(0), DRAW.geometry),
         input(slot) {
-          const place = words.get(slot)
+          const place = words[slot]
           return place ? b.load(b.load(primitive, place.vertex * 4 + 4), place.word * 4) : input(slot)
         },
         expand(_, op, _args, _imm, { outputs, active }) {

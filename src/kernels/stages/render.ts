@@ -6,8 +6,8 @@ import { colorAt, expandShader, slotTable, type BoundShader } from '../shader/ex
 import { packUnorm8 } from '../texture/unorm.ts'
 
 /** Its arguments: a rectangle; the picture's width and height; the shader's record; and the address and stride of the pixels. */
-export function buildRenderKernel(b: KernelBuilder, { layout, samplers }: BoundShader): void {
-  const { reflection } = layout.shader
+export function buildRenderKernel(b: KernelBuilder, shader: BoundShader): void {
+  const { reflection } = shader.layout.shader
   const [width, height, , origin, stride] = [4, 5, 6, 7, 8].map((index) => b.argument(index))
   forEachBlock(
     b,
@@ -24,8 +24,7 @@ export function buildRenderKernel(b: KernelBuilder, { layout, samplers }: BoundS
       for (const { type, slot } of reflection.inputs) if (type === 'vec2') give(slot, position)
 
       const result = expandShader(b, {
-        layout,
-        samplers,
+        ...shader,
         record: (builder) => builder.argument(6),
         live: b.and(b.ilt(x, width), b.ilt(y, height)),
         input,

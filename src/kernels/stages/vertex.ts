@@ -1,5 +1,5 @@
 // The kernel that shades vertices, four to a quad, and stores each as `Varyings` describes.
-import type { Inst } from '../../ir/ir.ts'
+import { PER_LANE, type Inst } from '../../ir/ir.ts'
 import { nearestInt } from '../../ir/math.ts'
 import type { Reflection } from '../../ir/module.ts'
 import * as Op from '../../ir/opcodes.ts'
@@ -13,7 +13,7 @@ import { transpose } from '../texture/quads.ts'
 import { fetchAttribute, type AttributeFormat } from './attributes.ts'
 
 export interface VertexState {
-  bindings: BoundShader
+  shader: BoundShader
   formats: (AttributeFormat | undefined)[]
   varyings: StoredVertex
   /** Whether vertex numbers come from a list in memory. Otherwise they run on from the first. */
@@ -24,14 +24,14 @@ export interface VertexState {
 /**
  * Its arguments: the draw's record; the first and the end of the places to fill; the address of place 0;
  * the first vertex number or the list's address; the vertices and the places to an instance; the first instance.
- * An instance has a multiple of four places. Gives the values that a vertex's words come from.
+ * An instance has a multiple of four places. Once the kernel is made, and so its shapes are known,
+ * the function that this gives says for each word of a vertex whether it may differ within an instance.
  */
 export function buildVertexKernel(
   b: KernelBuilder,
-  { bindings, formats, varyings, listed, instanced }: VertexState,
-): Inst[] {
-  const { layout, samplers } = bindings
-  const { reflection } = layout.shader
+  { shader, formats, varyings, listed, instanced }: VertexState,
+): () => boolean[] {
+  const { reflection } = shader.layout.shader
   const [record, start, end, output, first, count, places, firstInstance] = [0, 1, 2, 3, 4, 5, 6, 7].map(
     (i) => b.argument(i),
   )
@@ -51,8 +51,7 @@ export function buildVertexKernel(
       gl_DepthRange: depthRangeOf(b, record),
     })
     const { outputs } = expandShader(b, {
-      layout,
-      samplers,
+      ...shader,
       record: (builder) => builder.load(builder.argument(0), DRAW.vertex),
       live: b.ilt(index, count),
       input(slot) {
@@ -73,7 +72,8 @@ export function buildVertexKernel(
     }
     words[RECIPROCAL_W] = outputs[reflection.builtins.gl_Position + 3] ?? b.int(0)
   })
-  return words
+  // A quad's lanes are four vertices of one instance.
+  return () => words.map(({ shape }) => !!(shape & PER_LANE))
 }
 
 /** The words of a vertex, from a shader's outputs. `draw/window.ts` describes the two forms of its position. */

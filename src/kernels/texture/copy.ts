@@ -6,20 +6,38 @@ import type { Format } from './format.ts'
 import { loadRun, type Paint } from './paint.ts'
 import { alternateBytes } from './quads.ts'
 
+interface Copy extends Paint {
+  from: Format
+  count: number
+  to: Format
+}
+
 /** Averages `count` samples. Its arguments are the source's address, stride and sample stride. */
-export function paintCopy(from: Format, count: number, to: Format): Paint {
-  return (b, x, y, [address, stride, next]) => {
-    const first = b.iadd(b.iadd(address, b.imul(y, stride)), b.imul(x, 4 * from.words))
-    const texels = Array.from({ length: count }, (_, i) =>
-      loadRun(b, from.words, b.iadd(first, b.imul(next, i))),
-    )
-    if (count > 1 && from === to && to.name === 'rgba8') return [averageBytes(b, texels.flat())]
-    const channels = texels
-      .map((words) => from.unpack(b, words))
-      .reduce((sums, more) => sums.map((sum, i) => b.fadd(sum, more[i])))
-      .map((sum) => b.fmul(sum, 1 / count))
-    return to.pack(b, from.kind === 'float' ? channels.map((channel) => canonical(b, channel)) : channels)
-  }
+export const paintCopy = (from: Format, count: number, to: Format): Copy => ({
+  texels: copiedTexels,
+  from,
+  count,
+  to,
+})
+
+function copiedTexels(
+  this: Copy,
+  b: KernelBuilder,
+  x: Inst,
+  y: Inst,
+  [address, stride, next]: Inst[],
+): Inst[] {
+  const { from, count, to } = this
+  const first = b.iadd(b.iadd(address, b.imul(y, stride)), b.imul(x, 4 * from.words))
+  const texels = Array.from({ length: count }, (_, i) =>
+    loadRun(b, from.words, b.iadd(first, b.imul(next, i))),
+  )
+  if (count > 1 && from === to && to.name === 'rgba8') return [averageBytes(b, texels.flat())]
+  const channels = texels
+    .map((words) => from.unpack(b, words))
+    .reduce((sums, more) => sums.map((sum, i) => b.fadd(sum, more[i])))
+    .map((sum) => b.fmul(sum, 1 / count))
+  return to.pack(b, from.kind === 'float' ? channels.map((channel) => canonical(b, channel)) : channels)
 }
 
 /** Sums the even bytes and the odd ones, each in a half of the word. */

@@ -10,7 +10,7 @@ import { FIXED_BIAS, FIXED_POINT } from './levels.ts'
 /** The descriptor is the width and the height, and the pixels follow it. */
 export const PIXELS = 8
 
-export const plainSampler: Sampler = { key: 'plain', build: sample }
+export const plainSampler: Sampler = { build: sample }
 
 function sample(b: KernelBuilder, descriptor: Inst, _type: string, mode: number, args: Inst[]): Inst[] {
   const size = [0, 4].map((offset) => b.load(descriptor, offset))

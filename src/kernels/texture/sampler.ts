@@ -35,7 +35,7 @@ import type { Sampling, Wrap } from './sampling.ts'
 import { accessTexel, sizeOf } from './texels.ts'
 
 /** All that a sampler's code depends on. */
-interface State extends Shape {
+interface State extends Shape, Sampler {
   wrap: Wrap[]
   /** `nearest` or `linear`: within a level when it shrinks and when it grows, and between levels if there are any. */
   minify: string
@@ -50,7 +50,11 @@ export const CLAMPED: Wrap[] = ['clamp-to-edge', 'clamp-to-edge', 'clamp-to-edge
 export function createSampler({ kind, format, samples }: Shape, sampling: Sampling): Sampler {
   const [minify, , mipmap] = sampling.minFilter.split('-')
   const between = sampling.maxLevel > sampling.baseLevel ? mipmap : undefined
-  const filters = {
+  const state: State = {
+    build: buildAccess,
+    kind,
+    format,
+    samples,
     wrap: isCube(kind) ? CLAMPED : sampling.wrap,
     minify,
     magnify: sampling.magFilter,
@@ -58,16 +62,17 @@ export function createSampler({ kind, format, samples }: Shape, sampling: Sampli
     isAnisotropic: !!between && sampling.anisotropy > 1,
     compare: sampling.compare,
   }
-  const state = { kind, format, samples, ...filters }
-  return {
-    key: [kind, format.name, samples, Object.values(filters)].join(),
-    build: (b, descriptor, type, mode, args, active) =>
-      mode === SIZE
-        ? sizeOf(b, state, descriptor, args[5])
-        : mode === FETCH || mode >= IMAGE_STORE
-          ? accessTexel(b, state, descriptor, /image/.test(type), mode, args, active)
-          : sample(b, state, descriptor, type, mode, args),
-  }
+  return state
+}
+
+function buildAccess(
+  this: State,
+  ...[b, descriptor, type, mode, args, active]: Parameters<Sampler['build']>
+): Inst[] {
+  if (mode === SIZE) return sizeOf(b, this, descriptor, args[5])
+  if (mode === FETCH || mode >= IMAGE_STORE)
+    return accessTexel(b, this, descriptor, /image/.test(type), mode, args, active)
+  return sample(b, this, descriptor, type, mode, args)
 }
 
 function sample(

@@ -15,12 +15,22 @@ export interface Encoding {
   bytes: number
 }
 
+interface Upload extends Paint {
+  encoding: Encoding
+  target: TextureFormat
+}
+
 /** Its arguments are the address and the stride of the array's rows. */
-export function paintUpload(encoding: Encoding, target: TextureFormat): Paint {
-  return (b, x, y, [source, stride]) => {
-    const address = b.iadd(b.iadd(source, b.imul(y, stride)), b.imul(b.iadd(x, b.laneIndex), encoding.bytes))
-    return target.pack(b, target.spread(b, decode(b, encoding, address)))
-  }
+export const paintUpload = (encoding: Encoding, target: TextureFormat): Upload => ({
+  texels: uploadedTexels,
+  encoding,
+  target,
+})
+
+function uploadedTexels(this: Upload, b: KernelBuilder, x: Inst, y: Inst, [source, stride]: Inst[]): Inst[] {
+  const { encoding, target } = this
+  const address = b.iadd(b.iadd(source, b.imul(y, stride)), b.imul(b.iadd(x, b.laneIndex), encoding.bytes))
+  return target.pack(b, target.spread(b, decode(b, encoding, address)))
 }
 
 function decode(b: KernelBuilder, { kind, bits, shifts, bytes }: Encoding, address: Inst): Inst[] {

@@ -58,7 +58,7 @@ export function createBuffer(data: ArrayBufferView | number, options: { context?
       memory.check(user)
       return memory.address
     },
-    bindBlock({ context: user, layout, reads, writes }, index) {
+    bindBlock({ context: user, layout, shader, reads, writes }, index) {
       const block = layout.shader.reflection.blocks[index]
       // An index is clamped to the last element, so an array that is as long as its buffer needs one.
       const { size, arrayStride, topLevelStride } = block.members.at(-1)!
@@ -68,7 +68,7 @@ export function createBuffer(data: ArrayBufferView | number, options: { context?
           `Block \`${block.name}\` expects ${needed} bytes, but its buffer has ${byteLength}.`,
         )
       if (block.kind !== 'uniform') {
-        layout.access = accessBuffer
+        shader.access = accessBuffer
         if ((layout.survey ??= surveyOf(layout.shader)).writtenBlocks.has(index)) writes.push(internal)
       }
       if (block.used) reads.push(internal.contents)

@@ -41,10 +41,7 @@ export function dispatch<Uniforms>(
 
   makeRoom(context)
   const [bindings] = bindUniforms(context, [layout], options, [1, 1])
-  const kernel = kernelFor(context, `compute ${bindings.key}`, {
-    name: shader.name,
-    build: (b) => buildComputeKernel(b, bindings),
-  })
+  const kernel = kernelFor(context, { name: shader.name, build: buildComputeKernel, state: bindings.shader })
   if (!total) return
 
   const size = shader.reflection.workGroupSize!.reduce((product, side) => product * side)

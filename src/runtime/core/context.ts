@@ -32,12 +32,13 @@ export interface ContextState extends Context {
   heap: Heap
   /** Takes what a call writes for its work, such as uniforms. `makeRoom` empties or replaces it. */
   records: Arena
-  /** By key, the least recently used first. */
-  kernels: Map<string, Kernel>
+  /** The least recently used first. */
+  kernels: Kernel[]
   kernelsById: Map<number, Kernel>
   lastKernelId: number
-  /** What draws have worked out during the open pass, in maps nested by each part of its key. */
-  recent: Map<unknown, unknown>
+  lastWorkSerial: number
+  /** By pipeline, the kernels that draws have chosen since the open pass began. */
+  recent: Map<object, unknown>
   /** This thread's own memory for kernels. A pool gives each worker as much. */
   scratch: number
   scratchBytes: number
@@ -74,9 +75,10 @@ export function contextOn(memory: WebAssembly.Memory | undefined, engine: Engine
     engine,
     heap,
     records: new Arena(heap),
-    kernels: new Map(),
+    kernels: [],
     kernelsById: new Map(),
     lastKernelId: 0,
+    lastWorkSerial: 0,
     recent: new Map(),
     scratch: 0,
     scratchBytes: 0,

@@ -1,12 +1,28 @@
 // A context's kernels: made when first needed, loaded into its memory, and cached.
 import { roundUp } from '../../kernels/align.ts'
+import type { KernelBuilder } from '../../kernels/builder.ts'
 import type { Engine, Loaded } from '../../kernels/engine.ts'
 import { interpreter } from '../../kernels/engines/interpreter/index.ts'
 import { wasm } from '../../kernels/engines/wasm/index.ts'
 import { makeKernel, type KernelRecipe } from '../../kernels/make.ts'
 import type { ContextState, EngineOption } from './context.ts'
+import { isSameState } from './same-state.ts'
 
-export interface Kernel extends Loaded {
+/**
+ * All that a kernel depends on, and so its key in the cache. `build` is a generator at the top of its module: a closure
+ * would be a new key each time. `state` must never change, and has no sizes, addresses or floats, which are data.
+ */
+export interface Recipe<State, Findings> extends Omit<KernelRecipe, 'build'> {
+  /** May give a function that reports on the kernel once it is made. */
+  build: (b: KernelBuilder, state: State) => (() => Findings) | void
+  state: NoInfer<State>
+}
+
+export interface Kernel<Findings = unknown> extends Loaded {
+  /** The recipe and the engine that it was asked for with. */
+  key: unknown
+  /** What its generator reported. */
+  findings: Findings
   /** Never 0, and never used again. */
   id: number
   /** The shader that it runs, for messages. */
@@ -19,19 +35,18 @@ export interface Kernel extends Loaded {
   owned: number[]
 }
 
-/** `key` must tell apart all that `recipe` depends on. The kernel lasts at least as long as the work that is being recorded. */
-export function kernelFor(
+/** The kernel lasts at least as long as the work that is being recorded. */
+export function kernelFor<State, Findings>(
   context: ContextState,
-  key: string,
-  recipe: KernelRecipe,
+  recipe: Recipe<State, Findings>,
   option: EngineOption = context.engine,
-): Kernel {
+): Kernel<Findings> {
   const { kernels } = context
-  key += typeof option === 'string' ? option : option.name
-  const kernel = kernels.get(key) ?? createKernel(context, recipe, engineFor(context, recipe, option))
-  kernels.delete(key)
-  kernels.set(key, kernel)
-  return kernel
+  const key = [recipe, option]
+  const index = kernels.findLastIndex((kernel) => kernel.name === recipe.name && isSameState(kernel.key, key))
+  const kernel = index < 0 ? createKernel(context, recipe, option) : kernels.splice(index, 1)[0]
+  kernels.push(kernel)
+  return kernel as Kernel<Findings>
 }
 
 export function freeKernel(context: ContextState, { id, owned, free }: Kernel): void {
@@ -42,17 +57,27 @@ export function freeKernel(context: ContextState, { id, owned, free }: Kernel): 
 }
 
 /** An engine that was asked for by name must run. Any other hands on to wasm, and that to the interpreter. */
-function engineFor({ heap }: ContextState, { single, isSerial }: KernelRecipe, option: EngineOption): Engine {
+function engineFor({ heap }: ContextState, isSerial: boolean, option: EngineOption): Engine {
   if (option === 'wasm' && !heap.forWasm) throw new Error('This context is for the interpreter.')
   if (option === 'wasm') return wasm
   if (option === 'interpreter' || !heap.forWasm) return interpreter
   const candidates: Engine[] = option === 'auto' ? [wasm] : [option, wasm]
-  return candidates.find((engine) => engine.accepts(!!(single || isSerial))) ?? interpreter
+  return candidates.find((engine) => engine.accepts(isSerial)) ?? interpreter
 }
 
-function createKernel(context: ContextState, recipe: KernelRecipe, engine: Engine): Kernel {
+function createKernel<State>(
+  context: ContextState,
+  recipe: Recipe<State, unknown>,
+  option: EngineOption,
+): Kernel {
   const { heap } = context
-  const made = makeKernel(recipe, engine, heap.memory.buffer[Symbol.toStringTag] !== 'ArrayBuffer')
+  const engine = engineFor(context, !!(recipe.single || recipe.isSerial), option)
+  let report = undefined as ReturnType<typeof recipe.build>
+  const made = makeKernel(
+    { ...recipe, build: (b) => (report = recipe.build(b, recipe.state)) },
+    engine,
+    heap.memory.buffer[Symbol.toStringTag] !== 'ArrayBuffer',
+  )
   const scratchBytes = roundUp(made.scratchBytes + 1, 0x10000)
   if (scratchBytes > context.scratchBytes) {
     const scratch = heap.allocate(scratchBytes)
@@ -64,6 +89,8 @@ function createKernel(context: ContextState, recipe: KernelRecipe, engine: Engin
   heap.ints.set(made.data, data >> 2)
   const kernel = {
     ...loaded,
+    key: [recipe, option],
+    findings: report?.(),
     id: ++context.lastKernelId,
     name: recipe.name,
     engine: engine.name,

@@ -36,11 +36,9 @@ export interface WorkQueue {
   limitMemory: () => void
 }
 
-let lastSerial = 0
-
 export class Work {
   /** Counts up in the order of recording. */
-  readonly serial = ++lastSerial
+  readonly serial: number
   readonly context: ContextState
   /** Holds what was written for it when it was recorded, such as uniforms. Other work may share it. */
   readonly records: Arena
@@ -63,6 +61,7 @@ export class Work {
   constructor(context: ContextState) {
     context.pass?.end()
     const { records } = context
+    this.serial = ++context.lastWorkSerial
     this.context = context
     this.records = records
     this.arena = new Arena(context.heap)
@@ -159,11 +158,8 @@ export function makeRoom(context: ContextState): void {
   if (context.records.users) context.records = new Arena(context.heap)
   else context.records.reset()
   context.recent.clear()
-  for (const [key, kernel] of context.kernels) {
-    if (context.kernels.size <= MAX_KERNELS) break
-    context.kernels.delete(key)
+  for (const kernel of context.kernels.splice(0, context.kernels.length - MAX_KERNELS))
     afterPendingWork(context, () => freeKernel(context, kernel))
-  }
 }
 
 /** Calls `action` once all the work that is recorded by now has ended. */

@@ -1,6 +1,6 @@
 // Calls a GLSL function once, with plain values.
 import type { ShaderFunction } from '../../ir/module.ts'
-import { ARGUMENTS, type KernelBuilder } from '../../kernels/builder.ts'
+import { ARGUMENTS } from '../../kernels/builder.ts'
 import { buildFunctionKernel, type Leaf } from '../../kernels/stages/function.ts'
 import { runCalls, writeCall } from '../core/calls.ts'
 import {
@@ -128,9 +128,10 @@ function siteFor(context: ContextState, callee: Callee, bindings: Bindings, engi
   const recipe = {
     name: layout.shader.name,
     single: true,
-    build: (b: KernelBuilder) => buildFunctionKernel(b, callee, bindings, []),
+    build: buildFunctionKernel,
+    state: { shader: bindings.shader, inputs, outputs, varies: [] },
   }
-  const kernel = kernelFor(context, `call ${bindings.key}`, recipe, checkEngine(engine))
+  const kernel = kernelFor(context, recipe, checkEngine(engine))
   let site = sites.get(kernel)
   if (!site) {
     const own = (bytes: number): number => kernel.owned[kernel.owned.push(context.heap.allocate(bytes)) - 1]

@@ -1,6 +1,5 @@
 // Calls a GLSL function for each element of typed arrays.
 import type { ShaderFunction } from '../../ir/module.ts'
-import type { KernelBuilder } from '../../kernels/builder.ts'
 import { buildFunctionKernel } from '../../kernels/stages/function.ts'
 import { arrayKindOf } from '../core/arrays.ts'
 import { createCall } from '../core/calls.ts'
@@ -49,12 +48,9 @@ export function callEach<Call>(
   makeRoom(context)
   const [bindings] = bindUniforms(context, [layout], options, [1, 1])
   const varies = leaves.map((value) => !!arrayKindOf(value))
-  const recipe = {
-    name: func.name,
-    build: (b: KernelBuilder) => buildFunctionKernel(b, callee, bindings, varies),
-  }
+  const state = { shader: bindings.shader, inputs, outputs, varies }
   const engine = checkEngine(options.engine ?? context.engine)
-  const kernel = kernelFor(context, `each ${bindings.key} ${varies}`, recipe, engine)
+  const kernel = kernelFor(context, { name: func.name, build: buildFunctionKernel, state }, engine)
   const places = [...inputs, ...outputs].map(({ width }) => context.records.take(CHUNK * width * 4))
   inputs.forEach((leaf, i) => varies[i] || writeLeaf(heap, places[i], leaf, leaves[i]))
 

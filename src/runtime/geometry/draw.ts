@@ -1,5 +1,6 @@
 // Queues a draw that has a geometry shader between its vertex shader and its binner.
 import { DRAW } from '../../kernels/draw/record.ts'
+import { storedPartOf } from '../../kernels/draw/varyings.ts'
 import { buildGeometryKernel, LAYER_SHIFT } from '../../kernels/stages/geometry.ts'
 import type { GeometryInputs } from '../../kernels/stages/geometry-inputs.ts'
 import { counterOf } from '../buffer/query.ts'
@@ -23,10 +24,10 @@ export function queueGeometry(inputs: GeometryInputs, draw: RecordedDraw, bindin
   const { heap } = context
   const { shader } = bindings.layout
   const { maxVertices, invocations, output } = shader.reflection.geometry!
-  const key = `geometry ${bindings.key} ${inputs.sources} ${[...inputs.words.keys()]} ${varyings.sources} ${varyings.stride}`
-  const kernel = kernelFor(context, key, {
+  const kernel = kernelFor(context, {
     name: shader.name,
-    build: (b) => buildGeometryKernel(b, bindings, inputs, varyings),
+    build: buildGeometryKernel,
+    state: { shader: bindings.shader, inputs, varyings: storedPartOf(varyings) },
   })
   heap.ints[(record + DRAW.geometry) >> 2] = bindings.record
 

@@ -114,8 +114,7 @@ function bindAttribute(
     throw new TypeError(
       `Attribute \`${name}\` is ${source ? `a ${source}` : 'plain bytes'}: give its \`type\`, or use a Float32Array or an array of integers.`,
     )
-  const typeIndex = TYPE_NAMES.indexOf(type)
-  if (typeIndex < 0) checkChoice(`type of attribute \`${name}\`:`, type, TYPE_NAMES)
+  if (!TYPE_NAMES.includes(type)) checkChoice(`type of attribute \`${name}\`:`, type, TYPE_NAMES)
   const bits = TYPES[type]
   const isPacked = bits === 10
   const size = attribute.size ?? columns * (isPacked ? 4 : input.rows)
@@ -143,6 +142,5 @@ function bindAttribute(
   ints[entry >> 2] = address + offset
   ints[(entry >> 2) + 1] = stride
   ints[(entry >> 2) + 2] = divisor
-  const code = ((size * 16 + typeIndex) * 2 + +normalized) * 2 + +(divisor > 0)
-  return { type, size, normalized, perInstance: divisor > 0, code }
+  return { type, size, normalized, perInstance: divisor > 0 }
 }

@@ -1,6 +1,6 @@
 // Writes the state that a draw's kernels read as data.
 import { DRAW } from '../../kernels/draw/record.ts'
-import type { State } from '../../kernels/draw/state.ts'
+import type { StateValues } from '../../kernels/draw/state.ts'
 import { SUBPIXELS } from '../../kernels/draw/window.ts'
 import { counterOf } from '../buffer/query.ts'
 import type { ContextState } from '../core/context.ts'
@@ -12,7 +12,7 @@ import type { DrawOptions } from './draw.ts'
 export function writeRecord(
   context: ContextState,
   record: number,
-  state: State,
+  { polygonOffset, blendColor, stencilRefs }: StateValues,
   options: DrawOptions<unknown>,
   viewport: Rectangle,
   target: TargetState | null,
@@ -33,11 +33,11 @@ export function writeRecord(
   floats[depthRange] = near
   floats[depthRange + 1] = far
   floats[depthRange + 2] = far - near
-  if (state.polygonOffset) {
+  if (polygonOffset) {
     const unit = target?.internal.depth?.surface.format.name === 'depth16' ? 1 / 0xffff : 2 ** -23
-    floats.set([state.polygonOffset[0], state.polygonOffset[1] * unit], (record + DRAW.polygonOffset) >> 2)
+    floats.set([polygonOffset[0], polygonOffset[1] * unit], (record + DRAW.polygonOffset) >> 2)
   }
-  if (state.blend) floats.set(state.blend.color, (record + DRAW.blendColor) >> 2)
-  state.stencil?.forEach(({ ref }, side) => (ints[((record + DRAW.stencilRefs) >> 2) + side] = ref))
+  if (blendColor) floats.set(blendColor, (record + DRAW.blendColor) >> 2)
+  if (stencilRefs) ints.set(stencilRefs, (record + DRAW.stencilRefs) >> 2)
   if (options.query) ints[(record + DRAW.counter) >> 2] = counterOf(options.query).internal.addressIn(context)
 }

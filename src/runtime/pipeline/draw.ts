@@ -16,7 +16,7 @@ import { queueBatches } from './batches.ts'
 import { prepareCapture, type Capture } from './capture.ts'
 import { writeRecord } from './draw-record.ts'
 import { assemblyOf, type Range } from './indices.ts'
-import { tileKernelsFor, vertexKernelFor } from './kernels.ts'
+import { isRagged, kernelsFor } from './kernels.ts'
 import type { Pipeline, PipelineState } from './pipeline.ts'
 
 export interface DrawOptions<Uniforms = Record<string, unknown>> extends Range {
@@ -84,16 +84,18 @@ export function draw<Uniforms>(
     counter.contents.resource.check(context)
     bindings[0].writes.push(counter)
   }
-  writeRecord(context, record, state, options, viewport, target)
-  const vertexKernel = vertexKernelFor(context, plan, {
-    bindings: bindings[0],
+  writeRecord(context, record, linked.values, options, viewport, target)
+  const counts = !!options.query
+  const { vertex: vertexKernel, tiles: kernels } = kernelsFor(context, linked, {
+    vertex: bindings[0].shader,
     formats,
-    varyings: geometry?.inputs ?? varyings,
     listed: !!assembly.listed,
     instanced: instances > 1,
+    fragment: lastBindings?.shader,
+    planes: target?.internal.planes,
+    ragged: !!target && isRagged(linked, target, bounds, counts),
+    counts,
   })
-  const kernels =
-    target && tileKernelsFor(linked, target, lastBindings, bounds, !!options.query, vertexKernel.axes)
   if (!count || !instances) return
 
   const { ints } = context.heap

@@ -1,132 +1,119 @@
 // Decides what a draw's kernels are specialised for. Those for tiles are fetched when the binner asks.
-import { PER_LANE, type Inst } from '../../ir/ir.ts'
-import type { KernelBuilder } from '../../kernels/builder.ts'
 import type { PixelState } from '../../kernels/draw/record.ts'
+import { storedPartOf } from '../../kernels/draw/varyings.ts'
 import { axesOf, RECIPROCAL_W } from '../../kernels/raster/planes.ts'
 import { buildScanKernel, buildSetUpKernel } from '../../kernels/raster/scan.ts'
+import type { BoundShader } from '../../kernels/shader/expand.ts'
 import { shapeOfType } from '../../kernels/shader/layout.ts'
 import { buildQueueKernel, buildTileKernel } from '../../kernels/stages/fragment.ts'
 import { buildVertexKernel, type VertexState } from '../../kernels/stages/vertex.ts'
 import { isInteger } from '../../kernels/texture/fields.ts'
 import type { ContextState } from '../core/context.ts'
 import { kernelFor, type Kernel } from '../core/kernel-cache.ts'
+import { isSameState } from '../core/same-state.ts'
 import type { TileKernels } from '../raster/bin.ts'
 import type { KernelPair } from '../raster/pass.ts'
-import type { TargetState } from '../raster/target.ts'
-import type { Bindings } from '../shader/uniforms.ts'
-import type { PipelineInternal, Plan } from './pipeline.ts'
+import type { PlaneFormats, TargetState } from '../raster/target.ts'
+import type { PipelineInternal } from './pipeline.ts'
 
-/** Most draws are like an earlier one, and kernel keys are long. No `key` may be the start of another. */
-function remember<T>({ recent }: ContextState, key: unknown[], make: () => T): T {
-  const last = key.length - 1
-  for (let i = 0; i < last; i++)
-    recent = (recent.get(key[i]) ?? recent.set(key[i], new Map()).get(key[i])) as typeof recent
-  return (recent.get(key[last]) ?? recent.set(key[last], make()).get(key[last])) as T
+/** All that a draw's kernels depend on besides its pipeline. */
+export interface DrawState
+  extends Omit<VertexState, 'shader' | 'varyings'>, Pick<PixelState, 'ragged' | 'counts'> {
+  vertex: BoundShader
+  fragment: BoundShader | undefined
+  /** Those of the target, if there is one. */
+  planes: PlaneFormats | undefined
 }
 
-export interface VertexKernel extends Kernel {
-  /** As `axesOf` gives them, for any of its triangles: 0 for a word that is the same across an instance, and else 3. */
-  axes: string
+export interface DrawKernels {
+  state: DrawState
+  vertex: Kernel
+  tiles: TileKernels | undefined
 }
 
-export function vertexKernelFor(
-  context: ContextState,
-  plan: Plan,
-  state: VertexState & { bindings: Bindings },
-): VertexKernel {
-  const { bindings, formats, varyings, listed, instanced } = state
-  const key: unknown[] = [varyings, bindings.key, +listed + 2 * +instanced]
-  for (const format of formats) key.push(format?.code ?? 0)
-  return remember(context, key, () => {
-    let words: Inst[] = []
-    const kernel = kernelFor(context, `vertex ${plan.vertexKey} ${key.slice(1)}`, {
-      name: bindings.layout.shader.name,
-      build: (b) => void (words = buildVertexKernel(b, state)),
-    }) as VertexKernel
-    // A quad's lanes are four vertices of one instance, so the shapes tell.
-    kernel.axes ??= words
-      .map(({ shape }, word) => (shape & PER_LANE || word < RECIPROCAL_W || plan.writesEarly ? 3 : 0))
-      .join('')
-    return kernel
+/** Most draws are like an earlier one of their pass, which spares them from looking up each kernel. */
+export function kernelsFor(context: ContextState, pipeline: PipelineInternal, state: DrawState): DrawKernels {
+  let recent = context.recent.get(pipeline) as DrawKernels[] | undefined
+  if (!recent) context.recent.set(pipeline, (recent = []))
+  for (const kernels of recent) if (isSameState(kernels.state, state)) return kernels
+
+  const { geometry, varyings, writesEarly } = pipeline.plan()
+  const { vertex: shader, formats, listed, instanced } = state
+  const vertex = kernelFor(context, {
+    name: shader.layout.shader.name,
+    build: buildVertexKernel,
+    state: { shader, formats, varyings: storedPartOf(geometry?.inputs ?? varyings), listed, instanced },
   })
+  // A word that is the same across an instance changes along neither axis of any triangle.
+  const axes =
+    geometry || pipeline.state.primitive === 'points'
+      ? ''
+      : vertex.findings
+          .map((differs, word) => (differs || word < RECIPROCAL_W || writesEarly ? 3 : 0))
+          .join('')
+  const kernels = { state, vertex, tiles: state.planes && tileKernels(context, pipeline, state, axes) }
+  recent.push(kernels)
+  return kernels
 }
 
-/** `counts` says whether the draw has a query, and `axes` is the vertex kernel's. */
-export function tileKernelsFor(
+/** Whether a draw's bounds may cut through a quad. */
+export function isRagged(
   pipeline: PipelineInternal,
-  target: TargetState,
-  bindings: Bindings | undefined,
+  { width, height }: TargetState,
   bounds: number[],
   counts: boolean,
-  axes: string,
-): TileKernels {
-  const { context, width, height } = target
-  const { state } = pipeline
+): boolean {
   const hasEffects = counts || pipeline.plan().writesMemory
   // An odd side at the target's edge only lets quads into its padding, which is harmless unless they have effects.
-  const ragged =
-    state.primitive === 'points' ||
+  return (
+    pipeline.state.primitive === 'points' ||
     (bounds[0] | bounds[1]) % 2 > 0 ||
     (bounds[2] % 2 > 0 && (bounds[2] < width || hasEffects)) ||
     (bounds[3] % 2 > 0 && (bounds[3] < height || hasEffects))
-  return remember(context, [state, target.internal.key, +ragged + 2 * +counts, axes, bindings?.key], () =>
-    tileKernels(
-      context,
-      pipeline,
-      target,
-      bindings,
-      ragged,
-      counts,
-      state.primitive === 'points' || pipeline.plan().geometry ? '' : axes,
-    ),
   )
 }
 
 function tileKernels(
   context: ContextState,
   pipeline: PipelineInternal,
-  target: TargetState,
-  bindings: Bindings | undefined,
-  ragged: boolean,
-  counts: boolean,
+  draw: DrawState,
   axes: string,
 ): TileKernels {
-  const pixels = pixelStateOf(pipeline, target, ragged, counts)
-  const { early, seesHidden, shades, perSample, state } = pixels
-  const { pixelKey, writesMemory } = pipeline.plan()
-  const key = `${pixelKey} ${target.internal.key} ${[ragged, counts, early, seesHidden, shades, perSample]}`
+  const pixels = pixelStateOf(pipeline, draw)
+  const { shades, state, samples, counts } = pixels
+  const { varyings, writesMemory } = pipeline.plan()
+  const shader = draw.fragment!
 
-  const scanKernel = (name: string, build: (b: KernelBuilder, state: PixelState) => void): number =>
-    kernelFor(context, `${name} ${key}`, { name, isSerial: true, build: (b) => build(b, pixels) }).id
-  const shaderKernel = (form: string, build: (b: KernelBuilder) => void): number => {
-    const { shader } = bindings!.layout
-    return kernelFor(context, `${form} ${bindings!.key} ${key}`, {
-      name: shader.name,
+  const scanKernel = (build: typeof buildScanKernel): number =>
+    kernelFor(context, { name: 'scan', isSerial: true, build, state: pixels }).id
+  const shaderKernel = (build: typeof buildQueueKernel, known: string): number =>
+    kernelFor(context, {
+      name: shader.layout.shader.name,
       build,
+      state: { shader, axes: known, words: varyings.words, ...pixels },
     }).id
-  }
 
   let partial: KernelPair | undefined
-  const isPlain =
-    shades && !state.depthTest && !state.stencil && target.samples === 1 && !counts && !writesMemory
+  const wholeByAxes = new Map<string, KernelPair>()
+  function whole(...vertices: number[]): KernelPair {
+    const own = axesOf(context.heap.ints, varyings, vertices)
+    if (!wholeByAxes.has(own))
+      wholeByAxes.set(own, {
+        first: scanKernel(buildSetUpKernel),
+        second: shaderKernel(buildTileKernel, own),
+      })
+    return wholeByAxes.get(own)!
+  }
+
+  const isPlain = shades && !state.depthTest && !state.stencil && samples === 1 && !counts && !writesMemory
   return {
     isOpaque: isOpaque(pipeline, pixels),
     partial: () =>
       (partial ??= {
-        first: scanKernel('scan', buildScanKernel),
-        second: shades
-          ? shaderKernel(`queue ${axes}`, (b) => buildQueueKernel(b, pixels, bindings!, axes))
-          : 0,
+        first: scanKernel(buildScanKernel),
+        second: shades ? shaderKernel(buildQueueKernel, axes) : 0,
       }),
-    whole: isPlain
-      ? (...vertices) => {
-          const own = axesOf(context.heap.ints, pixels.varyings, vertices)
-          return remember(context, [pixels, own], () => ({
-            first: scanKernel('set-up', buildSetUpKernel),
-            second: shaderKernel(`tile ${own}`, (b) => buildTileKernel(b, pixels, bindings!, own)),
-          }))
-        }
-      : undefined,
+    whole: isPlain ? whole : undefined,
   }
 }
 
@@ -153,22 +140,16 @@ function isOpaque(pipeline: PipelineInternal, { state, formats }: PixelState): b
   )
 }
 
-function pixelStateOf(
-  pipeline: PipelineInternal,
-  target: TargetState,
-  ragged: boolean,
-  counts: boolean,
-): PixelState {
-  const { colors, depth } = target.internal
+function pixelStateOf(pipeline: PipelineInternal, { planes, ragged, counts }: DrawState): PixelState {
+  const { formats, depthFormat, hasStencil, samples } = planes!
   const { varyings, discards, writesMemory } = pipeline.plan()
   const shader = pipeline.fragment?.shader
   const { builtins = {}, inputs = [], outputs = [], earlyFragmentTests } = shader?.reflection ?? {}
-  const formats = colors.map((attached) => attached?.surface.format)
   const state = {
     ...pipeline.state,
-    depthTest: depth && pipeline.state.depthTest,
-    stencil: depth?.surface.stencil ? pipeline.state.stencil : undefined,
-    polygonOffset: pipeline.state.primitive.startsWith('triangle') ? pipeline.state.polygonOffset : undefined,
+    depthTest: depthFormat && pipeline.state.depthTest,
+    stencil: hasStencil ? pipeline.state.stencil : undefined,
+    polygonOffset: pipeline.state.primitive.startsWith('triangle') && pipeline.state.polygonOffset,
   }
 
   for (const { name, type, location, size, used } of state.colorMask.includes(true) ? outputs : []) {
@@ -181,7 +162,7 @@ function pixelStateOf(
       )
   }
 
-  const isMultisampled = target.samples > 1
+  const isMultisampled = samples > 1
   const writesDepth = 'gl_FragDepth' in builtins && !earlyFragmentTests
   const changesCoverage =
     discards || (isMultisampled && (state.alphaToCoverage || 'gl_SampleMask' in builtins))
@@ -189,10 +170,10 @@ function pixelStateOf(
   const writesColor = formats.some(Boolean) && state.colorMask.includes(true) && outputs.length > 0
   return {
     state,
-    varyings,
+    varyings: { linear: varyings.linear, flat: varyings.flat, end: varyings.end },
     formats,
-    depthFormat: depth?.surface.format,
-    samples: target.samples,
+    depthFormat,
+    samples,
     ragged,
     counts,
     early,

@@ -1,5 +1,5 @@
 import type { Reflection, Shader } from '../../ir/module.ts'
-import type { Primitive, State, StateOptions } from '../../kernels/draw/state.ts'
+import type { Primitive, State, StateOptions, StateValues } from '../../kernels/draw/state.ts'
 import { layOutVaryings, scalarsOf, type StoredVertex, type Varyings } from '../../kernels/draw/varyings.ts'
 import { layoutOf, type Layout } from '../../kernels/shader/layout.ts'
 import { surveyOf, type Survey } from '../../kernels/shader/survey.ts'
@@ -9,7 +9,7 @@ import { checkLink } from '../shader/link.ts'
 import type { Bindings } from '../shader/uniforms.ts'
 import { inputsOf, type Input } from './attributes.ts'
 import type { RecordedDraw } from './batches.ts'
-import { keyOfState, STATE_OPTIONS, stateOf } from './state.ts'
+import { STATE_OPTIONS, stateOf, valuesOf } from './state.ts'
 
 export interface PipelineOptions<Vertex, Fragment, Geometry = unknown> extends StateOptions {
   vertex: Shader<Vertex>
@@ -61,6 +61,7 @@ export interface PipelineInternal {
   /** The primitive that is assembled. The state's is the one that is rasterized. */
   mode: Primitive
   state: State
+  values: StateValues
   /** Worked out at the first draw. */
   plan: () => Plan
 }
@@ -70,9 +71,6 @@ export interface Plan extends Pick<Survey, 'discards' | 'writesMemory'> {
   geometry: LinkedGeometry | undefined
   /** Whether a stage before the rasterizer writes to a buffer or an image. */
   writesEarly: boolean
-  /** Tell apart what the vertex kernel, and what the others, depend on. */
-  vertexKey: string
-  pixelKey: string
 }
 
 /** Throws if the stages do not fit together. */
@@ -122,16 +120,12 @@ export function createPipeline<Vertex, Fragment = unknown, Geometry = unknown>(
       state.primitive === 'points',
     )
     const geometry = stage?.link(vertex.shader.reflection)
-    const { sources, stride } = geometry?.inputs ?? varyings
-    const { linear, flat, end } = varyings
     return {
       discards: survey.discards,
       writesMemory: survey.writesMemory,
       varyings,
       geometry,
       writesEarly: early.some(({ shader }) => surveyOf(shader).writesMemory),
-      vertexKey: `${sources} ${stride}`,
-      pixelKey: `${linear} ${flat} ${end} ${keyOfState(state)}`,
     }
   }
   return asHandle<PipelineState<Vertex & Fragment & Geometry>>({
@@ -142,6 +136,7 @@ export function createPipeline<Vertex, Fragment = unknown, Geometry = unknown>(
       layouts,
       mode,
       state,
+      values: valuesOf(options),
       plan: () => (plan ??= makePlan()),
     },
   })

@@ -5,11 +5,14 @@ import {
   PRIMITIVE_MODES,
   STENCIL_OPERATIONS,
   type Blend,
+  type BlendState,
   type Primitive,
   type State,
   type StateOptions,
+  type StateValues,
   type Stencil,
   type StencilOperation,
+  type StencilState,
 } from '../../kernels/draw/state.ts'
 import { COMPARES } from '../../kernels/texture/compare.ts'
 import { checkChoice, checkInteger, checkNumbers, checkOptions } from '../core/errors.ts'
@@ -37,7 +40,7 @@ export function stateOf(options: StateOptions): State {
     frontFace: checkChoice('frontFace', options.frontFace ?? 'ccw', ['ccw', 'cw']),
     depthTest: depthTest === undefined ? undefined : checkChoice('depthTest', depthTest, COMPARES),
     depthWrite: options.depthWrite ?? true,
-    polygonOffset: polygonOffset && [...checkNumbers('polygonOffset', polygonOffset, 2)],
+    polygonOffset: !!polygonOffset,
     stencil: stencilBack && [stencilOf(stencil), stencilOf(stencilBack)],
     blend: blend && blendOf(blend),
     colorMask: [...colorMask],
@@ -45,14 +48,23 @@ export function stateOf(options: StateOptions): State {
   }
 }
 
-/** Leaves out the numbers that kernels read as data. */
-export function keyOfState(state: State): string {
-  return JSON.stringify(state, (name, value: unknown) =>
-    /^(ref|color|polygonOffset)$/.test(name) ? !!value || name === 'ref' : value,
-  )
+export function valuesOf({
+  polygonOffset,
+  stencil,
+  stencilBack = stencil,
+  blend,
+}: StateOptions): StateValues {
+  return {
+    polygonOffset: polygonOffset && [...checkNumbers('polygonOffset', polygonOffset, 2)],
+    stencilRefs:
+      stencilBack &&
+      [stencil, stencilBack].map((side) => checkInteger('stencil.ref', side?.ref ?? 0, 0, 255)),
+    blendColor:
+      blend?.color === undefined ? blend && [0, 0, 0, 0] : [...checkNumbers('blend.color', blend.color, 4)],
+  }
 }
 
-function stencilOf(given: Stencil = {}): Required<Stencil> {
+function stencilOf(given: Stencil = {}): StencilState {
   checkOptions('stencil', given, 'test ref readMask writeMask fail depthFail pass')
   const operation = (name: 'fail' | 'depthFail' | 'pass'): StencilOperation =>
     checkChoice(`stencil ${name}`, given[name] ?? 'keep', STENCIL_OPERATIONS)
@@ -60,7 +72,6 @@ function stencilOf(given: Stencil = {}): Required<Stencil> {
     checkInteger(`stencil.${name}`, given[name] ?? 255, -(2 ** 31), 2 ** 32 - 1) & 255
   return {
     test: checkChoice('stencil test', given.test ?? 'always', COMPARES),
-    ref: checkInteger('stencil.ref', given.ref ?? 0, 0, 255),
     readMask: mask('readMask'),
     writeMask: mask('writeMask'),
     fail: operation('fail'),
@@ -69,26 +80,10 @@ function stencilOf(given: Stencil = {}): Required<Stencil> {
   }
 }
 
-function blendOf(given: Blend): Required<Blend> {
+function blendOf(given: Blend): BlendState {
   checkOptions('blend', given, 'src dst srcAlpha dstAlpha equation equationAlpha color')
-  const {
-    src,
-    dst,
-    srcAlpha = src,
-    dstAlpha = dst,
-    equation = 'func-add',
-    equationAlpha = equation,
-    color = [0, 0, 0, 0],
-  } = given
+  const { src, dst, srcAlpha = src, dstAlpha = dst, equation = 'func-add', equationAlpha = equation } = given
   for (const factor of [src, dst, srcAlpha, dstAlpha]) checkChoice('blend factor', factor, BLEND_FACTORS)
   for (const each of [equation, equationAlpha]) checkChoice('blend equation', each, BLEND_EQUATIONS)
-  return {
-    src,
-    dst,
-    srcAlpha,
-    dstAlpha,
-    equation,
-    equationAlpha,
-    color: [...checkNumbers('blend.color', color, 4)],
-  }
+  return { src, dst, srcAlpha, dstAlpha, equation, equationAlpha }
 }

@@ -73,10 +73,7 @@ export function clear(destination: Target, options: ClearOptions): void {
 
   makeRoom(context)
   const kernels = planes.map(({ format }) =>
-    kernelFor(context, `clear ${format.name} ${!!scissor}`, {
-      name: 'clear',
-      build: (b) => buildClearKernel(b, format, !!scissor),
-    }),
+    kernelFor(context, { name: 'clear', build: buildClearKernel, state: { format, isPartial: !!scissor } }),
   )
   const isWhole = `${bounds}` === `${[0, 0, target.width, target.height]}`
   // A new frame is a new piece of work, so that it does not share the fate of the last.

@@ -1,4 +1,4 @@
-import { MAX_COLORS } from '../../kernels/draw/record.ts'
+import { MAX_COLORS, type PixelState } from '../../kernels/draw/record.ts'
 import type { Contents } from '../core/contents.ts'
 import type { Context, ContextState } from '../core/context.ts'
 import { checkOptions } from '../core/errors.ts'
@@ -40,14 +40,18 @@ export interface Target extends Handle<'target'> {
   readonly context: Context
 }
 
+/** What kernels depend on. */
+export interface PlaneFormats extends Pick<PixelState, 'formats' | 'depthFormat' | 'samples'> {
+  hasStencil: boolean
+}
+
 export interface TargetState extends Target {
   readonly context: ContextState
   readonly internal: {
     colors: (Attached | undefined)[]
     depth: Attached | undefined
     all: Attached[]
-    /** Tells apart what kernels depend on. */
-    key: string
+    planes: PlaneFormats
     /** A target for each layer, if it is layered. */
     layers?: TargetState[]
   }
@@ -86,13 +90,14 @@ export function createTarget(options: TargetOptions): Target {
     throw new Error('A target has the same image twice.')
 
   const { width, height, samples } = all[0].surface
-  const key = `${samples} ${[...colors, depth].map((attached) => attached?.surface.format.name)}`
+  const formats = colors.map((attached) => attached?.surface.format)
+  const planes = { formats, depthFormat: depth?.surface.format, hasStencil: !!depth?.stencil, samples }
   return asHandle<TargetState>({
     width,
     height,
     samples,
     context: [...contexts][0],
-    internal: { colors, depth, all, key },
+    internal: { colors, depth, all, planes },
   })
 }
 

@@ -1,7 +1,6 @@
 // Runs a fragment shader over a whole picture. It needs no rasterizer, so an app that only calls this ships none.
 import type { Shader } from '../../ir/module.ts'
 import { roundUp } from '../../kernels/align.ts'
-import type { KernelBuilder } from '../../kernels/builder.ts'
 import { layoutOf } from '../../kernels/shader/layout.ts'
 import { buildRenderKernel } from '../../kernels/stages/render.ts'
 import { createCall } from '../core/calls.ts'
@@ -81,11 +80,8 @@ export function recordRender(
 
   makeRoom(context)
   const [bindings] = bindUniforms(context, [layout], options, size)
-  const recipe = {
-    name: shader.name,
-    build: (b: KernelBuilder) => buildRenderKernel(b, bindings),
-  }
-  const kernel = kernelFor(context, `render ${bindings.key}`, recipe, checkEngine(engine))
+  const recipe = { name: shader.name, build: buildRenderKernel, state: bindings.shader }
+  const kernel = kernelFor(context, recipe, checkEngine(engine))
   const data = into
     ? new Uint8ClampedArray(into.buffer as ArrayBuffer, into.byteOffset, bytes)
     : new Uint8ClampedArray(bytes)

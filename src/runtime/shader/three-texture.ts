@@ -1,5 +1,5 @@
 // Lets a `sampler2D` read a three.js texture of RGBA bytes, such as a `DataTexture`, as a plain image with three's settings.
-import { FETCH, GATHER, QUERY_LOD, SIZE } from '../../ir/ir.ts'
+import { FETCH, GATHER, QUERY_LOD, SIZE, type Inst } from '../../ir/ir.ts'
 import { clamp } from '../../ir/math.ts'
 import type { Sampler } from '../../kernels/shader/expand.ts'
 import { plainSampler } from '../../kernels/texture/plain-sampler.ts'
@@ -22,30 +22,35 @@ interface ThreeTexture {
 
 export const isThreeTexture = (value: unknown): value is ThreeTexture => !!Object(value).isTexture
 
-function nearestSampler(wraps: number[]): Sampler {
-  return {
-    key: `nearest ${wraps}`,
-    build(b, descriptor, type, mode, args, active) {
-      const sample = (as: number, at: typeof args): typeof args =>
-        plainSampler.build(b, descriptor, type, as, at, active)
-      if ([SIZE, FETCH, GATHER, QUERY_LOD].includes(mode)) return sample(mode, args)
-      const zeros = args.map(() => b.int(0))
-      const [, , , , , , ...offsets] = args
-      const size = sample(SIZE, zeros)
-      const place = wraps.map((wrap, axis) => {
-        const side = b.itof(size[axis])
-        let texel = b.fadd(b.ffloor(b.fmul(args[axis], side)), b.itof(offsets[axis]))
-        if (wrap !== CLAMP) {
-          // A mirrored image repeats after two copies, of which the second runs backwards.
-          const period = wrap === REPEAT ? side : b.fadd(side, side)
-          texel = b.fsub(texel, b.fmul(b.ffloor(b.fdiv(texel, period)), period))
-          if (wrap !== REPEAT) texel = b.fmin(texel, b.fsub(b.fsub(period, 1), texel))
-        }
-        return b.ftoi(clamp(b, texel, 0, b.fsub(side, 1)))
-      })
-      return sample(FETCH, [...place, ...zeros.slice(2)])
-    },
-  }
+interface NearestSampler extends Sampler {
+  /** three's constants, for s and t. */
+  wraps: number[]
+}
+
+const nearestSampler = (wraps: number[]): NearestSampler => ({ build: sampleNearest, wraps })
+
+function sampleNearest(
+  this: NearestSampler,
+  ...[b, descriptor, type, mode, args, active]: Parameters<Sampler['build']>
+): Inst[] {
+  const sample = (as: number, at: typeof args): typeof args =>
+    plainSampler.build(b, descriptor, type, as, at, active)
+  if ([SIZE, FETCH, GATHER, QUERY_LOD].includes(mode)) return sample(mode, args)
+  const zeros = args.map(() => b.int(0))
+  const [, , , , , , ...offsets] = args
+  const size = sample(SIZE, zeros)
+  const place = this.wraps.map((wrap, axis) => {
+    const side = b.itof(size[axis])
+    let texel = b.fadd(b.ffloor(b.fmul(args[axis], side)), b.itof(offsets[axis]))
+    if (wrap !== CLAMP) {
+      // A mirrored image repeats after two copies, of which the second runs backwards.
+      const period = wrap === REPEAT ? side : b.fadd(side, side)
+      texel = b.fsub(texel, b.fmul(b.ffloor(b.fdiv(texel, period)), period))
+      if (wrap !== REPEAT) texel = b.fmin(texel, b.fsub(b.fsub(period, 1), texel))
+    }
+    return b.ftoi(clamp(b, texel, 0, b.fsub(side, 1)))
+  })
+  return sample(FETCH, [...place, ...zeros.slice(2)])
 }
 
 function upsideDown({ width, height, data }: PlainImage): PlainImage {

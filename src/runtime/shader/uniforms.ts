@@ -10,15 +10,14 @@ import { componentsOf, unboxed } from './library-values.ts'
 import { bindPlainImage, isPlainImage, type PlainImage } from './plain-image.ts'
 import { isThreeTexture, readThreeTexture } from './three-texture.ts'
 
-export interface Bindings extends BoundShader {
+export interface Bindings {
   context: ContextState
   layout: Layout
   record: number
   /** By texture slot, for those that the shader uses. */
   textures: TextureSource[]
-  samplers: Sampler[]
-  /** Tells apart the shader and its samplers in kernel keys. */
-  key: string
+  /** The part that its kernels depend on. */
+  shader: BoundShader
   /** By block, whether it was given as bytes. */
   whole: boolean[]
   /** The textures and buffers that the shader may read, and those that it may write. */
@@ -66,8 +65,7 @@ export function bindUniforms(
       layout,
       record,
       textures: [],
-      samplers: [],
-      key: layout.key,
+      shader: { layout, samplers: [] },
       whole: [],
       reads: [],
       writes: [],
@@ -101,7 +99,6 @@ function hasName(layouts: Layout[], name: string): boolean {
 
 function complete(bindings: Bindings): void {
   bindings.layout.shader.reflection.blocks.forEach((_, index) => blockAddress(bindings, index))
-  bindings.samplers.forEach(({ key }, slot) => (bindings.key += ` ${slot}${key}`))
 }
 
 function takeZeros({ heap, records }: ContextState, bytes: number): number {
@@ -238,7 +235,7 @@ function bindTexture(bindings: Bindings, field: Field, name: string, value: unkn
     : [value as PlainImage, texture?.sampler ?? plainSampler]
   const descriptor = texture ? texture.bind(bindings, slot, name) : bindPlainImage(context, image)
   context.heap.ints[((record + layout.textures) >> 2) + slot] = descriptor
-  bindings.samplers[slot] = sampler
+  bindings.shader.samplers[slot] = sampler
   return true
 }
 

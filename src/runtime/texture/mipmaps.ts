@@ -6,7 +6,7 @@ import { createPainter } from './paint.ts'
 /** Records the making of a level from the one before, whose record is at `source`. */
 export function generateLevel(work: Work, { kind, format }: Shape, level: Level, source: number): void {
   const axes = kind === '3d' ? 3 : 2
-  const paint = createPainter(work, `mipmap ${format.name} ${axes}`, paintMipmap(format, axes))
+  const paint = createPainter(work, paintMipmap(format, axes))
   const [width, height, slices] = level.size
   work.add(() =>
     Array.from({ length: slices }, (_, slice) =>

@@ -18,8 +18,8 @@ export type Painter = (area: Area, args: number[]) => number[]
 
 const CALL_TEXELS = 2 ** 15
 
-export function createPainter(work: Work, key: string, paint: Paint): Painter {
-  const kernel = kernelFor(work.context, key, { name: key, build: (b) => buildPaintKernel(b, paint) })
+export function createPainter(work: Work, paint: Paint): Painter {
+  const kernel = kernelFor(work.context, { name: 'paint', build: buildPaintKernel, state: paint })
   return ({ address, stride, width, height }, args) => {
     const rows = Math.ceil(CALL_TEXELS / width)
     return Array.from({ length: Math.ceil(height / rows) }, (_, i) =>

@@ -174,5 +174,5 @@ export function resolve(from: Texture, to: Texture, options: ResolveOptions = {}
 /** Depths and integers come from the first sample, and other values are averaged. */
 function copier(work: Work, from: Format, samples: number, to: Format): Painter {
   const count = /int|depth/.test(from.kind) ? 1 : samples
-  return createPainter(work, `copy ${from.name} ${count} ${to.name}`, paintCopy(from, count, to))
+  return createPainter(work, paintCopy(from, count, to))
 }

@@ -55,7 +55,7 @@ function converterFor(work: Work, format: TextureFormat, encoding: Encoding): Pa
   }
   // Integers are sRGB already, and floats are linear.
   const target = kind === 'float' ? format : withoutSrgb(format)
-  return createPainter(work, `upload ${target.name} ${kind} ${bits}`, paintUpload(encoding, target))
+  return createPainter(work, paintUpload(encoding, target))
 }
 
 /** `box` is the corner and the size of the texels that are written, in the level of that index. */

@@ -96,7 +96,8 @@ export class Backlog implements WorkQueue {
     if (!fresh.size && !shelved.size) return
     const failure = { cause: new Error('Its caller gave up waiting for it.') }
     const isCrowded =
-      weightOf(shelved) > HELD_LIMIT || context.kernelsById.size > context.kernels.size + EVICTED_KERNEL_LIMIT
+      weightOf(shelved) > HELD_LIMIT ||
+      context.kernelsById.size > context.kernels.length + EVICTED_KERNEL_LIMIT
     // Later work goes first, since dropping it may leave earlier work with no dependents.
     for (const work of [...shelved, ...fresh].reverse()) {
       if (isDependedOn(work)) continue
