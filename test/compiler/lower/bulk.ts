@@ -9,10 +9,10 @@ const repeat = (count, make, separator = '\n') =>
 const functionOf = (name, size) =>
   `int ${name}(int n) { ${repeat(Math.ceil(size / 7), (i) => `n += n / ${2 * i + 3};`, ' ')} return n; }`
 
-/** Calls of a function just over `size`, too many to inline, and of one under it. */
+/** Calls of a function just over `size`, too many to inline, and of one under it. No argument is uniform. */
 const callsAround = (size) => (random) => ({
   declarations: functionOf('larger', 1.3 * size) + functionOf('smaller', 0.7 * size),
-  statements: `a += smaller(a) ^ smaller(${random()});
+  statements: `a += smaller(a) ^ smaller(a - (${random()}));
     ${repeat(Math.ceil(BUDGETS.inlining / size) + 2, (i) => `if (x + 13 * y == ${i}) a += larger(a + 99);`)}`,
 })
 
@@ -23,6 +23,13 @@ export const BULK = {
   ...Object.fromEntries(
     BUDGETS.inlineSizes.slice(1).map((size) => [`inlining inlineSizes.${size}`, callsAround(size)]),
   ),
+
+  // Both gain from constant arguments, but there is room only for the one that gains more.
+  inliningForGain: (random) => ({
+    declarations: `${functionOf('mixed', 1300)} ${functionOf('folded', 1300)}`,
+    statements: `${repeat(7, (i) => `a += folded(${i + 900});`)}
+      ${repeat(16, (i) => `if (x + 13 * y == ${i}) a += mixed(${i & 1 ? i + 99 : `a + ${random()}`});`)}`,
+  }),
 
   registerVariable: (random) => {
     const length = BUDGETS.registerVariable + 1

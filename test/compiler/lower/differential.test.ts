@@ -39,6 +39,10 @@ describe('the random programs have code on each side of', () => {
 
   test.each(BUDGETS.inlineSizes.slice(1))('the size %i of a function to inline', (size) => {
     const replaced = (by) => ({ inlineSizes: BUDGETS.inlineSizes.map((one) => (one === size ? by : one)) })
-    expectCrossed(`inlineSizes.${size}`, replaced(size / 2), replaced(size * 2))
+    // The smallest functions always gain by being inlined, which would hide what their size decides.
+    codes.clear()
+    withBudgets({ inlineGains: [] }, () =>
+      expectCrossed(`inlineSizes.${size}`, replaced(size / 2), replaced(size * 2)),
+    )
   })
 })

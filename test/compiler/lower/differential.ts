@@ -17,7 +17,7 @@ export const seedsOf = (count) =>
 /** Past these a shader is refused, which `limits.test.ts` checks. */
 const LIMITS = ['instructions', 'privateBytes', 'forcedDepth']
 export const THRESHOLDS = Object.keys(BUDGETS).filter(
-  (name) => !LIMITS.includes(name) && name !== 'inlineSizes',
+  (name) => !LIMITS.includes(name) && !Array.isArray(BUDGETS[name]),
 )
 
 /** Budgets so small that a short program takes the paths of a long one. */
