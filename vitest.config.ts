@@ -3,8 +3,12 @@ import { copyLoops } from './tools/copy-loops.ts'
 
 // The package's public names mean src/, as in tsconfig.json.
 const alias = [
-  { find: /^unplugin-softshade\/(compiler|runtime)$/, replacement: '/src/$1/index.ts' },
-  { find: /^unplugin-softshade\/(functions|compute|native|threads)$/, replacement: '/src/runtime/$1/index.ts' },
+  { find: 'unplugin-softshade/compiler', replacement: '/src/compiler.ts' },
+  { find: 'unplugin-softshade/runtime', replacement: '/src/runtime/index.ts' },
+  {
+    find: /^unplugin-softshade\/(functions|compute|native|threads)$/,
+    replacement: '/src/runtime/$1/index.ts',
+  },
 ]
 const onSource = (test: object) => ({
   extends: true as const,

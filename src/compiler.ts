@@ -1,0 +1,3 @@
+// The compiler as users call it: with hosts. All that this file imports runs in a browser.
+export * from './compiler/index.ts'
+export { compile, inspect, type CompileOptions, type TextHost } from './plugin/compile-text.ts'
