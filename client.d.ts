@@ -4,19 +4,21 @@ declare module '*.glsl' {
   export const shader: import('./dist/index.js').Shader
   export const reflection: import('./dist/index.js').Reflection
   export const source: string
+  /** Only for a fragment shader that the `precompile` option names. */
+  export function render(options: import('./dist/index.js').PictureOptions): import('./dist/index.js').Picture
   export default shader
 }
 declare module '*.vert' {
   export { default, reflection, shader, source } from '*.glsl'
 }
 declare module '*.frag' {
-  export { default, reflection, shader, source } from '*.glsl'
+  export { default, reflection, render, shader, source } from '*.glsl'
 }
 declare module '*.vs' {
   export { default, reflection, shader, source } from '*.glsl'
 }
 declare module '*.fs' {
-  export { default, reflection, shader, source } from '*.glsl'
+  export { default, reflection, render, shader, source } from '*.glsl'
 }
 declare module '*.geom' {
   export { default, reflection, shader, source } from '*.glsl'

@@ -54,6 +54,7 @@ function build(input: string[], output: OutputOptions, plugins: Plugin[] = []): 
   }
 }
 
+const STUB = 'src/runtime/stub/index.ts'
 const isRuntime = (path: string): boolean => path.startsWith('src/runtime/')
 
 export default [
@@ -64,5 +65,10 @@ export default [
     [declarations()],
   ),
   // The runtime keeps one file a module, so that an app's bundler can drop whole files.
-  build(entries.filter(isRuntime), { preserveModules: true, preserveModulesRoot: 'src' }),
+  build(
+    entries.filter((path) => isRuntime(path) && path !== STUB),
+    { preserveModules: true, preserveModulesRoot: 'src' },
+  ),
+  // The stub is one file, which loads quickly and which `softshade build` can copy. It takes only what it names.
+  { ...build([STUB], {}), treeshake: { moduleSideEffects: false } },
 ]

@@ -4,6 +4,7 @@ import type { Shader } from './ir/module.ts'
 export type { Reflection, Shader, ShaderFunction } from './ir/module.ts'
 export type { HostDescription, Options } from './plugin/options.ts'
 export type { PlainImage, Texture } from './runtime/index.ts'
+export type { Picture, PictureOptions } from './runtime/render/picture.ts'
 export type * from './values.ts'
 
 export interface GlslTag {

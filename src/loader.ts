@@ -57,6 +57,10 @@ async function load(loader: Context, code: string): Promise<Pick<Transformed, 'c
   if (loader._module?.type?.startsWith('asset')) return undefined
   const given = loader.getOptions()
   const options = 'packed' in given ? unpackOptions(given) : given
+  if (options.wasm === 'file' && !('packed' in given))
+    throw new Error(
+      "softshade: the loader alone cannot emit `wasm: 'file'`; use the plugin, or `softshade build`",
+    )
   const isScript = 'packed' in given ? given.kind === 'script' : isScriptPath(loader.resourcePath)
   if (!isScript) {
     const leftover = loader.loaders?.map(({ path }) => TEXT_LOADER.exec(path)?.[0]).find(Boolean)

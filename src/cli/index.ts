@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module'
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
 import colors from 'picocolors'
+import { WRAPS } from '../kernels/texture/sampling.ts'
 
 const FAULTY_USE = 2
 
@@ -99,7 +100,26 @@ command('render <shader>', 'draw a fragment shader to an image, a sequence of th
 
 command('inspect <shader>', "show a shader's interface, its IR and its instruction counts")
   .option('--json', 'print them as JSON')
+  .option('--kernel', 'also show the kernel that `render` runs, with its sweeps')
   .action(async (file, flags) => (await import('./inspect.ts')).inspectFile(file, flags))
+
+command('build <files...>', 'precompile shaders into modules with declarations, for use without a bundler')
+  .requiredOption('-o, --out <folder>', 'where they go')
+  .addOption(
+    new Option('--wasm <place>', 'Cloudflare Workers want a file (default: inline)').choices([
+      'inline',
+      'file',
+    ]),
+  )
+  .addOption(
+    new Option('--filter <mode>', 'for every sampler (default: linear)').choices([
+      'mipmap',
+      'linear',
+      'nearest',
+    ]),
+  )
+  .addOption(new Option('--wrap <mode>', 'for every sampler (default: clamp-to-edge)').choices(WRAPS))
+  .action(async (files, flags) => (await import('./build.ts')).buildFiles(files, flags))
 
 command('types [files...]', 'write the declarations that the `dts` option would')
   .option('--out <folder>', 'under this folder, and not beside each shader')

@@ -1,6 +1,13 @@
+import { realpathSync } from 'node:fs'
 import colors from 'picocolors'
-import { inspect, type Block, type Reflection, type Variable } from '../compiler/index.ts'
-import { compileOrReport, type BuildFlags } from './project.ts'
+import { inspect, type Block, type Reflection, type Shader, type Variable } from '../compiler/index.ts'
+import { print } from '../ir/print.ts'
+import type { KernelCode } from '../kernels/engine.ts'
+import { wasm } from '../kernels/engines/wasm/index.ts'
+import type { Sampling } from '../kernels/texture/sampling.ts'
+import { makeKernels } from '../plugin/precompile/kernels.ts'
+import { samplingFor } from '../plugin/precompile/options.ts'
+import { compileOrReport, openProject, type BuildFlags } from './project.ts'
 
 /** A heading over aligned columns, or nothing if there are no rows. */
 function table(heading: string, rows: string[][]): string {
@@ -32,15 +39,43 @@ function interfaceTables({ uniforms, blocks, inputs, outputs }: Reflection): str
   ]
 }
 
-export async function inspectFile(file: string, flags: BuildFlags & { json?: true }): Promise<void> {
+interface KernelReport {
+  listing: string
+  wasmBytes: number
+  scratchBytes: number
+}
+
+/** The kernel that a precompiled `render` runs, as the wasm engine leaves it: cut into parts and sweeps. */
+async function inspectKernel(shader: Shader, file: string, flags: BuildFlags): Promise<KernelReport> {
+  const project = await openProject(flags)
+  let listing = ''
+  function compile(code: KernelCode): Uint8Array {
+    const binary = wasm.compile(code)
+    listing = print(code)
+    return binary
+  }
+  const sampling = (uniform: string): Sampling => samplingFor(uniform, realpathSync(file), project)
+  const { binary, scratchBytes } = makeKernels(shader, sampling, { ...wasm, compile }).render
+  return { listing, wasmBytes: binary.length, scratchBytes }
+}
+
+function kernelSection({ listing, wasmBytes, scratchBytes }: KernelReport): string {
+  return `${colors.bold(`Kernel (${wasmBytes} bytes of wasm, ${scratchBytes} of scratch memory)`)}\n${listing}`
+}
+
+export async function inspectFile(
+  file: string,
+  flags: BuildFlags & { json?: true; kernel?: true },
+): Promise<void> {
   const build = await compileOrReport(file, flags)
   if (!build) return
   const { host, input, options } = build.compiled
   const { name, reflection, unrunnable } = build.shader
   const { listing, counts } = inspect(input, options)
   const functions = build.functions.map((one) => ({ name: one.name, unrunnable: one.unrunnable }))
+  const kernel = flags.kernel && (await inspectKernel(build.shader, file, flags))
   if (flags.json) {
-    const report = { name, host: host.name, unrunnable, reflection, functions, listing, counts }
+    const report = { name, host: host.name, unrunnable, reflection, functions, listing, counts, kernel }
     return console.log(JSON.stringify(report, undefined, 2))
   }
 
@@ -57,6 +92,7 @@ export async function inspectFile(file: string, flags: BuildFlags & { json?: tru
       `Instructions (${total})`,
       Object.entries(counts).map(([op, count]) => [String(count).padStart(5), op]),
     ),
+    kernel && kernelSection(kernel),
   ]
   console.log(sections.filter(Boolean).join('\n').trimEnd())
 }

@@ -8,7 +8,7 @@ import {
   type UnpluginFactory,
   type UnpluginOptions,
 } from 'unplugin'
-import type { UserConfig } from 'vite'
+import type { ResolvedConfig, UserConfig } from 'vite'
 import { Arrivals } from './bundlers/arrivals.ts'
 import { setUpEsbuild } from './bundlers/esbuild.ts'
 import { loadUnlessUtf8, runInRollup, type RollupContext } from './bundlers/rollup.ts'
@@ -17,6 +17,7 @@ import { guardsOf } from './bundlers/vite-access.ts'
 import { packagesWithShaders } from './bundlers/vite-dependencies.ts'
 import { emitHotModule, hotModules } from './bundlers/vite-hot.ts'
 import { DevWatcher } from './bundlers/vite-watch.ts'
+import { wasmFilesInRollup, wasmInVite } from './bundlers/wasm-files.ts'
 import { setUpWebpack, type Compiler } from './bundlers/webpack.ts'
 import { knownHosts } from './hosts/index.ts'
 import { splitId } from './ids.ts'
@@ -35,7 +36,7 @@ function transformPicker(settings: Settings): (id: string) => Transform | undefi
 
 /** Workers and pre-bundled dependencies are builds of their own, and a server leaves dependencies to Node. */
 function viteConfig(config: UserConfig, options: Options, site: Site, hasRolldown: boolean): UserConfig {
-  const nested: Factory = (_, { framework }) => pluginsFor(framework, options, site)
+  const nested: Factory = (_, { framework }) => pluginsFor(framework, { ...options, wasm: 'inline' }, site)
   const servesNode = config.ssr || config.build?.ssr || config.server?.middlewareMode || process.env.VITEST
   const noExternal =
     servesNode && config.ssr?.noExternal !== true ? packagesWithShaders(resolve(config.root ?? '')) : []
@@ -55,6 +56,7 @@ function rollupPlugins(options: Options, settings: Settings, site: Site): Unplug
   const closeWatcher = (): void => arrivals.close()
   let watcher: DevWatcher | undefined
   let isHot = false
+  let resolved: ResolvedConfig | undefined
 
   function observe(id: string, built: Transformed): string | void {
     if (watcher) return watcher.record(id, built)
@@ -66,8 +68,10 @@ function rollupPlugins(options: Options, settings: Settings, site: Site): Unplug
   const handlerFor = (transform: Transform, inPage = transform) =>
     async function (this: UnpluginBuildContext, code: string, id: string, vite?: { ssr?: boolean }) {
       const chosen = isHot && !vite?.ssr ? inPage : transform
+      const { environment } = this as { environment?: { config: ResolvedConfig } }
+      const wasm = resolved ? wasmInVite(settings, resolved, environment?.config) : settings.wasm
       const result = await runInRollup(this as unknown as RollupContext, chosen, [code, id], {
-        settings,
+        settings: { ...settings, wasm },
         root: site.root ?? process.cwd(),
         guard: site.guards?.(splitId(id).path, !vite?.ssr),
         isServer: !!watcher,
@@ -94,6 +98,7 @@ function rollupPlugins(options: Options, settings: Settings, site: Site): Unplug
         return viteConfig(config, options, site, !!this?.meta?.rolldownVersion)
       },
       configResolved(config) {
+        resolved = config
         site.root = config.root
         site.guards = config.command === 'serve' ? guardsOf(config) : undefined
         isHot = settings.hot && config.command === 'serve' && config.server.hmr !== false
@@ -118,7 +123,8 @@ function rollupPlugins(options: Options, settings: Settings, site: Site): Unplug
       handler: handlerFor(transformAndCheckScript),
     },
   }
-  return [shaders, scripts, ...(settings.hot ? [{ name: `${NAME}:hot`, vite: hotModules }] : [])]
+  const files = settings.wasm === 'file' ? [wasmFilesInRollup(`${NAME}:wasm`)] : []
+  return [shaders, scripts, ...files, ...(settings.hot ? [{ name: `${NAME}:hot`, vite: hotModules }] : [])]
 }
 
 function pluginsFor(framework: string, options: Options, site: Site): UnpluginOptions[] {

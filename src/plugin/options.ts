@@ -2,6 +2,7 @@ import { isAbsolute, posix, resolve } from 'node:path'
 import picomatch from 'picomatch'
 import type { CompileOptions } from '../compiler/index.ts'
 import { idFilter } from './ids.ts'
+import { checkSamplers, type SamplerOptions } from './precompile/options.ts'
 
 export type Defines = NonNullable<CompileOptions['defines']>
 export type Pattern = string | RegExp | readonly (string | RegExp)[]
@@ -61,6 +62,12 @@ export interface Options {
   watch?: boolean
   /** In Vite's dev server, swaps an edited shader into the three.js materials that have it, in place of a reload. */
   hot?: boolean
+  /** The fragment shaders that also export a `render` of their own, which needs no runtime: all, or by globs. */
+  precompile?: boolean | Pattern
+  /** Where a precompiled shader's wasm goes: into its module, or into a `.wasm` file that it imports. Default 'inline'. */
+  wasm?: 'inline' | 'file'
+  /** How precompiled shaders read images, by a uniform's name or `*`. `glob#name` holds only for some files. */
+  samplers?: Record<string, SamplerOptions>
 }
 
 export const EXTENSIONS = ['glsl', 'vert', 'frag', 'vs', 'fs', 'geom', 'comp', 'wgsl']
@@ -86,6 +93,9 @@ const DEFAULTS = {
   onComplete: () => undefined,
   watch: true,
   hot: false,
+  precompile: false,
+  wasm: 'inline',
+  samplers: {},
 } satisfies Required<Options>
 
 export type Settings = Required<Options>
@@ -98,13 +108,14 @@ const KINDS: Record<string, string[] | undefined> = {
   unchecked: PATTERN,
   host: ['string', 'object'],
   dts: ['boolean', 'string'],
+  precompile: ['boolean', ...PATTERN],
 }
 
 function kindOf(value: unknown): string {
   return Array.isArray(value) ? 'array' : value instanceof RegExp ? 'regexp' : typeof value
 }
 
-export function checkChoice(what: string, value: string, choices: readonly string[]): void {
+export function checkChoice(what: string, value: unknown, choices: readonly unknown[]): void {
   if (!choices.includes(value)) {
     throw new TypeError(`softshade: unknown ${what} \`${value}\`; expected one of ${choices.join(', ')}`)
   }
@@ -124,6 +135,8 @@ export function toSettings(options: Options = {}): Settings {
   }
   const settings: Settings = { ...DEFAULTS, ...Object.fromEntries(given) }
   checkChoice('`defaultExport`', settings.defaultExport, ['shader', 'source'])
+  checkChoice('`wasm`', settings.wasm, ['inline', 'file'])
+  checkSamplers(settings)
   for (const [name, value] of Object.entries(settings.defines)) {
     if (!/^[A-Za-z_]\w*$/.test(name) || typeof value === 'object' || /[\r\n]/.test(String(value))) {
       throw new TypeError(

@@ -8,6 +8,8 @@ import type { Settings } from './options.ts'
 import { writeDeclaration } from './output/declarations.ts'
 import { emitModule } from './output/module.ts'
 import { buildInProgram } from './programs/index.ts'
+import { importsFrom } from './precompile/imports.ts'
+import { isPrecompiled } from './precompile/options.ts'
 import type { Dependencies, Project } from './text/files.ts'
 
 export interface Transformed {
@@ -50,7 +52,12 @@ export function shaderTransform(emit: (build: Build, settings: Settings, path: s
     const build = await buildInProgram(text, path, project)
     const { diagnostics, dependencies } = build
     if (!build.failed) diagnostics.push(...writeDeclaration(build, path, project))
-    const code = emit(build, project.settings, path)
+    let code = emit(build, project.settings, path)
+    if (isPrecompiled(build, path, project)) {
+      // Only a project that precompiles loads the code generator.
+      const { emitRender } = await import('./precompile/module.ts')
+      code += emitRender(build.shader!, path, project, importsFrom(path, project.root)).code
+    }
     emitted.add(digestOf(code))
     return { code, diagnostics, dependencies }
   }

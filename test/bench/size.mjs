@@ -1,8 +1,13 @@
 // Checks what the built runtime adds to an app, minified and gzipped.
 import { build } from 'esbuild'
 import { gzipSync } from 'node:zlib'
+import glsl from 'unplugin-softshade/esbuild'
+
+const PRECOMPILED_APP = `import { render } from './rings.frag'
+console.log(render({ width: 512, height: 512, uniforms: { time: 1.5 } }))`
 
 const BUDGETS = [
+  { name: 'A whole app that draws rings.frag, precompiled', app: PRECOMPILED_APP, limit: 5 },
   { name: 'An app that calls `render`', exports: '{ render }', entries: ['runtime'], limit: 22 },
   { name: 'Every export of /runtime', entries: ['runtime'], limit: 60 },
   { name: 'Every export of /functions', entries: ['functions'] },
@@ -13,12 +18,14 @@ const BUDGETS = [
   },
 ]
 
-for (const { name, exports = '*', entries, limit } of BUDGETS) {
+for (const { name, app, exports = '*', entries, limit } of BUDGETS) {
   const { outputFiles } = await build({
     stdin: {
-      contents: entries.map((entry) => `export ${exports} from 'unplugin-softshade/${entry}'`).join('\n'),
+      contents:
+        app ?? entries.map((entry) => `export ${exports} from 'unplugin-softshade/${entry}'`).join('\n'),
       resolveDir: import.meta.dirname,
     },
+    plugins: app ? [glsl({ precompile: true })] : [],
     tsconfigRaw: {},
     bundle: true,
     minify: true,

@@ -109,14 +109,11 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
       const [slot, mode] = [Math.floor(imm / MODES), imm % MODES]
       const descriptor = b.load(record, layout.textures + slot * 4)
       const handle = createInst(Op.Texture)
-      // An unset sampler is one black texel.
-      const blank =
-        mode === SIZE ? [1, 1, 1, 1] : [0, 0, 0, /^[iu]/.test(layout.slots[slot].type) ? 1 : b.float(1)]
       const all = Array.from({ length: 15 }, (_, i) => args[i] ?? b.int(0))
       channels.set(
         handle,
         samplers[slot]?.build(b, descriptor, layout.slots[slot].type, mode, all, active) ??
-          blank.map((x) => b.value(x)),
+          unsetSample(b, layout.slots[slot].type, mode),
       )
       return handle
     }
@@ -193,6 +190,12 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
   }
   if (!hasLoops) reset.body = []
   return { outputs, live: (!discards && hooks.live) || main.get(live), discards }
+}
+
+/** An unset sampler is one black texel. */
+export function unsetSample(b: KernelBuilder, type: string, mode: number): Inst[] {
+  const channels = mode === SIZE ? [1, 1, 1, 1] : [0, 0, 0, /^[iu]/.test(type) ? 1 : b.float(1)]
+  return channels.map((channel) => b.value(channel))
 }
 
 /** Collects the values of a shader's input slots, starting with those of built-in variables. The rest are 0. */

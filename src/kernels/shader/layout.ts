@@ -100,3 +100,10 @@ export function shapeOfType(type: string): TypeShape {
     base: /^[iub]/.exec(type)?.[0] ?? 'f',
   }
 }
+
+/** What one element of a type takes, in the words of a message. */
+export function numbersExpected({ columns, rows, base }: TypeShape): string {
+  const whole = `${base === 'u' ? 'unsigned' : 'signed'} 32-bit whole number`
+  const count = columns * rows
+  return `${count} ${base === 'b' ? 'boolean' : base === 'f' ? 'number' : whole}${count > 1 ? 's' : ''}`
+}

@@ -1,9 +1,18 @@
 // The kernel that runs a fragment shader over a rectangle of a picture.
+import type { Shader } from '../../ir/module.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { KernelBuilder } from '../builder.ts'
 import { forEachBlock, pixelsOf } from '../draw/blocks.ts'
 import { colorAt, expandShader, slotTable, type BoundShader } from '../shader/expand.ts'
 import { packUnorm8 } from '../texture/unorm.ts'
+
+export function checkOutput({ name, reflection }: Shader<unknown>): void {
+  const output = reflection.outputs.find(({ location }) => !location)
+  if (output && /^[iu]/.test(output.type))
+    throw new TypeError(
+      `Output \`${output.name}\` of ${name} is a ${output.type}, and a picture needs floats.`,
+    )
+}
 
 /** Its arguments: a rectangle; the picture's width and height; the shader's record; and the address and stride of the pixels. */
 export function buildRenderKernel(b: KernelBuilder, shader: BoundShader): void {

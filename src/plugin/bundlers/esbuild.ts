@@ -4,6 +4,7 @@ import { dirname, extname } from 'node:path'
 import type { Loader, PartialMessage, PluginBuild } from 'esbuild'
 import type { Diagnostic } from '../../compiler/index.ts'
 import type { Settings } from '../options.ts'
+import { WASM_FILE } from '../precompile/imports.ts'
 import { errorsOf, type Transform } from '../transform.ts'
 import type { Site } from './site.ts'
 
@@ -39,6 +40,12 @@ export function setUpEsbuild(
   const resolve = async (request: string, importer: string): Promise<string | undefined> =>
     (await build.resolve(request, { resolveDir: dirname(importer), kind: 'import-statement' })).path ||
     undefined
+
+  // `copy` leaves the import in the output, and points it at a copy of the file.
+  build.onLoad({ filter: WASM_FILE }, async ({ path }) => ({
+    contents: await readFile(path),
+    loader: 'copy',
+  }))
 
   build.onLoad({ filter: /./, namespace: 'file' }, async ({ path, suffix }) => {
     const result = await transformFor(path + suffix)?.(await readFile(path, 'utf8'), path, {

@@ -3,10 +3,12 @@
 import { createHash } from 'node:crypto'
 import { createRequire } from 'node:module'
 import { serialize } from 'node:v8'
+import type { Compiler as WebpackCompiler } from 'webpack'
 import { ASSET_QUERY } from '../ids.ts'
 import { isScriptPath } from '../inline.ts'
 import { shaderPathFilter, toSettings, type Options } from '../options.ts'
 import { packOptions } from './loader-options.ts'
+import { wasmFilesInWebpack } from './wasm-files.ts'
 
 /** The part of a `Compiler` that both have. */
 export interface Compiler {
@@ -49,4 +51,5 @@ export function setUpWebpack(compiler: Compiler, options: Options): void {
   // Goes last, to overrule a leftover `asset/source` rule, which would make the import the text of our JavaScript.
   rules.push({ ...asModule, test: isShader, type: 'javascript/auto' })
   versionCache(compiler, options)
+  if (options.wasm === 'file') wasmFilesInWebpack(compiler as WebpackCompiler)
 }

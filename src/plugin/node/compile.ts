@@ -18,7 +18,9 @@ export class NodeCompiler {
   private readonly root: string
 
   static async start(root: string, configPath: string | undefined): Promise<NodeCompiler> {
-    return new NodeCompiler(toSettings(configPath ? await loadOptions(configPath) : {}), root)
+    const settings = toSettings(configPath ? await loadOptions(configPath) : {})
+    // Node has no import that gives a `WebAssembly.Module`.
+    return new NodeCompiler({ ...settings, wasm: 'inline' }, root)
   }
 
   private constructor(settings: Settings, root: string) {

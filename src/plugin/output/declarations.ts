@@ -3,16 +3,17 @@ import { readFileSync } from 'node:fs'
 import { extname, join, relative, resolve } from 'node:path'
 import type { Diagnostic } from '../../compiler/index.ts'
 import type { Build } from '../build.ts'
-import type { Settings } from '../options.ts'
+import { isPrecompiled } from '../precompile/options.ts'
 import { isFile, nameOf, type Project } from '../text/files.ts'
 import { diagnosticAt } from '../text/tokens.ts'
 import { exportList } from './functions.ts'
 import { materialUniformsType } from './material-types.ts'
 import { BANNER } from './module.ts'
-import { callType, uniformsType } from './uniform-types.ts'
+import { callType, precompiledUniformsType, uniformsType } from './uniform-types.ts'
 import { writeWhole } from './write.ts'
 
-function emitDeclaration(build: Build, { defaultExport }: Settings): string {
+export function emitDeclaration(build: Build, path: string, project: Project): string {
+  const { defaultExport } = project.settings
   const { shader, functions = [] } = build
   const lines = shader
     ? [
@@ -24,6 +25,12 @@ function emitDeclaration(build: Build, { defaultExport }: Settings): string {
         'export declare const source: glsl.Source<MaterialUniforms>',
       ]
     : ['export declare const source: string']
+  if (isPrecompiled(build, path, project)) {
+    lines.push(
+      `\nexport type RenderUniforms = ${precompiledUniformsType(shader!.reflection)}\n`,
+      'export declare function render(options: glsl.PictureOptions<RenderUniforms>): glsl.Picture',
+    )
+  }
   functions.forEach(({ overloads, unrunnable }, index) => {
     const calls = overloads.map(({ signature }) => `\n  | ${callType(signature)}`).join('')
     // An editor strikes the name through, and shows the reason.
@@ -47,7 +54,7 @@ export function declarationPath(path: string, { root, settings: { dts } }: Proje
 export function writeDeclaration(build: Build, path: string, project: Project): Diagnostic[] {
   const target = declarationPath(path, project)
   if (!target) return []
-  const text = emitDeclaration(build, project.settings)
+  const text = emitDeclaration(build, path, project)
   const old = isFile(target) ? readFileSync(target, 'utf8') : BANNER
   if (!old.includes(BANNER.trim())) {
     const at = { file: { name: nameOf(target, project.root), text: old }, start: 0 }

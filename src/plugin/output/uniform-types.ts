@@ -95,6 +95,14 @@ export function uniformsType({ uniforms, blocks }: Reflection): string {
   return variables.length ? `glsl.BareOrBoxed<${values}>` : values
 }
 
+/** A precompiled `render` has no context, so it takes plain images and bytes in place of textures and buffers. */
+export function precompiledUniformsType(reflection: Reflection): string {
+  return uniformsType(reflection)
+    .replaceAll('glsl.Image2D', 'glsl.PlainImage')
+    .replaceAll('glsl.Texture', 'never')
+    .replaceAll('glsl.BlockData', 'ArrayBuffer | ArrayBufferView')
+}
+
 /** The type of an argument, which may be spelt in several ways, or of a result. */
 function valueType(type: ValueType, isArgument: boolean): string {
   if (typeof type !== 'string') {

@@ -2,7 +2,7 @@
 import type { Shader } from '../../ir/module.ts'
 import { roundUp } from '../../kernels/align.ts'
 import { layoutOf } from '../../kernels/shader/layout.ts'
-import { buildRenderKernel } from '../../kernels/stages/render.ts'
+import { buildRenderKernel, checkOutput } from '../../kernels/stages/render.ts'
 import { createCall } from '../core/calls.ts'
 import {
   checkEngine,
@@ -11,36 +11,17 @@ import {
   type ContextState,
   type EngineOption,
 } from '../core/context.ts'
-import { checkInteger, checkOptions } from '../core/errors.ts'
+import { checkOptions } from '../core/errors.ts'
 import { kernelFor } from '../core/kernel-cache.ts'
 import { makeRoom, recordWork, runNow, type Job, type Work } from '../core/work.ts'
 import { bindUniforms, useBindings } from '../shader/uniforms.ts'
-import type { Region } from '../texture/transfer.ts'
+import { checkRegion, pixelsFor, type Picture, type PictureOptions } from './picture.ts'
 
-export interface RenderOptions<Uniforms = Record<string, unknown>> {
-  width: number
-  height: number
-  uniforms?: Partial<Uniforms>
-  /** Draws only this part, counted from the top left, with the same pixels as it has in the whole. */
-  region?: Region
-  /** Takes the pixels, in place of a fresh array. */
-  into?: Uint8Array | Uint8ClampedArray
-  /** How many rounds the loops of one batch of pixels may take in all. Default 1,048,576. */
-  loopBudget?: number
+export interface RenderOptions<Uniforms = Record<string, unknown>> extends PictureOptions<Uniforms> {
   engine?: EngineOption
   context?: Context
 }
 
-/** RGBA bytes as the shader wrote them, top row first, like `ImageData`. */
-export interface Picture {
-  width: number
-  height: number
-  data: Uint8ClampedArray<ArrayBuffer>
-}
-
-/** Up to here, a float holds every pixel's centre. */
-const MAX_SIDE = 2 ** 22
-const MAX_PIXELS = 2 ** 29
 /** A thread draws this many pixels and copies them out while they are still in the cache. */
 const BAND_PIXELS = 2 ** 16
 const CALL_WIDTH = 128
@@ -63,28 +44,16 @@ export function recordRender(
 ): [Work, Picture] {
   const layout = layoutOf(shader, 'fragment')
   checkOptions('render', options, 'width height uniforms region into loopBudget engine context')
-  const size = (['width', 'height'] as const).map((side) => checkInteger(side, options[side], 1, MAX_SIDE))
-  const { x, y, width, height } = options.region ?? { x: 0, y: 0, width: size[0], height: size[1] }
-  checkInteger('region.width', width, 1, size[0] - checkInteger('region.x', x, 0, size[0] - 1))
-  checkInteger('region.height', height, 1, size[1] - checkInteger('region.y', y, 0, size[1] - 1))
-  const bytes = checkInteger('width * height', width * height, 1, MAX_PIXELS) * 4
-  const { into, engine = context.engine } = options
-  if (into && (into.length !== bytes || into.byteLength !== bytes))
-    throw new RangeError(`\`into\` must be an array of ${bytes} bytes.`)
-
-  const output = shader.reflection.outputs.find(({ location }) => !location)
-  if (output && /^[iu]/.test(output.type))
-    throw new TypeError(
-      `Output \`${output.name}\` of ${shader.name} is a ${output.type}, and a picture needs floats.`,
-    )
+  const { x, y, width, height } = checkRegion(options)
+  const size = [options.width, options.height]
+  const { engine = context.engine } = options
+  checkOutput(shader)
 
   makeRoom(context)
   const [bindings] = bindUniforms(context, [layout], options, size)
   const recipe = { name: shader.name, build: buildRenderKernel, state: bindings.shader }
   const kernel = kernelFor(context, recipe, checkEngine(engine))
-  const data = into
-    ? new Uint8ClampedArray(into.buffer as ArrayBuffer, into.byteOffset, bytes)
-    : new Uint8ClampedArray(bytes)
+  const data = pixelsFor(width * height, options.into)
 
   // Bands are in OpenGL's coordinates, and hold whole quads of the whole picture.
   const [left, right, top] = [x & ~1, x + width, size[1] - y]

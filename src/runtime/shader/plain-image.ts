@@ -10,6 +10,8 @@ export interface PlainImage {
   data: Uint8Array | Uint8ClampedArray
 }
 
+export const PLAIN_IMAGE = 'the `width`, `height` and RGBA bytes of an image'
+
 export function isPlainImage(value: unknown): value is PlainImage {
   const { width, height, data } = Object(value) as PlainImage
   return (

@@ -2,13 +2,17 @@
 import { acrossEdge } from '../../kernels/texture/cube.ts'
 import { isSigned } from '../../kernels/texture/fields.ts'
 import { sum, type TextureFormat } from '../../kernels/texture/formats.ts'
-import { addressOf, isCube, type Level, type Shape } from '../../kernels/texture/levels.ts'
+import { addressOf, isCube, type Level, type Shape, type TextureKind } from '../../kernels/texture/levels.ts'
 import type { Wrap } from '../../kernels/texture/sampling.ts'
 import type { Heap } from '../core/heap.ts'
 
 export function fillAprons(heap: Heap, { kind, format }: Shape, level: Level, wrap: Wrap[]): void {
-  if (isCube(kind)) return fillCubeAprons(heap, format, level)
-  const { ints } = heap
+  if (isCube(kind)) fillCubeAprons(heap, format, level)
+  else wrapAprons(heap.ints, kind, level, wrap)
+}
+
+/** For any kind but a cube. */
+export function wrapAprons(ints: Int32Array, kind: TextureKind, level: Level, wrap: Wrap[]): void {
   const [, height, slices] = level.size
   /** Fills both ends of the line of texels, rows or slices that starts at `start`. */
   const extend = (axis: number, start: number): void => {

@@ -12,7 +12,8 @@ import {
 import { checkInteger, checkOptions } from '../core/errors.ts'
 import { createWasmMemory } from '../core/heap.ts'
 import type { Work } from '../core/work.ts'
-import { recordRender, type Picture, type RenderOptions } from '../render/render.ts'
+import type { Picture } from '../render/picture.ts'
+import { recordRender, type RenderOptions } from '../render/render.ts'
 import {
   recordRead,
   type PixelArray,
