@@ -1,10 +1,10 @@
 // esbuild's own `onLoad` can give an error a real frame, and keeps watching after one.
 import { readFile } from 'node:fs/promises'
-import { dirname, extname } from 'node:path'
+import { dirname, extname, resolve as resolvePath } from 'node:path'
 import type { Loader, PartialMessage, PluginBuild } from 'esbuild'
 import type { Diagnostic } from '../../compiler/index.ts'
 import type { Settings } from '../options.ts'
-import { WASM_FILE } from '../precompile/imports.ts'
+import { KERNEL_FILE, WASM_FILE } from '../precompile/imports.ts'
 import { errorsOf, type Transform } from '../transform.ts'
 import type { Site } from './site.ts'
 
@@ -41,6 +41,11 @@ export function setUpEsbuild(
     (await build.resolve(request, { resolveDir: dirname(importer), kind: 'import-statement' })).path ||
     undefined
 
+  // esbuild lists a folder once a build, and would miss the kernels that are written after that.
+  build.onResolve({ filter: KERNEL_FILE }, ({ path, resolveDir }) => ({
+    path: resolvePath(resolveDir, path),
+    sideEffects: false,
+  }))
   // `copy` leaves the import in the output, and points it at a copy of the file.
   build.onLoad({ filter: WASM_FILE }, async ({ path }) => ({
     contents: await readFile(path),

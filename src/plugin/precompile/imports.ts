@@ -14,6 +14,8 @@ export interface Imports {
 
 /** Matches the import of a kernel's file, or its path. */
 export const WASM_FILE = /[\\/]softshade-[\da-f]{16}\.wasm$/
+/** The same, or the module that hands it on. */
+export const KERNEL_FILE = /[\\/]softshade-[\da-f]{16}\.(wasm|js)$/
 
 export const stubPath = (): string => createRequire(import.meta.url).resolve('unplugin-softshade/stub')
 

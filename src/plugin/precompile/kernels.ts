@@ -34,7 +34,6 @@ export const hasMipmaps = (sampling: Sampling | undefined): boolean => !!samplin
 function optionalSampler(sampling: Sampling): Sampler {
   const sampler = createSampler({ kind: '2d', format: formatOf('rgba8'), samples: 1 }, sampling)
   return {
-    key: sampler.key,
     build(b, descriptor, type, mode, args, active) {
       const channels = sampler.build(b, descriptor, type, mode, args, active)
       if ([SAMPLE, SAMPLE_LOD, SAMPLE_GRAD].includes(mode)) return channels
