@@ -96,6 +96,13 @@ command('render <shader>', 'draw a fragment shader to an image, a sequence of th
   )
   .option('--loop-budget <rounds>', 'raises the bound that stops endless loops', count)
   .option('--threads <count>', 'default: every core', count)
+  .addOption(
+    new Option('--engine <name>', 'by default native if koffi is installed, and else wasm').choices([
+      'native',
+      'wasm',
+      'interpreter',
+    ]),
+  )
   .action(async (file, flags) => (await import('./render.ts')).renderFile(file, flags))
 
 command('inspect <shader>', "show a shader's interface, its IR and its instruction counts")

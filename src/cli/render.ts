@@ -2,13 +2,14 @@ import { SingleBar } from 'cli-progress'
 import colors from 'picocolors'
 import { createPool, type Pool } from 'unplugin-softshade/threads'
 import type { Shader } from '../compiler/index.ts'
+import { engineOf, type EngineFlags } from './engine.ts'
 import { createEncoder, type Picture } from './images.ts'
 import { outputOf, protectInputs, writeFrame, type OutputFlags } from './output.ts'
 import { compileOrReport, counted, type BuildFlags } from './project.ts'
 import { frameUniforms, type UniformFlags } from './uniforms.ts'
 import { describeUnset } from './unset.ts'
 
-interface RenderFlags extends BuildFlags, UniformFlags, OutputFlags {
+interface RenderFlags extends BuildFlags, EngineFlags, UniformFlags, OutputFlags {
   overwriteInput?: true
   threads?: number
   loopBudget?: number
@@ -59,6 +60,7 @@ export async function renderFile(file: string, flags: RenderFlags): Promise<void
     throw new Error(
       `frame ${start + frames - 1} is past the end: --total ${total} ends with frame ${total - 1}`,
     )
+  const engine = engineOf(flags)
   const output = outputOf(file, flags)
   const build = await compileOrReport(file, flags)
   if (!build) return
@@ -69,7 +71,7 @@ export async function renderFile(file: string, flags: RenderFlags): Promise<void
     writeFrame(output, frame, encode ? await encode(picture) : picture.data)
 
   const wrap = build.compiled.host.name === 'shadertoy' ? 'repeat' : undefined
-  const pool = await createPool({ threads: flags.threads })
+  const pool = await createPool({ threads: flags.threads, engine })
   try {
     await drawFrames(build.shader, pool, deliver, { wrap, ...flags })
   } catch (cause) {

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs'
 import { PNG } from 'pngjs'
+import { native } from 'unplugin-softshade/native'
 import { describe, expect, test, vi } from 'vitest'
 import { CHECKOUT, createProject, frag } from '../plugin/project.ts'
 
@@ -189,6 +190,53 @@ describe('render', () => {
       0,
       ['lamps[0].size', 'gain', 'fog.far', 'normal'],
     ])
+  })
+
+  describe('--engine', () => {
+    const draw = (project, preload, ...flags) =>
+      project.node('--import', preload, CLI, ...'render a.frag -s 8x8 -t 0.5 --raw'.split(' '), ...flags)
+    const FILES = {
+      'a.frag': frag('uniform float time;', 'vec4(sin(gl_FragCoord.xy * time), 0, 1)'),
+      // Tells whether machine code was made for the shader: five blocks are mapped just to start the engine.
+      'spy.js': `import { createRequire } from 'node:module'
+        const require = createRequire('${CLI}')
+        const koffi = require('koffi')
+        let mapped = 0
+        const counting = (func, text) => (...args) => ((mapped += text.includes('mprotect')), func(...args))
+        const load = (name) => ({ func: (text) => counting(koffi.load(name).func(text), text) })
+        require.cache[require.resolve('koffi')].exports = { ...koffi, load }
+        process.on('exit', () => console.error(mapped > 5 ? 'native' : 'other'))`,
+      'no-koffi.js': `import Module from 'node:module'
+        const resolve = Module._resolveFilename
+        Module._resolveFilename = (name, ...rest) => resolve(name === 'koffi' ? 'not-installed' : name, ...rest)`,
+    }
+
+    test.skipIf(native.fallback)('is native by default, and every engine gives the same bytes', async () => {
+      const project = createProject(FILES)
+      const choices = [[], ...['native', 'wasm', 'interpreter'].map((name) => ['--engine', name])]
+      const results = await Promise.all(choices.map((flags) => draw(project, './spy.js', ...flags)))
+      expect(results.map(({ stderr }) => stderr.trim().split('\n').at(-1))).toEqual([
+        'native',
+        'native',
+        'other',
+        'other',
+      ])
+      expect(results[0].bytes.length).toBe(256)
+      for (const { bytes } of results) expect(bytes).toEqual(results[0].bytes)
+    })
+
+    test('without koffi is wasm, and says why native is refused', async () => {
+      const project = createProject(FILES)
+      expect(await draw(project, './no-koffi.js')).toMatchObject({
+        status: 0,
+        stderr: '',
+        bytes: { length: 256 },
+      })
+      expect(await draw(project, './no-koffi.js', '--engine', 'native')).toMatchObject({
+        status: 2,
+        stderr: expect.stringMatching(/native engine cannot run here\. .*(koffi|Linux|generator)/),
+      })
+    })
   })
 
   test('without sharp, says what to install and still pipes frames', async () => {
