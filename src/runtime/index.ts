@@ -16,8 +16,13 @@ export { createPipeline, type Pipeline, type PipelineOptions } from './pipeline/
 export type { Rectangle } from './raster/bounds.ts'
 export { clear, type ClearOptions } from './raster/clear.ts'
 export { createTarget, type Attachment, type Target, type TargetOptions } from './raster/target.ts'
-export type { Picture } from './render/picture.ts'
-export { render, type RenderOptions } from './render/render.ts'
+export type { FloatPicture, Picture } from './render/picture.ts'
+export {
+  render,
+  type FloatRenderOptions,
+  type RenderOptions,
+  type TextureRenderOptions,
+} from './render/render.ts'
 export type { PlainImage } from './shader/plain-image.ts'
 export { readPixels, resolve, type Pixels, type ReadOptions, type ResolveOptions } from './texture/read.ts'
 export {

@@ -1,10 +1,16 @@
 // The kernel that runs a fragment shader over a rectangle of a picture.
+import type { Inst } from '../../ir/ir.ts'
+import { canonical } from '../../ir/math.ts'
 import type { Shader } from '../../ir/module.ts'
-import * as Op from '../../ir/opcodes.ts'
 import type { KernelBuilder } from '../builder.ts'
-import { forEachBlock, pixelsOf } from '../draw/blocks.ts'
+import { forEachBlock, pixelsOf, type Quads } from '../draw/blocks.ts'
 import { colorAt, expandShader, slotTable, type BoundShader } from '../shader/expand.ts'
+import { storeQuad } from '../texture/quads.ts'
 import { packUnorm8 } from '../texture/unorm.ts'
+
+/** The rectangle that one call shades: enough to hide the call's cost, and little enough to share out between threads. */
+export const CALL_WIDTH = 128
+export const CALL_HEIGHT = 16
 
 export function checkOutput({ name, reflection }: Shader<unknown>): void {
   const output = reflection.outputs.find(({ location }) => !location)
@@ -14,8 +20,22 @@ export function checkOutput({ name, reflection }: Shader<unknown>): void {
     )
 }
 
-/** Its arguments: a rectangle; the picture's width and height; the shader's record; and the address and stride of the pixels. */
-export function buildRenderKernel(b: KernelBuilder, shader: BoundShader): void {
+export interface Shaded {
+  color: Inst[] | undefined
+  /** The lanes that did not discard, if the shader can. */
+  kept: Inst | undefined
+}
+
+/**
+ * Hands each batch of shaded quads to `store`, with the addresses of their two rows. The kernel's arguments: a
+ * rectangle; the picture's width and height; the shader's record; and the address and stride of the pixels.
+ */
+export function shadeRectangle(
+  b: KernelBuilder,
+  shader: BoundShader,
+  words: number,
+  store: (shaded: Shaded, low: Inst, high: Inst, quads: Quads) => void,
+): void {
   const { reflection } = shader.layout.shader
   const [width, height, , origin, stride] = [4, 5, 6, 7, 8].map((index) => b.argument(index))
   forEachBlock(
@@ -39,10 +59,23 @@ export function buildRenderKernel(b: KernelBuilder, shader: BoundShader): void {
         input,
       })
       const color = colorAt(b, reflection, result.outputs, 0)
-      if (color && reflection.opaque) color[3] = b.float(1)
-      const pixel = b.and(color ? packUnorm8(b, color) : 0, result.discards ? result.live : -1)
-      const address = b.iadd(b.iadd(origin, b.imul(quads.y, stride)), b.shl(quads.x, 2))
-      b.emit(Op.StorePairs, 0, pixel, address, b.iadd(address, stride))
+      const low = b.iadd(b.iadd(origin, b.imul(quads.y, stride)), b.shl(quads.x, Math.log2(4 * words)))
+      store({ color, kept: result.discards ? result.live : undefined }, low, b.iadd(low, stride), quads)
     },
   )
+}
+
+/** For a picture of RGBA bytes, or of floats. A pixel that gets no colour is all zeros. */
+export function buildRenderKernel(b: KernelBuilder, shader: BoundShader & { floats?: boolean }): void {
+  shadeRectangle(b, shader, shader.floats ? 4 : 1, ({ color, kept }, low, high) => {
+    const channels = color ?? Array(4).fill(b.float(0))
+    if (color && shader.layout.shader.reflection.opaque) channels[3] = b.float(1)
+    const words = shader.floats ? channels.map((value) => canonical(b, value)) : [packUnorm8(b, channels)]
+    storeQuad(
+      b,
+      words.map((word) => b.and(word, kept ?? -1)),
+      low,
+      high,
+    )
+  })
 }

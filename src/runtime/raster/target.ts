@@ -7,7 +7,7 @@ import type { Texture } from '../texture/texture.ts'
 import type { Surface, TextureInternal } from '../texture/types.ts'
 
 /** What a target needs of a texture. */
-interface Drawable extends Texture {
+export interface Drawable extends Texture {
   context: ContextState
   internal: TextureInternal
 }

@@ -41,7 +41,7 @@ export function createRender(program: Program): (options: PictureOptions) => Pic
     const { x, y, width, height } = checkRegion(options)
     const size = [options.width, options.height]
     const draft = draftOf(program, options, size)
-    const data = pixelsFor(width * height, options.into)
+    const data = pixelsFor(width * height, options.into, Uint8ClampedArray)
 
     // Strips are in OpenGL's coordinates, and hold whole quads of the whole picture.
     const [left, right, top] = [x & ~1, x + width, size[1] - y]

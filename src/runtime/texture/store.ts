@@ -1,5 +1,6 @@
 // A texture's memory, and what is derived from its texels: aprons and mipmaps, which are made when a draw needs them.
 import type { Sampler } from '../../kernels/shader/expand.ts'
+import type { Layout } from '../../kernels/shader/layout.ts'
 import { surveyOf } from '../../kernels/shader/survey.ts'
 import { isInteger } from '../../kernels/texture/fields.ts'
 import type { TextureFormat } from '../../kernels/texture/formats.ts'
@@ -15,13 +16,14 @@ import {
 import { createSampler } from '../../kernels/texture/sampler.ts'
 import type { Sampling } from '../../kernels/texture/sampling.ts'
 import { Contents } from '../core/contents.ts'
-import type { ContextState } from '../core/context.ts'
+import type { ContextState, EngineOption } from '../core/context.ts'
 import { checkInteger } from '../core/errors.ts'
 import { Resource, update } from '../core/resource.ts'
 import { recordWork, submit, type Work } from '../core/work.ts'
 import type { Bindings } from '../shader/uniforms.ts'
 import { fillAprons } from './aprons.ts'
 import { generateLevel } from './mipmaps.ts'
+import { recordRenderInto, type RenderInto } from './render-into.ts'
 import type { RowOrder } from './transfer.ts'
 import type { Surface, TextureInternal } from './types.ts'
 
@@ -104,6 +106,11 @@ export class Store extends Resource implements Shape, TextureInternal {
   changedBy(work: Work): void {
     this.touch(this.sampling.baseLevel)
     for (const layer of this.layersOf(this.sampling.baseLevel)) layer.changedBy(work)
+  }
+
+  recordRender(context: ContextState, layout: Layout, options: RenderInto, engine: EngineOption): Work {
+    this.check(context, 'into')
+    return recordRenderInto(this, context, layout, options, engine)
   }
 
   contents(level: number, layer: number, plane?: 'stencil'): Contents {

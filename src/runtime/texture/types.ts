@@ -1,7 +1,11 @@
 // What the rest of the runtime knows of textures. It imports no code of theirs, so an app without any ships none.
+import type { Layout } from '../../kernels/shader/layout.ts'
 import type { Format } from '../../kernels/texture/format.ts'
 import type { Contents } from '../core/contents.ts'
+import type { ContextState, EngineOption } from '../core/context.ts'
+import type { Work } from '../core/work.ts'
 import type { TextureSource } from '../shader/uniforms.ts'
+import type { RenderInto } from './render-into.ts'
 
 /** One level of one face or layer, bottom row first. */
 export interface Surface {
@@ -30,5 +34,7 @@ export interface TextureInternal extends TextureSource {
   touch: (level: number) => void
   /** Whether a shader can see that level. If not, a draw may sample the texture while it draws into the level. */
   shows: (level: number) => boolean
+  /** Records a `render` into it. */
+  recordRender: (context: ContextState, layout: Layout, options: RenderInto, engine: EngineOption) => Work
   dispose: () => void
 }

@@ -12,8 +12,13 @@ import {
 import { checkInteger, checkOptions } from '../core/errors.ts'
 import { createWasmMemory } from '../core/heap.ts'
 import type { Work } from '../core/work.ts'
-import type { Picture } from '../render/picture.ts'
-import { recordRender, type RenderOptions } from '../render/render.ts'
+import {
+  recordRender,
+  type AnyRenderOptions,
+  type Render,
+  type Rendered,
+  type RenderOptions,
+} from '../render/render.ts'
 import {
   recordRead,
   type PixelArray,
@@ -53,10 +58,7 @@ export interface Pool {
   /** Why that is 1, if more were asked for. */
   readonly fallback: string | undefined
   /** Like the runtime's `render`, with the same bytes. Calls that overlap take turns. */
-  render: <Uniforms>(
-    shader: Shader<Uniforms>,
-    options: PoolRenderOptions<NoInfer<Uniforms>>,
-  ) => Promise<Picture>
+  render: Render<WorkOptions & { context?: never; engine?: never }, true>
   /** Does all that was recorded with `context`, and rejects if any of it fails that no other call has asked for. */
   finish: (options?: WorkOptions) => Promise<void>
   /** Does the recorded work that the texture needs, and reads it. Rows are copied out while others are drawn. */
@@ -75,7 +77,7 @@ export interface Pool {
 }
 
 const MAX_THREADS = 256
-const RENDER_OPTIONS = 'width height uniforms region into loopBudget signal onProgress'
+const RENDER_OPTIONS = 'width height uniforms region type into loopBudget signal onProgress'
 
 const forgotten = /* @__PURE__ */ new FinalizationRegistry<Crew>((crew) => crew.dismiss(new Error()))
 
@@ -187,16 +189,18 @@ function operate(
   }
 
   // Each call records its work before its first `await`, so it takes its arguments as they are when it is made.
+  async function render(shader: Shader<unknown>, options: AnyRenderOptions & WorkOptions): Promise<Rendered> {
+    checkOptions('render', options, RENDER_OPTIONS)
+    const { signal, onProgress, ...rest } = options
+    check(signal)
+    const [work, result] = recordRender(useContext(context), shader, rest)
+    backlog.add(work)
+    await perform([work], { signal, onProgress })
+    return result
+  }
+
   return {
-    async render(shader, options) {
-      checkOptions('render', options, RENDER_OPTIONS)
-      const { signal, onProgress, ...rest } = options
-      check(signal)
-      const [work, picture] = recordRender(useContext(context), shader, rest)
-      backlog.add(work)
-      await perform([work], { signal, onProgress })
-      return picture
-    },
+    render: render as Pool['render'],
     async finish(options = {}) {
       checkOptions('finish', options, 'signal onProgress')
       check()
