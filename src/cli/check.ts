@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { extname } from 'node:path'
 import type { Diagnostic } from '../compiler/index.ts'
-import { isError } from '../plugin/compile-hosted.ts'
+import { isError, isSamePlace } from '../plugin/hosts/attempt.ts'
 import { IMPORTS_PACKAGE, SCRIPT_ID } from '../plugin/inline.ts'
 import { shaderPathFilter } from '../plugin/options.ts'
 import { buildInProgram, isCheckable, transformAndCheckScript } from '../plugin/programs/index.ts'
@@ -37,7 +37,11 @@ export async function check(
     const build = isScript(path) && !isShader(path) ? transformAndCheckScript : buildInProgram
     found.push(...((await build(readFileSync(path, 'utf8'), path, project))?.diagnostics ?? []))
   }
-  const diagnostics = withoutRepeats(found)
+  // What a file alone leaves in doubt, its script may make sure.
+  const faults = found.filter(isError)
+  const diagnostics = withoutRepeats(
+    found.filter((one) => isError(one) || !faults.some((fault) => isSamePlace(fault, one))),
+  )
   const errors = diagnostics.filter(isError).length
   if (flags.json) {
     console.log(JSON.stringify(diagnostics, undefined, 2))

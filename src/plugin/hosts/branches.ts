@@ -12,40 +12,62 @@ import { outlineOf, type Outline } from './outline.ts'
 export interface Stretch {
   from: number
   to: number
-  /** The directives that decide whether it is compiled, from the outermost in. */
-  conditions: Directive[]
+  condition: Condition | undefined
+}
+
+/** The directive that opens an arm. It is only tested if those before it, its earlier arms' and its parents', allow. */
+interface Condition {
+  directive: Directive
+  before: Condition | undefined
+}
+
+/** The directives that decide whether the stretch is compiled, from the outermost in. */
+export function conditionsOf({ condition }: Stretch): Directive[] {
+  const directives: Directive[] = []
+  for (let one = condition; one; one = one.before) directives.push(one.directive)
+  return directives.reverse()
 }
 
 const isConditional = (directive: Directive): boolean =>
   nestingOf(directive) !== 0 || directive.name === 'elif' || directive.name === 'else'
+
+/** The words of an `#if`, but for those that it only asks to be defined. */
+function valuesTestedBy({ name, words }: Directive): string[] {
+  if (name !== 'if' && name !== 'elif') return []
+  const texts = words.map(({ text }) => text)
+  return texts.filter((_, at) => texts[at - 1] !== 'defined' && texts[at - 2] !== 'defined')
+}
 
 export class Branches {
   readonly stretches: Stretch[] = []
   private readonly outline: Outline
   /** The directives alone, with each stretch's number in its place. Preprocessing this is quick. */
   private readonly skeleton: string
+  /** The macros whose values some `#if` needs. */
+  private readonly numeric: Set<string>
 
   constructor(outline: Outline) {
     const { tokens, directives } = outline
-    const open: Directive[][] = []
+    const open: Condition[] = []
     const lines: string[] = []
     let start = 0
     const close = (to: number): void => {
       lines.push(String(this.stretches.length))
-      this.stretches.push({ from: start, to, conditions: open.flat() })
+      this.stretches.push({ from: start, to, condition: open.at(-1) })
     }
     for (const directive of directives.some(isConditional) ? directives : []) {
       if (isConditional(directive)) {
         close(directive.from)
-        if (nestingOf(directive) > 0) open.push([directive])
+        if (nestingOf(directive) > 0) open.push({ directive, before: open.at(-1) })
         else if (nestingOf(directive) < 0) open.pop()
-        else open.at(-1)?.push(directive)
+        else open.push({ directive, before: open.pop() })
         start = directive.to
       } else if (directive.name !== 'define' && directive.name !== 'undef') continue
       lines.push(textOf(tokens.slice(directive.from, directive.to)))
     }
     close(tokens.length)
     this.outline = outline
+    this.numeric = new Set(directives.flatMap(valuesTestedBy))
     this.skeleton = lines.join('\n')
   }
 
@@ -103,32 +125,22 @@ export class Branches {
   }
 
   /** The values worth trying for each of the macros that decide the stretch. `false` leaves one undefined. */
-  choices({ conditions }: Stretch, free: Set<string>): Map<string, Defines[string][]> {
+  choices(stretch: Stretch, free: Set<string>): Map<string, Defines[string][]> {
+    const conditions = conditionsOf(stretch)
     const choices = new Map<string, Defines[string][]>()
     const names = conditions
       .flatMap(({ words }) => words.map(({ text }) => text))
       .filter((name) => free.has(name))
     for (const name of new Set(names)) {
-      const comparisons = this.outline.directives.filter(
-        ({ name: kind, words }) =>
-          (kind === 'if' || kind === 'elif') &&
-          words.some(
-            ({ text }, at) =>
-              text === name && ![words[at - 1], words[at - 2]].some((word) => word?.text === 'defined'),
-          ),
-      )
-      const bounds = comparisons
-        .filter((one) => conditions.includes(one))
+      const bounds = conditions
+        .filter((one) => valuesTestedBy(one).includes(name))
         .flatMap(({ words }) => words)
-        .flatMap(({ kind, text }): Defines[string][] =>
-          kind === 'number'
-            ? [Number(text), Number(text) + 1, Number(text) - 1]
-            : this.outline.declared.has(text) && text !== name
-              ? [text]
-              : [],
-        )
+        .flatMap(({ kind, text }): Defines[string][] => {
+          if (kind === 'number') return [0, 1, -1].map((step) => Number(text) + step)
+          return this.outline.declared.has(text) && text !== name ? [text] : []
+        })
       // Defined as itself, a macro stays an unknown name, which fits wherever the code uses its value.
-      choices.set(name, comparisons.length ? [...new Set([...bounds, 1, 0])] : [name, false])
+      choices.set(name, this.numeric.has(name) ? [...new Set([...bounds, 1, 0])] : [name, false])
     }
     return choices
   }

@@ -82,6 +82,6 @@ export const pixi: Host = {
     ) {
       return undefined
     }
-    return 'without that line, pixi only takes an output written `out vec4 finalColor;`'
+    return 'pixi also takes an output that is written `out vec4 finalColor;`'
   },
 }

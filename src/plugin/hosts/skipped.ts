@@ -5,12 +5,15 @@ import { looksLikeMacro } from '../../compiler/parse/lexicon.ts'
 import type { Defines } from '../options.ts'
 import type { Token } from '../text/tokens.ts'
 import { withEnding } from './advice.ts'
-import type { Branches, Stretch } from './branches.ts'
+import { conditionsOf, type Branches, type Stretch } from './branches.ts'
 import type { Context } from './host.ts'
 
 /** These bound the time that a shader with many options takes. */
 const MAX_COMPILES = 6
+const MAX_SWITCHES = 16
 const MAX_TRIES = 200
+/** Each try preprocesses every conditional. This is the most for all tries together. */
+const MAX_CONDITIONALS = 50_000
 
 /** Faults of the code itself. Any other may come of two options that are not meant to be on at once. */
 export const LOCAL_FAULT =
@@ -35,14 +38,17 @@ function* variantsFor(
   version?: string,
 ): Generator<Variant> {
   const free = branches.freeMacros()
-  let tries = 0
+  let triesLeft = Math.min(MAX_TRIES, Math.ceil(MAX_CONDITIONALS / branches.stretches.length))
   for (let round = 0; round < MAX_COMPILES && wanted.length; round++) {
     let variant: Variant = { defines: {}, stretches: [] }
     for (const stretch of wanted) {
       if (variant.stretches.includes(stretch)) continue
+      if (triesLeft <= 0) break
       const open = [...branches.choices(stretch, free)].filter(([name]) => !(name in variant.defines))
-      for (const choice of open.length ? combinations(open) : []) {
-        if (++tries > MAX_TRIES) break
+      // One that no macro can turn on counts as a try too.
+      if (!open.length || open.length > MAX_SWITCHES) triesLeft--
+      for (const choice of open.length && open.length <= MAX_SWITCHES ? combinations(open) : []) {
+        if (triesLeft-- <= 0) break
         const defines = { ...variant.defines, ...choice }
         const taken = branches.taken({ ...base, ...defines }, version)
         if (![stretch, ...variant.stretches].every((one) => taken.has(one))) continue
@@ -83,7 +89,7 @@ export async function checkSkipped(
         file.name === diagnostic.file && start <= diagnostic.offset && diagnostic.offset < start + text.length
       const stretch = variant.stretches.find(({ from, to }) => tokens.slice(from, to).some(isAt))
       if (!stretch || diagnostic.severity !== 'error') continue
-      const words = stretch.conditions.flatMap((one) => one.words.map(({ text }) => text))
+      const words = conditionsOf(stretch).flatMap((one) => one.words.map(({ text }) => text))
       const switches = [...new Set(words)].filter(
         (name) => name in variant.defines && variant.defines[name] !== false,
       )

@@ -118,7 +118,9 @@ class Trial {
     alone ??= await this.attemptIn(none)
     const ending = `the host is taken to be ${host.name}, because ${reason}; if it is not, set \`host\``
     const restsOnHost = (one: Diagnostic): boolean =>
-      isError(one) && !alone.diagnostics.some((other) => isError(other) && isSamePlace(other, one))
+      isError(one) &&
+      (one.code === 'wrong-version' ||
+        !alone.diagnostics.some((other) => isError(other) && isSamePlace(other, one)))
     return {
       attempt,
       diagnostics: diagnostics.map((one) => (restsOnHost(one) ? withEnding(one, ending) : one)),
