@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { createServer } from 'vite'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { bundlers, viteConfig } from './bundle.ts'
-import { CHECKOUT, createProject } from './project.ts'
+import { CHECKOUT, createProject, like, told } from './project.ts'
 
 const VERTEX =
   'varying vec2 vUv;\nvoid main() { vUv = uv; gl_Position = projectionMatrix * vec4(position, 1.); }'
@@ -14,10 +14,6 @@ const IMPORTS =
   "import * as THREE from 'three'\nimport vertexShader from './mesh.vert'\nimport fragmentShader from './a.frag'\n"
 const material = (more = '', kind = 'ShaderMaterial') =>
   `const material = new THREE.${kind}({ vertexShader, fragmentShader, ${more} })`
-
-const told = ({ diagnostics }) =>
-  diagnostics.map(({ file, line, severity, message }) => `${file}:${line} ${severity}: ${message}`)
-const like = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern))
 
 /** Checks the files in their order, as a bundler would come to them. */
 const check = async (files, options, packages = ['three']) =>

@@ -12,7 +12,7 @@ import {
 } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
-import { onTestFinished } from 'vitest'
+import { expect, onTestFinished } from 'vitest'
 import { buildShader } from '../../src/plugin/build.ts'
 import { isScriptPath } from '../../src/plugin/inline.ts'
 import { toSettings } from '../../src/plugin/options.ts'
@@ -91,6 +91,10 @@ export const errors = ({ diagnostics }) =>
   diagnostics
     .filter((one) => one.severity === 'error')
     .map((one) => `${one.file}:${one.line}: ${one.message}`)
+
+export const told = ({ diagnostics }) =>
+  diagnostics.map(({ file, line, severity, message }) => `${file}:${line} ${severity}: ${message}`)
+export const like = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern))
 
 export function pixel(built, uniforms) {
   if (built.failed) throw new Error(errors(built).join('\n'))

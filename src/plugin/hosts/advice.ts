@@ -1,6 +1,6 @@
 // What the plugin knows about a shader's faults and the compiler does not.
 import type { Diagnostic } from '../../compiler/index.ts'
-import { diagnosticAt } from '../text/tokens.ts'
+import { diagnosticAt, isBlank } from '../text/tokens.ts'
 import type { Host } from './host.ts'
 import type { Outline } from './outline.ts'
 
@@ -27,6 +27,17 @@ export function guessedHost({ name, guessedFrom }: Host, outline: Outline): Diag
     `\`${guessedFrom}\` is not declared, so the host is taken to be ${name}; ` +
     `declare it, or add \`#pragma softshade host(${name})\``
   return guessedFrom ? warningAt(outline, guessedFrom, 'guessed-host', message) : []
+}
+
+/** An error in a host's own text, such as its call of the entry point, is shown where the user can mend it. */
+export function inOwnText(error: Diagnostic, { name }: Host, { tokens }: Outline): Diagnostic {
+  if (error.file !== `<${name}>`) return error
+  const subject = /`(\w+)`/.exec(error.message)?.[1]
+  const token = tokens.find(({ text }) => text === subject) ?? tokens.find((one) => !isBlank(one))
+  if (!token) return error
+  const notes = subject ? [{ message: `${name} has \`${error.excerpt.trim()}\`` }] : []
+  const { code, message } = error
+  return { ...diagnosticAt(token, 'error', { code, message }), notes: [...notes, ...error.notes] }
 }
 
 /** WebGL's extensions that the compiler lacks, and the names for which three enables one by itself. */

@@ -1,6 +1,7 @@
 // `#include <name>`, which the host resolves as the app runs.
 import type { Diagnostic } from '../../compiler/index.ts'
 import { didYouMean } from '../../compiler/spelling.ts'
+import type { Scripts } from '../programs/scripts.ts'
 import { diagnosticAt, lex, replaceDirectives, textOf, type Directive, type Token } from '../text/tokens.ts'
 
 export interface Chunks {
@@ -12,6 +13,20 @@ export interface Chunks {
 /** The name in `#include <name>`. */
 export function chunkName({ name, words }: Directive): string | undefined {
   return name === 'include' ? /^<([^>]+)>/.exec(textOf(words))?.[1] : undefined
+}
+
+/** Whether a script adds the chunk to three's, or changes it. */
+export function isSetByScript(name: string, scripts: Scripts): boolean {
+  const ways = [
+    `ShaderChunk(?: as \\w+\\))?(?:\\.${name}|\\[\\s*['"]${name}['"]\\s*\\])\\s*\\+?=[^=]`,
+    `assign\\([^,]*ShaderChunk\\s*,[^;]{0,2000}?\\b${name}\\b`,
+  ]
+  return /^[\w./]+$/.test(name) && scripts.contain(new RegExp(ways.join('|')))
+}
+
+/** Whether the diagnostic only says that a chunk is unknown, though a script adds it. */
+export function isAboutAddedChunk({ code, excerpt }: Diagnostic, scripts: Scripts): boolean {
+  return code === 'unknown-chunk' && isSetByScript(/include\s*<([^>]+)>/.exec(excerpt)?.[1] ?? '', scripts)
 }
 
 /**

@@ -66,6 +66,8 @@ export interface Context {
 export interface Knowledge {
   /** The library declares it for some meshes and materials. */
   isSupplied?: boolean
+  /** The app changes a text of the host's that the shader includes, so that may declare any name. */
+  mayBeAdded?: boolean
   /** How to have it declared, as the end of a message. */
   remedy?: string
   /** One of the host's own names that it may be a slip for. */

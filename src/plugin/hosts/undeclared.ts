@@ -3,6 +3,7 @@ import type { Undeclared } from '../../compiler/diagnostic.ts'
 import type { Diagnostic } from '../../compiler/index.ts'
 import { looksLikeMacro } from '../../compiler/parse/lexicon.ts'
 import { distance } from '../../compiler/spelling.ts'
+import { setsDefine } from '../programs/scripts.ts'
 import { withEnding } from './advice.ts'
 import type { Context, Host } from './host.ts'
 
@@ -17,9 +18,16 @@ export interface Leniency {
 }
 
 /** Whether one key too many, too few or wrong tells two macros apart, where `COLOR_A` and `COLOR_B` are a series. */
-function isSlipOfMacro(name: string, suggestion: string): boolean {
+export function isSlipOfMacro(name: string, suggestion: string): boolean {
   const stem = (word: string): string => word.replace(/\d+|(?<=^|_)[A-Z](?=_|$)|S$/g, '')
   return looksLikeMacro(suggestion) && distance(name, suggestion) === 1 && stem(name) !== stem(suggestion)
+}
+
+/** Names of their own are often one letter off: `rot` is no slip for `dot`, nor `mod2` for `mod`. */
+function isSlipOfName(name: string, suggestion: string): boolean {
+  if (name.toLowerCase() === suggestion.toLowerCase()) return true
+  const stem = (word: string): string => word.replace(/\d+$/, '')
+  return name.length > 3 && distance(name, suggestion) <= 1 && stem(name) !== stem(suggestion)
 }
 
 function asMacroWarning({ name, role, diagnostic }: Undeclared, ending: string | undefined): Diagnostic {
@@ -46,20 +54,22 @@ export async function judgeName(
   if (use?.openDefines.includes(name)) return undefined
   const known = (!isExplained && (await host.explain?.(name, context))) || {}
   if (known.isSupplied) return known.remedy ? asMacroWarning(undeclared, known.remedy) : undefined
-  const suggestion = undeclared.suggestion ?? known.suggestion
+  // The compiler has only seen those of the host's names that the text uses.
+  const suggestion = [undeclared.suggestion, known.suggestion]
+    .filter((one) => one !== undefined)
+    .sort((a, b) => distance(name, a) - distance(name, b))
+    .at(0)
+  const isHosts = suggestion !== undeclared.suggestion
   const question = suggestion && `did you mean \`${suggestion}\`?`
   const plain =
-    known.remedy || isSkipped
+    known.remedy || isSkipped || isHosts
       ? { ...diagnostic, message: diagnostic.message.replace(/; did you mean.*/, '') }
       : diagnostic
-  const error = withEnding(plain, known.remedy ?? (undeclared.suggestion ? undefined : question))
+  const error = withEnding(plain, known.remedy ?? (isHosts ? question : undefined))
 
-  if (followsGap || use?.shows === 'part') {
+  if (followsGap || known.mayBeAdded || use?.shows === 'part') {
     // Missing text may declare anything, but hardly a name so near to one that is there.
-    const isNear =
-      suggestion &&
-      !isSkipped &&
-      (distance(name, suggestion) <= 1 || name.toLowerCase() === suggestion.toLowerCase())
+    const isNear = suggestion && !isSkipped && isSlipOfName(name, suggestion)
     const isSuspect = isNear && (!looksLikeMacro(name) || isSlipOfMacro(name, suggestion))
     return isSuspect && !scripts.name(name) ? { ...error, severity: 'warning' } : undefined
   }
@@ -78,7 +88,7 @@ export async function judgeName(
   const isSlip = !!suggestion && isSlipOfMacro(name, suggestion)
   const isSure = isSlip || !!known.remedy || use?.shows === 'all'
   if (isSure && !scripts.name(name)) return error
-  if (use?.shows === 'text' && scripts.name(name)) return undefined
+  if (use && (use.shows === 'text' ? scripts.name(name) : setsDefine(name, scripts))) return undefined
   const hint = known.remedy ?? (suggestion && looksLikeMacro(suggestion) ? question : undefined)
   return asMacroWarning(undeclared, hint ?? (isFunction ? 'describe such code in `hosts`' : undefined))
 }

@@ -7,9 +7,10 @@ import { scriptsAround } from '../programs/scripts.ts'
 import { chooseStage, type StageChoice } from '../stage.ts'
 import type { Project } from '../text/files.ts'
 import type { Token } from '../text/tokens.ts'
-import { guessedHost, misspeltEntry, withEnding } from './advice.ts'
+import { guessedHost, inOwnText, misspeltEntry, withEnding } from './advice.ts'
 import { asWarning, bestAttempt, isError, isSamePlace, type Attempt } from './attempt.ts'
 import { Branches } from './branches.ts'
+import { isAboutAddedChunk } from './chunks.ts'
 import { memoized, type Context, type Host, type Use } from './host.ts'
 import { installedHost, knownHosts, none, recogniseHost, type Detection } from './index.ts'
 import { outlineOf, type Outline } from './outline.ts'
@@ -38,7 +39,10 @@ export interface Verdict extends Judgement {
   checkSkipped(): Promise<Diagnostic[]>
 }
 
+const IMPORTS_RUNTIME = /['"]unplugin-softshade(?:\/(?:runtime|functions|compute|native|threads)\b|['"])/
+
 class Trial {
+  private readonly isForScripts: boolean
   private readonly subject: Subject
   private readonly outline: Outline
   private readonly branches: Branches
@@ -48,6 +52,7 @@ class Trial {
   constructor(tokens: Token[], subject: Subject, project: Project, use: Use | undefined) {
     const { settings } = project
     const defines = { ...settings.defines, ...use?.defines }
+    this.isForScripts = !!(project.isForScripts || project.editor)
     this.subject = subject
     this.outline = outlineOf(tokens)
     this.branches = new Branches(this.outline)
@@ -68,6 +73,7 @@ class Trial {
     const { attempt, diagnostics } = recognised
       ? await this.judgeIn(recognised)
       : await this.judgeUnmarked(known)
+    const marked = await this.markGuessedStage(diagnostics, attempt.host)
     return {
       attempt,
       outline,
@@ -75,7 +81,7 @@ class Trial {
       diagnostics: [
         ...(attempt.analysis.chunk ? misspeltEntry(outline) : []),
         ...(named ? [] : guessedHost(attempt.host, outline)),
-        ...(await this.markGuessedStage(diagnostics, attempt.host)),
+        ...marked.map((one) => (isError(one) ? inOwnText(one, attempt.host, outline) : one)),
       ],
       checkSkipped: () => this.checkSkipped(attempt),
     }
@@ -102,13 +108,18 @@ class Trial {
     if (!guess || !isMendable(guess.host)) return this.judge(alone, true)
 
     const hosted = await this.judgeIn(guess, alone)
-    if (!hosted.diagnostics.some(isError) || this.context.settings.defaultExport === 'source') return hosted
+    if (!hosted.diagnostics.some(isError) || !this.mayRunCompiled()) return hosted
     // The compiled shader is what the app asks for, and may be all that it uses.
     const unhosted = await this.judge(alone, true)
     if (unhosted.diagnostics.some(isError)) return hosted
     const doubts = hosted.diagnostics.filter(isError).map(asWarning)
     const others = unhosted.diagnostics.filter((one) => !doubts.some((doubt) => isSamePlace(doubt, one)))
     return { attempt: alone, diagnostics: [...others, ...doubts] }
+  }
+
+  private mayRunCompiled(): boolean {
+    const { settings, scripts } = this.context
+    return settings.defaultExport !== 'source' && (!this.isForScripts || scripts.contain(IMPORTS_RUNTIME))
   }
 
   /** `alone` is given where only an installed package speaks for the host. */
@@ -158,6 +169,7 @@ class Trial {
     }
     const diagnostics: Diagnostic[] = []
     for (const one of attempt.diagnostics) {
+      if (!isError(one) && isAboutAddedChunk(one, this.context.scripts)) continue
       const name = analysis.reporter.undeclared.find(({ diagnostic }) => diagnostic === one)
       const settled = name ? await judgeName(name, host, this.context, leniency) : one
       // The user cannot mend a doubt about the host's own text.

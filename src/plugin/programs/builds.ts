@@ -45,7 +45,7 @@ async function recall(text: string, path: string, project: Project): Promise<Bui
 }
 
 async function make(text: string, path: string, project: Project, isSpare: boolean): Promise<Build> {
-  const build = buildShader(text, path, project).then((made) => ({
+  const build = buildShader(text, path, { ...project, isForScripts: true }).then((made) => ({
     build: made,
     stamps: new Map([...made.dependencies.read].map((file) => [file, stampOf(file)])),
   }))

@@ -44,7 +44,8 @@ export class CallReader {
 
   private async calleeOf(node: Js.CallExpression | Js.NewExpression): Promise<Callee | undefined> {
     const target = node.callee.type === 'Super' ? this.script.classAround(node)?.superClass : node.callee
-    const name = target && lastNameOf(target)
+    const written = target && lastNameOf(target)
+    const name = written && (this.script.importedAs(written) ?? written)
     if (
       !name ||
       !/Material$|^(?:ShaderPass|Effect|(?:Gl)?Program|Filter|Shader|from|addVariable|regl)$/.test(name)
@@ -60,19 +61,15 @@ export class CallReader {
   async argumentsOf(node: Js.Node): Promise<Arguments | undefined> {
     if (node.type === 'ObjectExpression') {
       const names = node.properties.map((one) => (one.type === 'ObjectProperty' ? keyOf(one.key) : undefined))
-      const isProgram = STAGE_KEYS.some((keys) => keys.every((key) => names.includes(key)))
+      const isProgram =
+        names.includes('baseMaterial') || STAGE_KEYS.some((keys) => keys.every((key) => names.includes(key)))
       return isProgram ? fromOptions(await this.evaluate(node)) : undefined
     }
     if (node.type === 'JSXOpeningElement') {
       const tag = lastNameOf(node.name) ?? ''
-      if (!tag.endsWith('Material')) return undefined
+      if (!tag.endsWith('Material') && !attributeOf(node, 'baseMaterial')) return undefined
       const material = { shaderMaterial: 'ShaderMaterial', rawShaderMaterial: 'RawShaderMaterial' }[tag]
-      const options = await this.evaluate(node)
-      const hasArgs = options.kind === 'object' && options.entries.has('args')
-      return fromOptions(
-        hasArgs ? { ...options, isOpen: true } : options,
-        material ? { library: 'three', material } : {},
-      )
+      return fromOptions(await this.propsOf(node), material ? { library: 'three', material } : {})
     }
     const call = node as Js.CallExpression | Js.NewExpression
     const callee = await this.calleeOf(call)
@@ -114,6 +111,18 @@ export class CallReader {
     return /^@?pixi\b/.test(callee.from ?? '') ? this.pixiArguments(call, [first, second, third]) : undefined
   }
 
+  /** react-three-fiber gives `args` to the constructor, and then sets the other props. */
+  private async propsOf(element: Js.JSXOpeningElement): Promise<Value> {
+    const props = await this.evaluate(element)
+    if (props.kind !== 'object' || !props.entries.has('args')) return props
+    const args = attributeOf(element, 'args')?.value
+    const list = args?.type === 'JSXExpressionContainer' ? args.expression : undefined
+    const options = list?.type === 'ArrayExpression' ? await this.evaluate(list.elements[0]) : UNKNOWN
+    if (options.kind !== 'object') return { ...props, isOpen: true }
+    const entries = new Map([...options.entries, ...props.entries])
+    return { kind: 'object', entries, isOpen: options.isOpen || props.isOpen }
+  }
+
   private async pixiArguments(
     call: Js.Node,
     [first, second, third]: Value[],
@@ -147,6 +156,12 @@ export class CallReader {
     )
     return users.length === 1 ? script.parentOf(users[0]) : undefined
   }
+}
+
+function attributeOf({ attributes }: Js.JSXOpeningElement, name: string): Js.JSXAttribute | undefined {
+  return attributes.find(
+    (one): one is Js.JSXAttribute => one.type === 'JSXAttribute' && keyOf(one.name) === name,
+  )
 }
 
 /** Takes the shaders from an object, under whichever pair of keys it has. */

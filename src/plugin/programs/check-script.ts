@@ -6,14 +6,15 @@ import { isError, isSamePlace } from '../hosts/attempt.ts'
 import { matcher } from '../options.ts'
 import type { Project } from '../text/files.ts'
 import { diagnosticAt } from '../text/tokens.ts'
+import { checkDefines } from './defines.ts'
 import { Evaluator } from './evaluate.ts'
 import { checkLink } from './link.ts'
-import { isOwnScript, refreshScript, scriptsAround } from './scripts.ts'
+import { isOwnScript, refreshScript, scriptsAround, type Scripts } from './scripts.ts'
 import { mayHaveShaders, sitesOf, type Site } from './sites.ts'
 import { StageChecker, type CheckedStage } from './stages.ts'
 import { lastNameOf, parseScript, type Script } from './syntax.ts'
 import { checkUniforms } from './uniforms.ts'
-import { soleBuiltPart, useAt, type SiteStage } from './uses.ts'
+import { allowForLaterEdits, soleBuiltPart, useAt, type SiteStage } from './uses.ts'
 import { isWhole, type Text } from './values.ts'
 
 export interface ScriptCheck {
@@ -64,7 +65,7 @@ function markedTemplate(node: Js.TemplateLiteral, script: Script): Js.Node | und
 class ScriptChecker {
   private readonly diagnostics: Diagnostic[] = []
   private readonly script: Script
-  private readonly project: Project
+  private readonly scripts: Scripts
   private readonly evaluator: Evaluator
   private readonly stages: StageChecker
   /** Where the literals start that have been checked as a part of some text. */
@@ -72,7 +73,7 @@ class ScriptChecker {
 
   constructor(script: Script, project: Project) {
     this.script = script
-    this.project = project
+    this.scripts = scriptsAround(script.file.path, project)
     this.evaluator = new Evaluator(project)
     this.stages = new StageChecker(script.file.path, project)
   }
@@ -113,16 +114,26 @@ class ScriptChecker {
     return this.stages.check(text, useAt(site, stage, isWhole(text)))
   }
 
-  private async checkSite(site: Site): Promise<void> {
+  private async faultsAt(site: Site): Promise<Diagnostic[]> {
     const vertex = await this.checkStage(site, 'vertex')
     const fragment = await this.checkStage(site, 'fragment')
     const faults = [...vertex.diagnostics, ...fragment.diagnostics, ...linkFaults(site, vertex, fragment)]
-    this.report(faults.map((one) => withSite(one, site)))
 
     const knowsVertex = site.lacksVertex || (!!vertex.summary && isWhole(site.vertex!))
     const knowsAll = knowsVertex && !!fragment.summary && isWhole(site.fragment!)
     const summaries = [vertex.summary, fragment.summary].filter((summary) => !!summary)
-    this.report(checkUniforms(site, summaries, knowsAll, scriptsAround(this.script.file.path, this.project)))
+    return [
+      ...faults.map((one) => withSite(one, site)),
+      ...checkUniforms(site, summaries, knowsAll, this.scripts),
+      ...(knowsAll ? checkDefines(site, summaries, this.scripts) : []),
+    ]
+  }
+
+  /** Other scripts are only read if there is a fault that they might mend. */
+  private async checkSite(site: Site): Promise<void> {
+    const faults = await this.faultsAt(site)
+    const edited = faults.length ? allowForLaterEdits(site, this.scripts) : site
+    this.report(edited === site ? faults : await this.faultsAt(edited))
   }
 
   /** For a template whose way to a library is not known. */

@@ -221,6 +221,20 @@ export class Evaluator {
     return { kind: 'object', entries, isOpen }
   }
 
+  private merged(sources: (Js.Node | null)[], script: Script, depth: number): Promise<Value> {
+    const spreads = sources.map((argument) => ({ type: 'SpreadElement', argument }) as Js.SpreadElement)
+    return this.object(spreads, script, depth)
+  }
+
+  /** What a hook of React gives back, which has the initial value under `key`. */
+  private hookResult(key: string, initial: Js.Node, script: Script, depth: number): Value {
+    const node = initial.type === 'ArrowFunctionExpression' ? resultOf(initial) : initial
+    const value = async (): Promise<Value> =>
+      openIfChanged(await this.evaluate(node, script, depth), key, script)
+    const entry = { key: { file: script.file, start: initial.start! }, value }
+    return { kind: 'object', entries: new Map([[key, entry]]), isOpen: true }
+  }
+
   private async call(
     node: Js.CallExpression | Js.NewExpression,
     script: Script,
@@ -238,6 +252,18 @@ export class Evaluator {
         return first?.type === 'ArrowFunctionExpression'
           ? this.evaluate(resultOf(first), script, depth)
           : UNKNOWN
+      case 'useRef':
+      case 'useState':
+        return first
+          ? this.hookResult(lastNameOf(callee) === 'useRef' ? 'current' : '0', first, script, depth)
+          : UNKNOWN
+      case 'assign':
+        if (receiver && lastNameOf(receiver) === 'Object') return this.merged(node.arguments, script, depth)
+        break
+      case 'merge':
+        if (receiver && lastNameOf(receiver) === 'UniformsUtils' && first?.type === 'ArrayExpression')
+          return this.merged(first.elements, script, depth)
+        break
       case 'Map':
         return !first || first.type === 'ArrayExpression'
           ? this.object(first?.elements.filter((one) => !!one) ?? [], script, depth)

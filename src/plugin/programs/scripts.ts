@@ -120,6 +120,16 @@ function names(text: string, word: string): boolean {
   return false
 }
 
+/** Whether a script gives the macro to a material that has been made, or to the object that will be its `defines`. */
+export function setsDefine(name: string, scripts: Scripts): boolean {
+  const ways = [
+    `defines(?:\\.${name}|\\[\\s*['"]${name}['"]\\s*\\])\\s*=[^=]`,
+    `defines(?:-|\\.set\\(\\s*['"])${name}\\b`,
+    `\\.defines\\s*=\\s*{[^}]*\\b${name}\\b`,
+  ]
+  return /^\w+$/.test(name) && scripts.contain(new RegExp(ways.join('|')))
+}
+
 /** The scripts of the project's package, and of the shader's if that is another. A folder that is no package has none. */
 export function scriptsAround(path: string, project: Project): Scripts {
   let found: ScriptText[] | undefined

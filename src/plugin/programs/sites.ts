@@ -29,12 +29,17 @@ export interface Site {
   /** What every use of the site has in common. */
   settings: Omit<Use, 'stage' | 'host'>
   uniforms?: { place: Place; given: Map<string, Entry>; isOpen: boolean }
+  /** The keys of `defines`. */
+  defines: Map<string, Entry>
+  /** A script that matches this may edit the texts once the material is made. */
+  editedBy?: RegExp
 }
 
 /** A quick look, which spares most scripts the parser. */
-export const MAY_HAVE_SHADERS = /\bglsl\b|Shader|\bfrag(?:ment)?\b|\.fs\b/
+export const MAY_HAVE_SHADERS =
+  /\bglsl\b|Shader|shaderMaterial|\bfrag(?:ment)?\b|\.fs\b|\bmain(?:Image|Uv)\b|addVariable\(/
 const SIGNS =
-  /\/\*\s*glsl\s*\*\/|\bglsl`|fragmentShader|shaderMaterial\(|addVariable\(|["']postprocessing["']|["']@?pixi\b/
+  /\/\*\s*glsl\s*\*\/|\bglsl`|(?:vertex|fragment)Shader|shaderMaterial\(|<(?:rawS|s)haderMaterial\b|\bnew [\w.]*Shader(?:Material|Pass)\(|\bregl\(|addVariable\(|["']postprocessing["']|["']@?pixi\b/
 
 export function mayHaveShaders(text: string): boolean {
   if (!MAY_HAVE_SHADERS.test(text)) return false
@@ -92,6 +97,27 @@ class SiteFinder {
     )
   }
 
+  /** The ways in which other code can reach the three material that the call makes, and change its texts. */
+  private editsElsewhere(node: Js.Node): RegExp {
+    const { script } = this
+    const holder = script.holderOf(node)
+    const isMaterial = (one: Js.Node): boolean => one === node || (!!holder && lastNameOf(one) === holder)
+    const isHandedOn = script.nodes.some(
+      (one) =>
+        one.type === 'CallExpression' &&
+        one.arguments.some(isMaterial) &&
+        !/^(?:add|push|log)$/.test(lastNameOf(one.callee) ?? ''),
+    )
+    const isExported =
+      !!holder && /^\w+$/.test(holder) && script.exported(holder).some((one) => 'node' in one)
+    const patterns = [
+      /prototype\.onBeforeCompile\s*=/.source,
+      isHandedOn && /\.onBeforeCompile\s*=|\.setupMaterial\(/.source,
+      isExported && `\\b${holder}\\.(?:vertexShader|fragmentShader|onBeforeCompile)\\s*\\+?=[^=]`,
+    ]
+    return new RegExp(patterns.filter(Boolean).join('|'))
+  }
+
   private async siteOf(found: Arguments, node: Js.Node): Promise<Site> {
     const { library, material, options = ABSENT } = found
     const { file } = this.script
@@ -104,7 +130,8 @@ class SiteFinder {
         ? { ...value, isEdited: value.isEdited || isPatched || this.setsLater(node, key) }
         : undefined
     const takesDefines = !!library && !['pixi', 'ogl', 'regl'].includes(library)
-    const defines = await definesOf(takesDefines || has('defines') ? await option('defines') : ABSENT)
+    const givenDefines = takesDefines || has('defines') ? await option('defines') : ABSENT
+    const defines = await definesOf(givenDefines)
     const isClosed = !!library && !defines.isOpen && !/\.defines\b|defines-/.test(file.text)
 
     const place = { file, start: node.start! }
@@ -126,6 +153,7 @@ class SiteFinder {
         library !== 'three' &&
         !this.setsLater(node, 'vertexShader'),
       uniforms: uniforms || undefined,
+      defines: givenDefines.kind === 'object' ? givenDefines.entries : new Map(),
       settings: {
         shows: isClosed ? 'all' : 'text',
         defines: defines.known,
@@ -135,6 +163,7 @@ class SiteFinder {
       },
     }
     if (library === 'three' || library === 'three-csm') {
+      site.editedBy = this.editsElsewhere(node)
       site.settings.isModern = isGlsl3(await option('glslVersion'))
       const vertexColors = await option('vertexColors')
       if (vertexColors.kind === 'primitive') site.settings.vertexColors = !!vertexColors.value

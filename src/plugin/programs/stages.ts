@@ -29,8 +29,9 @@ export interface CheckedStage {
 
 const UNCHECKED: CheckedStage = { diagnostics: [] }
 
-/** Text that some other tool goes over before a GPU gets it. */
+/** WGSL, or text that some other tool goes over before a GPU gets it. */
 function isForAnotherTool(tokens: Token[]): boolean {
+  if (/\bfn\s+\w+\s*\(/.test(textOf(tokens.filter(({ kind }) => kind !== 'comment')))) return true
   return directivesOf(tokens).some(
     ({ name, words }) => (name === 'include' && words[0]?.text !== '<') || words[0]?.text === 'glslify',
   )

@@ -28,6 +28,8 @@ export interface Summary {
   uniforms: Declaration[]
   /** Every name in the text, in any branch. */
   words: Set<string>
+  /** Those of them that it does not declare. */
+  needed: Set<string>
   /** Whether all of the text is known. */
   isComplete: boolean
   /** Whether the name stands in a branch that is skipped, or in a chunk of the host's. */
@@ -94,6 +96,7 @@ export function summarise({ attempt, outline, live }: Verdict): Summary | undefi
     outputs: declared('out'),
     uniforms: declared('uniform'),
     words: outline.words,
+    needed: outline.needed,
     isComplete: !hasGap,
     ...questionsAbout(attempt.setup.tokens, outline, live),
   }

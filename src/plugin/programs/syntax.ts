@@ -69,6 +69,14 @@ function bindingIn(statement: Js.Node, name: string): Binding | null | undefined
       const { id, init } = statement.declarations.find((one) => mentions(one.id, name)) ?? {}
       if (!id) return undefined
       if (init && id.type === 'Identifier') return { node: init }
+      // As in `const [uniforms] = useState(...)`, where nothing takes the setter.
+      if (
+        init &&
+        id.type === 'ArrayPattern' &&
+        id.elements.length === 1 &&
+        id.elements[0]?.type === 'Identifier'
+      )
+        return { node: init, property: '0' }
       const properties = init && id.type === 'ObjectPattern' ? id.properties : []
       const taken = properties.find((one) => one.type === 'ObjectProperty' && keyOf(one.value) === name)
       const property = taken?.type === 'ObjectProperty' && keyOf(taken.key, taken.computed)
@@ -85,6 +93,7 @@ export class Script {
   readonly assignments: Js.AssignmentExpression[] = []
   private readonly program: Js.Program
   private readonly parents = new Map<Js.Node, Js.Node>()
+  private readonly importedNames = new Map<string, string | undefined>()
 
   constructor(file: Script['file'], program: Js.Program) {
     this.file = file
@@ -93,6 +102,7 @@ export class Script {
       const node = stack.pop()!
       this.nodes.push(node)
       if (node.type === 'AssignmentExpression') this.assignments.push(node)
+      if (node.type === 'ImportSpecifier') this.importedNames.set(node.local.name, keyOf(node.imported))
       for (const child of childrenOf(node).reverse()) {
         this.parents.set(child, node)
         stack.push(child)
@@ -122,13 +132,35 @@ export class Script {
       : this.classAround(parent)
   }
 
-  /** `undefined` for a global, and `null` for a parameter or a variable that is assigned again. */
+  /** The name that a module exports, where the script imports that under another. */
+  importedAs(local: string): string | undefined {
+    return this.importedNames.get(local)
+  }
+
+  /** `undefined` for a global, and `null` for a parameter or a variable that gets more than one value. */
   bindingOf(name: string, user: Js.Node): Binding | null | undefined {
-    if (this.assignments.some(({ left }) => left.type === 'Identifier' && left.name === name)) return null
+    const found = this.declarationOf(name, user)
+    const assignments = this.assignments.filter(
+      ({ left }) =>
+        left.type === 'Identifier' &&
+        left.name === name &&
+        this.declarationOf(name, left)?.node === found?.node,
+    )
+    if (!assignments.length) return found?.binding
+    // As in `let uniforms`, which an `init` function sets.
+    const [{ operator, right }] = assignments
+    const isBare =
+      found?.node.type === 'VariableDeclaration' &&
+      found.node.declarations.some(({ id, init }) => !init && keyOf(id) === name)
+    return isBare && assignments.length === 1 && operator === '=' ? { node: right } : null
+  }
+
+  /** The statement, or the function or loop, that declares the name. */
+  private declarationOf(name: string, user: Js.Node): { node: Js.Node; binding: Binding | null } | undefined {
     for (let scope = this.parents.get(user); scope; scope = this.parents.get(scope)) {
       const heads =
         'params' in scope ? scope.params : /^For|^Catch/.test(scope.type) ? childrenOf(scope).slice(0, 1) : []
-      if (heads.some((head) => mentions(head, name))) return null
+      if (heads.some((head) => mentions(head, name))) return { node: scope, binding: null }
       const body =
         scope.type === 'SwitchCase'
           ? scope.consequent
@@ -137,7 +169,7 @@ export class Script {
             : []
       for (const statement of body) {
         const binding = bindingIn(statement, name)
-        if (binding !== undefined) return binding
+        if (binding !== undefined) return { node: statement, binding }
       }
     }
     return undefined

@@ -25,11 +25,17 @@ const AUTOMATIC: Record<NonNullable<Site['library']>, string> = {
 const rootOf = (key: string): string => key.split(/[.[]/)[0]
 
 function isSetLater(name: string, scripts: Scripts): boolean {
-  return scripts.contain(
-    new RegExp(
-      `[uU]niforms(?:\\.${name}|\\[['"]${name}['"]\\])\\s*(?:\\?\\?|\\|\\|)?=[^=]|uniforms-${name}\\b`,
-    ),
-  )
+  const ways = [
+    `[uU]niforms(?:\\.${name}|\\[['"]${name}['"]\\])\\s*(?:\\?\\?|\\|\\|)?=[^=]`,
+    `assign\\([^,]*[uU]niforms\\s*,[^;]{0,2000}?\\b${name}\\b`,
+    `uniforms-${name}\\b`,
+  ]
+  return scripts.contain(new RegExp(ways.join('|')))
+}
+
+/** regl takes uniforms from the commands around a command too, which may be a package's, such as regl-camera's. */
+function mayBeInherited(name: string, scripts: Scripts): boolean {
+  return scripts.contain(new RegExp(`[{,]\\s*['"]?${name}(?:['"]?\\s*[:,}(]|[.[][^'"\\s]*['"])|['"]regl-\\w`))
 }
 
 /** A key that is all but the name, such as `uTiem`, `utime` or `time` for `uTime`. */
@@ -64,9 +70,8 @@ export function checkUniforms(
       !!slip &&
       distance(name.toLowerCase(), slip.toLowerCase()) <= 1 &&
       name.replace(/\d/g, '') !== slip.replace(/\d/g, '')
-    // regl takes uniforms from the commands around a command too, and unknown code may add some.
     const mayBeGiven =
-      isOpen || !library || automatic.includes(name) || (library === 'regl' && scripts.name(name))
+      isOpen || !library || automatic.includes(name) || (library === 'regl' && mayBeInherited(name, scripts))
     if ((mayBeGiven && !isClose) || isSetLater(name, scripts)) return []
     if (slip) {
       spare.splice(spare.indexOf(slip), 1)

@@ -3,7 +3,7 @@ import { basename } from 'node:path'
 import type { Use } from '../hosts/host.ts'
 import type { Project } from '../text/files.ts'
 import { Evaluator } from './evaluate.ts'
-import { readText, scriptsAround, type Scripts, type ScriptText } from './scripts.ts'
+import { readText, scriptsAround, setsDefine, type Scripts, type ScriptText } from './scripts.ts'
 import { mayHaveShaders, sitesOf, type Site } from './sites.ts'
 import { parseScript } from './syntax.ts'
 import type { Part, Text } from './values.ts'
@@ -11,12 +11,23 @@ import type { Part, Text } from './values.ts'
 export const STAGES = ['vertex', 'fragment'] as const
 export type SiteStage = (typeof STAGES)[number]
 
-/** The one file or inline shader that the text is, but for white space around it. */
-export function soleBuiltPart({ parts }: Text): (Part & { kind: 'built' }) | undefined {
+/** The one part that the text is, but for white space around it. */
+function solePart({ parts }: Text): Part | undefined {
   const isBlank = (part: Part): boolean =>
     part.kind === 'typed' && !part.file.text.slice(part.start, part.end).trim()
   const [only, other] = parts.filter((part) => !isBlank(part))
-  return only?.kind === 'built' && !other ? only : undefined
+  return other ? undefined : only
+}
+
+/** The one file or inline shader that the text is. */
+export function soleBuiltPart(text: Text): (Part & { kind: 'built' }) | undefined {
+  const part = solePart(text)
+  return part?.kind === 'built' ? part : undefined
+}
+
+/** Whether the part is that file, as the plugin builds it or as `?raw` gives it. */
+function isFileAt(part: Part, path: string): boolean {
+  return part.kind === 'built' ? part.path === path && !part.inline : part.file.path === path
 }
 
 function hasVersion300({ parts, isEdited }: Text): boolean | undefined {
@@ -47,20 +58,20 @@ export function useAt(site: Site, stage: SiteStage, isWhole: boolean): Use {
   return use
 }
 
+/** The site with its texts marked as edited, if some script may do that. */
+export function allowForLaterEdits(site: Site, scripts: Scripts): Site {
+  if (!site.editedBy || !scripts.contain(site.editedBy)) return site
+  const [vertex, fragment] = STAGES.map((stage) => site[stage] && { ...site[stage], isEdited: true })
+  return { ...site, vertex, fragment, uniforms: site.uniforms && { ...site.uniforms, isOpen: true } }
+}
+
 /** A material's settings can be changed once it is made, from any script or as a component's props. */
 export function allowForLaterSettings(use: Use, scripts: Scripts): Use {
   const isSet = (property: string): boolean => scripts.contain(new RegExp(`\\b${property}\\b(?!['"]?\\s*:)`))
-  const isReplaced = (name: string): boolean =>
-    /^\w+$/.test(name) &&
-    scripts.contain(
-      new RegExp(
-        `defines(?:\\.${name}|\\[\\s*['"]${name}['"]\\s*\\])\\s*=[^=]|defines(?:-|\\.set\\(\\s*['"])${name}\\b`,
-      ),
-    )
   const changes: Partial<Use> = {}
   if (use.vertexColors === false && isSet('vertexColors')) changes.vertexColors = undefined
   if (use.material && use.isModern === false && isSet('glslVersion')) changes.isModern = undefined
-  const replaced = Object.keys(use.defines).filter(isReplaced)
+  const replaced = Object.keys(use.defines).filter((name) => setsDefine(name, scripts))
   if (replaced.length) {
     changes.defines = Object.fromEntries(
       Object.entries(use.defines).filter(([name]) => !replaced.includes(name)),
@@ -97,8 +108,9 @@ export async function usesOf(path: string, project: Project): Promise<Use[]> {
     for (const site of mayHave.get(script) ? await sitesIn(script, all, project) : []) {
       for (const stage of STAGES) {
         const text = site[stage]
-        if (!text?.parts.some((part) => part.kind === 'built' && part.path === path && !part.inline)) continue
-        const use = allowForLaterSettings(useAt(site, stage, !!soleBuiltPart(text)), scripts)
+        if (!text?.parts.some((part) => isFileAt(part, path))) continue
+        const written = useAt(allowForLaterEdits(site, scripts), stage, !!solePart(text))
+        const use = allowForLaterSettings(written, scripts)
         uses.set(JSON.stringify(use), use)
       }
     }

@@ -22,6 +22,8 @@ export interface Project {
     /** Gets what the compiler was given for each shader, faulty or not, and where that lies in its file. */
     onCompiled(compiled: CompilerInput, file: File, start: number, end: number): void
   }
+  /** Only the project's scripts get what is built, so they show whether a compiled shader is ever run. */
+  isForScripts?: boolean
   guard?: Guard
   /** Modules are served to a running page, which takes edits of them one by one. */
   isServer?: boolean

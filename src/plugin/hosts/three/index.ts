@@ -1,7 +1,7 @@
 // three.js: ShaderMaterial and RawShaderMaterial.
 import { nearest } from '../../../compiler/spelling.ts'
 import { replaceDirectives } from '../../text/tokens.ts'
-import { chunkName } from '../chunks.ts'
+import { chunkName, isSetByScript } from '../chunks.ts'
 import type { Context, Host, Knowledge, Setup } from '../host.ts'
 import { findName, outlineOf, statesPrecision, type Outline } from '../outline.ts'
 import { namesIn, prune } from '../prefix.ts'
@@ -64,6 +64,19 @@ async function* setups(written: Outline, context: Context): AsyncGenerator<Setup
 /** Chunks of helpers, which any shader may include. */
 const HELPERS = ['common', 'packing']
 
+/** Chunks whose declarations three turns on for some scenes and meshes, with the material's setting that this needs. */
+const SWITCHED_CHUNKS: [chunk: RegExp, setting?: RegExp][] = [
+  [/^fog_pars_/, /\bfog\b/],
+  [/^shadowmap_pars_/, /\blights\b/],
+  [/^(?:skinning|morphtarget|batching)_pars_/],
+]
+
+function isSwitchedOn(chunk: string, { use, scripts }: Context): boolean {
+  return SWITCHED_CHUNKS.some(
+    ([pattern, setting]) => pattern.test(chunk) && (!setting || !use || scripts.contain(setting)),
+  )
+}
+
 async function explain(name: string, context: Context): Promise<Knowledge> {
   const three = await threeOf(context)
   const stage = stageOf(context)
@@ -75,10 +88,12 @@ async function explain(name: string, context: Context): Promise<Knowledge> {
     return { remedy: 'give the material `vertexColors: true`' }
   }
   if (three.features.has(name) && /^[A-Z]/.test(name)) return { isSupplied: true }
-  const helper = HELPERS.find((chunk) => namesIn(three.chunks[chunk] ?? '').includes(name))
-  if (helper && !live.directives.some((one) => chunkName(one) === helper)) {
-    return { remedy: `add \`#include <${helper}>\`` }
-  }
+  const included = live.directives.flatMap((one) => chunkName(one) ?? [])
+  const declares = (chunk: string): boolean => namesIn(three.chunks[chunk] ?? '').includes(name)
+  if (included.some((chunk) => declares(chunk) && isSwitchedOn(chunk, context))) return { isSupplied: true }
+  if (included.some((chunk) => isSetByScript(chunk, context.scripts))) return { mayBeAdded: true }
+  const helper = HELPERS.find(declares)
+  if (helper && !included.includes(helper)) return { remedy: `add \`#include <${helper}>\`` }
   const forVertices = new RegExp(`(uniform|attribute) \\w+ ${name};`).exec(three.prefix('vertex', {}))
   if (stage === 'fragment' && forVertices) {
     const fix = forVertices[1] === 'uniform' ? `add \`${forVertices[0]}\`` : 'pass it on in a varying'
@@ -102,4 +117,8 @@ export const three: Host = {
   recognises,
   setups,
   explain,
+  advise: ({ code }, { prefix }) =>
+    code === 'missing-layout' && prefix?.includes('pc_fragColor')
+      ? 'three declares an output of its own, unless the material has `glslVersion: THREE.GLSL3`'
+      : undefined,
 }
