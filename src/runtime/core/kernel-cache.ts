@@ -58,7 +58,9 @@ export function freeKernel(context: ContextState, { id, owned, free }: Kernel): 
 
 /** An engine that was asked for by name must run. Any other hands on to wasm, and that to the interpreter. */
 function engineFor({ heap }: ContextState, isSerial: boolean, option: EngineOption): Engine {
-  if (option === 'wasm' && !heap.forWasm) throw new Error('This context is for the interpreter.')
+  // Where the host forbids wasm, its own error says why.
+  if (option === 'wasm' && !heap.forWasm && wasm.accepts(isSerial))
+    throw new Error('This context is for the interpreter.')
   if (option === 'wasm') return wasm
   if (option === 'interpreter' || !heap.forWasm) return interpreter
   const candidates: Engine[] = option === 'auto' ? [wasm] : [option, wasm]
