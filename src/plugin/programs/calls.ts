@@ -83,7 +83,7 @@ export class CallReader {
     ) {
       return fromOptions(first, { library: 'three', material: callee.name.replace('Pass', 'Material') })
     }
-    if (callee.name === 'shaderMaterial' && isFrom(/drei/)) {
+    if (callee.name === 'shaderMaterial' && isFrom(/drei|^@pmndrs\/vanilla/)) {
       const options: Value = { kind: 'object', entries: new Map(), isOpen: true }
       return {
         library: 'three',

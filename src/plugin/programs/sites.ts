@@ -102,17 +102,17 @@ class SiteFinder {
     const { script } = this
     const holder = script.holderOf(node)
     const isMaterial = (one: Js.Node): boolean => one === node || (!!holder && lastNameOf(one) === holder)
-    const isHandedOn = script.nodes.some(
-      (one) =>
-        one.type === 'CallExpression' &&
-        one.arguments.some(isMaterial) &&
-        !/^(?:add|push|log)$/.test(lastNameOf(one.callee) ?? ''),
-    )
+    const helpers = script.nodes
+      .flatMap((one) => (one.type === 'CallExpression' && one.arguments.some(isMaterial) ? one.callee : []))
+      .map((callee) => lastNameOf(callee) ?? '')
+      .filter((name) => /^\w+$/.test(name) && !/^(?:add|push|log)$/.test(name))
     const isExported =
       !!holder && /^\w+$/.test(holder) && script.exported(holder).some((one) => 'node' in one)
     const patterns = [
       /prototype\.onBeforeCompile\s*=/.source,
-      isHandedOn && /\.onBeforeCompile\s*=|\.setupMaterial\(/.source,
+      // Of three's cascaded shadow maps.
+      helpers.includes('setupMaterial') && 'setupMaterial',
+      helpers.length > 0 && `^(?=[^]*\\.onBeforeCompile\\s*=)(?=[^]*\\b(?:${helpers.join('|')})\\b)`,
       isExported && `\\b${holder}\\.(?:vertexShader|fragmentShader|onBeforeCompile)\\s*\\+?=[^=]`,
     ]
     return new RegExp(patterns.filter(Boolean).join('|'))
