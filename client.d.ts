@@ -30,3 +30,6 @@ declare module '*.wgsl' {
   export const source: string
   export default source
 }
+declare module '*?probe' {
+  export { default, reflection, shader, source } from '*.glsl'
+}

@@ -30,3 +30,6 @@ declare module '*.wgsl' {
   export const source: string
   export default source
 }
+declare module '*?probe' {
+  export { shader as default, reflection, shader, source } from '*.glsl'
+}

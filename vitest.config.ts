@@ -6,7 +6,7 @@ const alias = [
   { find: 'unplugin-softshade/compiler', replacement: '/src/compiler.ts' },
   { find: 'unplugin-softshade/runtime', replacement: '/src/runtime/index.ts' },
   {
-    find: /^unplugin-softshade\/(functions|compute|native|threads)$/,
+    find: /^unplugin-softshade\/(functions|compute|probe|native|threads)$/,
     replacement: '/src/runtime/$1/index.ts',
   },
 ]

@@ -75,6 +75,7 @@ async function load(loader: Context, code: string): Promise<Pick<Transformed, 'c
   const result = await (isScript ? forScript : transformShader)(code, loader.resourcePath, {
     settings: toSettings(options),
     root: loader.rootContext,
+    query: loader.resourceQuery,
     resolve: async (request, importer) =>
       (await loader.getResolve({})(dirname(importer), request)) || undefined,
   })

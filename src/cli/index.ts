@@ -31,6 +31,12 @@ function size(text: string): [number, number] {
   return [Number(match[1]), Number(match[2] ?? match[1])]
 }
 
+function pixel(text: string): [number, number] {
+  const match = /^(\d+), *(\d+)$/.exec(text)
+  if (!match) throw new InvalidArgumentError('Expected X,Y, such as 10,20.')
+  return [Number(match[1]), Number(match[2])]
+}
+
 const program = new Command('softshade')
   .description('Checks GLSL shaders, and renders them without a GPU.')
   .version(createRequire(import.meta.url)('../../package.json').version)
@@ -105,6 +111,19 @@ command('render <shader>', 'draw a fragment shader to an image, a sequence of th
   )
   .action(async (file, flags) => (await import('./render.ts')).renderFile(file, flags))
 
+const probe = command(
+  'probe <shader>',
+  'show what one pixel does, or which lines make NaNs and which never run',
+)
+  .option('-p, --pixel <X,Y>', 'counted from the top left (default: the whole picture)', pixel)
+  .option('--rounds <count>', 'abridge loops of more rounds (default: 8)', count)
+  .option('--depth <levels>', 'open only this many levels of calls', index)
+  .option('--json', 'print the findings as JSON')
+  .action(async (file, flags) => (await import('./probe.ts')).probeFile(file, flags))
+// A command line for `render` can be probed as it stands.
+for (const option of program.commands.find((one) => one.name() === 'render')!.options)
+  if (!probe.options.some(({ long }) => long === option.long)) probe.addOption(option)
+
 command('inspect <shader>', "show a shader's interface, its IR and its instruction counts")
   .option('--json', 'print them as JSON')
   .option('--kernel', 'also show the kernel that `render` runs, with its sweeps')
@@ -149,6 +168,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 try {
   await program.parseAsync()
 } catch (error) {
-  if (!(error instanceof CommanderError)) console.error(`${colors.red('error:')} ${(error as Error).message}`)
+  const message = (error as Error).message.replace('`loopBudget`', '--loop-budget')
+  if (!(error instanceof CommanderError)) console.error(`${colors.red('error:')} ${message}`)
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : FAULTY_USE
 }

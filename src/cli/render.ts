@@ -9,7 +9,7 @@ import { compileOrReport, counted, type BuildFlags } from './project.ts'
 import { frameUniforms, type UniformFlags } from './uniforms.ts'
 import { describeUnset } from './unset.ts'
 
-interface RenderFlags extends BuildFlags, EngineFlags, UniformFlags, OutputFlags {
+export interface RenderFlags extends BuildFlags, EngineFlags, UniformFlags, OutputFlags {
   overwriteInput?: true
   threads?: number
   loopBudget?: number
@@ -74,8 +74,6 @@ export async function renderFile(file: string, flags: RenderFlags): Promise<void
   const pool = await createPool({ threads: flags.threads, engine })
   try {
     await drawFrames(build.shader, pool, deliver, { wrap, ...flags })
-  } catch (cause) {
-    throw new Error((cause as Error).message.replace('`loopBudget`', '--loop-budget'), { cause })
   } finally {
     pool.dispose()
   }

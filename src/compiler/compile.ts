@@ -3,6 +3,7 @@ import { analyze, type Analysis } from './analyze.ts'
 import type { Diagnostic } from './diagnostic.ts'
 import { lower } from './lower/index.ts'
 import type { CompileOptions } from './options.ts'
+import { instrument } from './probe/instrument.ts'
 import { reflect } from './reflect/index.ts'
 import { layOut } from './reflect/place.ts'
 import type { Piece } from './source.ts'
@@ -39,7 +40,9 @@ export function generate(
       if (unrunnable)
         return { format: FORMAT, name, code: '', reflection: reflect(program, layout), unrunnable }
       const { code, used } = lower(program, layout, options)
-      return { format: FORMAT, name, code, reflection: reflect(program, layout, used) }
+      const compiled: Shader = { format: FORMAT, name, code, reflection: reflect(program, layout, used) }
+      if (options.probe && program.stage === 'fragment') compiled.probe = instrument(program, layout, options)
+      return compiled
     })
   return { shader, diagnostics: reporter.sorted(), chunk }
 }

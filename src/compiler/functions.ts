@@ -1,15 +1,15 @@
 // Compiles each function of a chunk into a module of its own, for JavaScript to call.
 import { walk, type Program as Ir } from '../ir/ir.ts'
-import { FORMAT, type Overload, type ShaderFunction, type Signature, type ValueType } from '../ir/module.ts'
+import { FORMAT, type Overload, type ShaderFunction, type Signature } from '../ir/module.ts'
 import * as Op from '../ir/opcodes.ts'
 import { analyze } from './analyze.ts'
 import type { Func, Program } from './check/tree.ts'
-import type { Type } from './check/types.ts'
 import { CompileError, type Diagnostic } from './diagnostic.ts'
 import { lower } from './lower/index.ts'
 import type { CompileOptions } from './options.ts'
 import { reflect } from './reflect/index.ts'
 import { layOut, type FullLayout } from './reflect/place.ts'
+import { valueTypeOf } from './reflect/value-type.ts'
 import type { Piece } from './source.ts'
 
 export interface FunctionOptions extends Omit<CompileOptions, 'chunk'> {
@@ -96,17 +96,8 @@ function signatureOf({ parameters, returns }: Func): Signature {
     parameters: parameters.map(({ name, direction = 'in', type }) => ({
       name,
       direction,
-      type: describe(type),
+      type: valueTypeOf(type),
     })),
-    returns: describe(returns),
-  }
-}
-
-function describe({ kind, name, element, length, members }: Type): ValueType {
-  if (kind === 'array') return { element: describe(element!), length }
-  if (kind !== 'struct') return name
-  return {
-    struct: name,
-    members: members.map((member) => ({ name: member.name, type: describe(member.type) })),
+    returns: valueTypeOf(returns),
   }
 }

@@ -26,6 +26,8 @@ export interface CompileOptions {
   checkOnly?: boolean
   /** False skips the optimizer's passes. Default true. */
   optimize?: boolean
+  /** Gives a fragment shader the second copy of its code that `probe` and `probePicture` run. */
+  probe?: boolean
 }
 
 export interface AnalyzeOptions extends CompileOptions {

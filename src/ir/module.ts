@@ -1,4 +1,5 @@
 // What the compiler hands to the runtime. It is plain JSON, and libraries publish it: a field is only ever added.
+import type { Instrumented } from './probe.ts'
 
 /** Raised whenever an older runtime could misread a module. */
 export const FORMAT = 1
@@ -27,6 +28,8 @@ export interface Shader<Uniforms = Record<string, unknown>> {
   reflection: Reflection
   /** Set when the shader can only be completed by its host, with the reason. `code` is then empty. */
   unrunnable?: string
+  /** What `probe` runs. Only a fragment shader that was compiled for the probe has it. */
+  probe?: Instrumented
   readonly uniformTypes?: Uniforms
 }
 

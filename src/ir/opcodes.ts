@@ -115,6 +115,8 @@ export const Barrier = 75
  * `imm` is 1 if it reads textures, whose results may also depend on which lanes are active.
  */
 export const Memo = 76
+/** `(...values)`: shows them to the probe, as its site `imm` lists them. No ordinary module has it. */
+export const Observe = 77
 
 // Kernels alone have these, so they may change. Addresses are in bytes, and `imm` is added to them.
 

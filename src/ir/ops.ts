@@ -159,6 +159,7 @@ const OTHERS: Row[] = [
   { op: Op.Emit, ...EFFECT, arity: 0, expands: true },
   { op: Op.EndPrimitive, ...EFFECT, arity: 0, expands: true },
   { op: Op.Barrier, ...EFFECT, arity: 0 },
+  { op: Op.Observe, ...EFFECT, expands: true },
 
   { op: Op.Param, ...LEAF },
   { op: Op.QuadIndex, ...LEAF },

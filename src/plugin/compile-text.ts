@@ -33,6 +33,7 @@ const OPTIONS: Record<keyof CompileOptions, true> = {
   runtimeDefines: true,
   checkOnly: true,
   optimize: true,
+  probe: true,
   host: true,
 }
 

@@ -7,6 +7,7 @@ import { isError } from './compile-hosted.ts'
 import type { Settings } from './options.ts'
 import { writeDeclaration } from './output/declarations.ts'
 import { emitModule } from './output/module.ts'
+import { asksForProbe, withProbe } from './probe.ts'
 import { buildInProgram } from './programs/index.ts'
 import { importsFrom } from './precompile/imports.ts'
 import { isPrecompiled } from './precompile/options.ts'
@@ -52,7 +53,13 @@ export function shaderTransform(emit: (build: Build, settings: Settings, path: s
     const build = await buildInProgram(text, path, project)
     const { diagnostics, dependencies } = build
     if (!build.failed) diagnostics.push(...writeDeclaration(build, path, project))
-    let code = emit(build, project.settings, path)
+    const isProbed = !!build.shader && asksForProbe(project.query ?? '')
+    if (isProbed) build.shader = withProbe(build as Required<Build>)
+    let code = emit(
+      build,
+      isProbed ? { ...project.settings, defaultExport: 'shader' } : project.settings,
+      path,
+    )
     if (isPrecompiled(build, path, project)) {
       // Only a project that precompiles loads the code generator.
       const { emitRender } = await import('./precompile/module.ts')

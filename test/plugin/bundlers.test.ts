@@ -33,6 +33,17 @@ console.log(draw(a, { green: 0.4 }), draw(inline))`
     expect(await output(project)).toBe('51,102,0,255 0,0,51,255')
   })
 
+  test('gives a shader for the probe to an import with ?probe, and to no other', async () => {
+    const main = `import { probe } from 'unplugin-softshade/probe'
+import plain from './a.frag'
+import probed from './a.frag?probe'
+const { steps, unset } = probe(probed, { width: 1, height: 1, pixel: [0, 0] })
+console.log('probe' in plain, steps[0].file, steps[0].line, unset[0])`
+    const project = createProject({ ...SHADERS, 'main.js': main })
+    expect(await bundle(project)).toEqual([])
+    expect(await output(project)).toBe('false a.frag 6 green')
+  })
+
   test('fails with the place and the frame of a fault in an include', async () => {
     const project = createProject({ 'main.js': "import a from './typo.frag'\nconsole.log(a)" }).withFixture(
       'include',

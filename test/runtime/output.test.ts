@@ -7,6 +7,7 @@ import {
   draw,
   readPixels,
   readQuery,
+  resolve,
 } from 'unplugin-softshade/runtime'
 import { describe, expect, test } from 'vitest'
 import {
@@ -383,6 +384,25 @@ describe('four samples', () => {
     expect(range(5).map((i) => painted(1, 1, (view) => view.draw(leftOf(view, i / 4)), MULTI)[0])).toEqual([
       0, 0.25, 0.5, 0.75, 1,
     ])
+  })
+
+  test.each([
+    ['rgba8', 'plain', [255, 51, 0, 255], [0, 0, 0, 0], [64, 13, 0, 64]],
+    ['rgba8', 'straight', [255, 51, 0, 255], [0, 0, 0, 0], [255, 51, 0, 64]],
+    ['rgba8', 'straight', [255, 51, 0, 204], [0, 0, 1, 0], [255, 51, 0, 51]],
+    ['rgba8', 'straight', [255, 0, 0, 0], [0, 0, 0, 0], [64, 0, 0, 0]],
+    ['rgba8', 'unpremultiply', [204, 51, 0, 204], [0, 0, 0, 0], [255, 64, 0, 51]],
+    ['srgb8-alpha8', 'straight', [255, 51, 0, 255], [0, 0, 0, 0], [255, 124, 0, 64]],
+    ['rgba16f', 'straight', [255, 51, 0, 255], [0, 0, 0, 0], [255, 51, 0, 64]],
+  ])('in %s with %s alpha, one sample of %j over %j reads as %j', (format, alpha, ink, paper, expected) => {
+    const paint = (view, context) => {
+      const resolved = createTexture({ width: 1, height: 1, format, context })
+      clear(view.target, { color: paper })
+      view.draw(leftOf(view, 0.25), {}, { uniforms: { tint: ink.map((byte) => byte / 255) } })
+      resolve(view.color, resolved, { alpha })
+      return [...readPixels(view.color, { alpha }).data, ...readPixels(resolved).data]
+    }
+    expect(painted(1, 1, paint, { ...MULTI, format })).toEqual([...expected, ...expected])
   })
 
   test('depth is tested at each sample', () => {

@@ -26,6 +26,7 @@ export function call(c: Context, node: Call): Inst[] {
     return !shared[i] && isInput(parameter) ? references[i].load() : undefined
   })
 
+  c.unit.observer?.called(c, node, inputs)
   let result: Inst[]
   let outputs: Inst[][] = []
   if (inlined) {
@@ -38,8 +39,9 @@ export function call(c: Context, node: Call): Inst[] {
   } else [result, ...outputs] = transfer(c, callee, inputs)
 
   c.b.position = node.at
+  c.unit.observer?.returned(c, node, result)
   parameters.forEach((parameter, i) => {
-    if (isOutput(parameter) && !shared[i]) storeOut(c, references[i], parameter.type, outputs[i])
+    if (isOutput(parameter) && !shared[i]) storeOut(c, args[i], references[i], parameter.type, outputs[i])
   })
   return result
 }

@@ -4,6 +4,7 @@ import type { Func, Variable } from '../check/tree.ts'
 import type { Layout } from '../reflect/layout.ts'
 import { Emitter, type Meter } from './emitter.ts'
 import { Flow, type Cell, type Target } from './flow.ts'
+import type { Observer } from './observer.ts'
 import type { Plan } from './plan.ts'
 import type { Reference } from './references.ts'
 
@@ -23,6 +24,7 @@ export interface Unit extends Meter {
   calls: Map<Func, Inst[]>
   /** How far past its fixed offset each memory op may reach, where its index changes. */
   reaches: Map<Inst, number>
+  observer?: Observer
 }
 
 /** The state of the IR function being built. */

@@ -1,5 +1,6 @@
 import type { Inst } from '../../ir/ir.ts'
 import { leftChain, type Assign, type Binary, type Expression, type Step } from '../check/tree.ts'
+import type { Type } from '../check/types.ts'
 import { callBuiltin } from './builtins/index.ts'
 import { call } from './calls.ts'
 import type { Context } from './context.ts'
@@ -11,6 +12,12 @@ import { referenceTo } from './variables.ts'
 
 /** Builds an expression, its operands from left to right. The list that it gives must not be changed. */
 export function evaluate(c: Context, node: Expression): Inst[] {
+  const values = build(c, node)
+  c.unit.observer?.evaluated(c, node, values)
+  return values
+}
+
+function build(c: Context, node: Expression): Inst[] {
   const { b } = c
   const { type } = node
   switch (node.kind) {
@@ -85,9 +92,11 @@ export function locate(c: Context, node: Expression, root?: Reference): Referenc
 }
 
 /** Assigns an `out` argument, which may be of a wider scalar type than its parameter. */
-export function storeOut(c: Context, target: Reference, from: Expression['type'], values: Inst[]): void {
+export function storeOut(c: Context, arg: Expression, target: Reference, from: Type, given: Inst[]): void {
   const to = target.type
-  target.store(to === from ? values : values.map((value) => convert(c.b, value, from.scalar!, to.scalar!)))
+  const values = to === from ? given : given.map((value) => convert(c.b, value, from.scalar!, to.scalar!))
+  target.store(values)
+  c.unit.observer?.stored(c, arg, values)
 }
 
 function operate(c: Context, node: Binary, left: Inst[]): Inst[] {
@@ -100,14 +109,24 @@ function operate(c: Context, node: Binary, left: Inst[]): Inst[] {
   }
   const values = evaluate(c, right)
   b.position = node.at
-  return binary(b, operator, node.left.type, left, right.type, values)
+  return combine(c, node, left, values)
 }
 
-function assign(c: Context, { operator, target, value }: Assign): Inst[] {
+/** Applies the operator of `a op b` or of `a op= b`. */
+function combine(c: Context, node: Binary | Assign, left: Inst[], right: Inst[]): Inst[] {
+  const operands = node.kind === 'binary' ? [node.left, node.right] : [node.target, node.value]
+  const result = binary(c.b, node.operator!, operands[0].type, left, operands[1].type, right)
+  c.unit.observer?.operated(c, node, operands, [left, right], result)
+  return result
+}
+
+function assign(c: Context, node: Assign): Inst[] {
+  const { operator, target, value } = node
   const reference = locate(c, target)
   let values = evaluate(c, value)
-  if (operator) values = binary(c.b, operator, target.type, reference.load(), value.type, values)
+  if (operator) values = combine(c, node, reference.load(), values)
   reference.store(values)
+  c.unit.observer?.stored(c, target, values)
   return values
 }
 
@@ -118,5 +137,6 @@ function step(c: Context, { target, delta, postfix }: Step): Inst[] {
   const before = reference.load()
   const after = before.map((value) => arithmetic(b, '+', scalar, value, b.value(delta, scalar === 'float')))
   reference.store(after)
+  c.unit.observer?.stored(c, target, after)
   return postfix ? before : after
 }

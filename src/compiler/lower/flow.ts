@@ -5,6 +5,7 @@ import { createInst, walk, type Inst, type Scope } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { isWorthFlattening } from '../optimize/flatten.ts'
 import type { Emitter } from './emitter.ts'
+import { takeObservations } from './observer.ts'
 
 export interface Cell {
   /** Replaced, never changed. */
@@ -83,8 +84,8 @@ export class Flow {
       for (const [cell, values] of first.changes) this.assign(cell, values)
     } else if (b.optimize && isWorthFlattening(region)) {
       b.scope.body.pop()
-      this.adopt(region.body!, b.scope)
-      this.adopt(region.orElse!, b.scope)
+      const observations = takeObservations(region)
+      for (const part of [region.body!, region.orElse!, observations]) this.adopt(part, b.scope)
       return this.select(condition, first, second)
     } else this.join([first, second])
     if (region.body!.length || !region.orElse!.length) return

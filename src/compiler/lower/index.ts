@@ -12,6 +12,7 @@ import type { Layout, Usage } from '../reflect/layout.ts'
 import { lowerRealFunction } from './calls.ts'
 import { createUnit } from './context.ts'
 import { lowerEntry, planEntry } from './entry.ts'
+import type { Observer } from './observer.ts'
 import { findUsage } from './usage.ts'
 
 export { evaluateConstant } from './constant.ts'
@@ -21,6 +22,8 @@ export interface LowerOptions {
   optimize?: boolean
   /** Makes a module of this function, with the inputs and outputs of its `Signature`, in place of `main`. */
   entry?: Func
+  /** Adds the probe's code. */
+  observer?: Observer
   /** Sees the body of each function after each pass. */
   afterPass?: (pass: string, body: Inst[]) => void
 }
@@ -39,6 +42,7 @@ export function lower(program: Program, layout: Layout, options: LowerOptions = 
   const { optimize = true, afterPass } = options
   const { entry, plan } = planEntry(program, options.entry ?? program.main!, optimize)
   const unit = createUnit(options.entry ? 'compute' : program.stage, layout.places, plan, optimize)
+  unit.observer = options.observer
 
   const passes = !optimize
     ? [removeDeadCode]

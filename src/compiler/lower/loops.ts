@@ -39,7 +39,8 @@ function roundsOf(c: Context, counter: Counter): number | undefined {
   })
 }
 
-function lowerRound(c: Context, { testFirst, condition, step, body, at }: Loop, end: Target): void {
+function lowerRound(c: Context, loop: Loop, end: Target): void {
+  const { testFirst, condition, step, body, at } = loop
   const { b, flow } = c
   const leaveUnless = (test: Expression): void => {
     b.position = at
@@ -47,6 +48,7 @@ function lowerRound(c: Context, { testFirst, condition, step, body, at }: Loop, 
   }
   if (condition && testFirst) leaveUnless(condition)
   if (b.unreachable) return
+  c.unit.observer?.beganRound(c, loop)
   jumpingTo(c, 'break', end, () =>
     flow.block((next) => jumpingTo(c, 'continue', next, () => lowerList(c, body, JUMPS.continue))),
   )

@@ -45,6 +45,7 @@ export function lowerList(c: Context, list: Statement[], tail: number, start = 0
     const statement = list[i]
     const ownTail = i === list.length - 1 ? tail : 0
     b.position = statement.at
+    c.unit.observer?.reached(c, statement)
     switch (statement.kind) {
       case 'expression':
         evaluate(c, statement.expression)
@@ -69,6 +70,7 @@ export function lowerList(c: Context, list: Statement[], tail: number, start = 0
         break
       case 'loop':
         lowerLoop(c, statement)
+        c.unit.observer?.leftLoop(c, statement)
         break
       case 'discard':
         b.add(Op.Discard)

@@ -4,7 +4,7 @@ import { canonical } from '../../ir/math.ts'
 import type { Shader } from '../../ir/module.ts'
 import type { KernelBuilder } from '../builder.ts'
 import { forEachBlock, pixelsOf, type Quads } from '../draw/blocks.ts'
-import { colorAt, expandShader, slotTable, type BoundShader } from '../shader/expand.ts'
+import { colorAt, expandShader, slotTable, type BoundShader, type ExpandOp } from '../shader/expand.ts'
 import { storeQuad } from '../texture/quads.ts'
 import { packUnorm8 } from '../texture/unorm.ts'
 
@@ -36,40 +36,52 @@ export function shadeRectangle(
   words: number,
   store: (shaded: Shaded, low: Inst, high: Inst, quads: Quads) => void,
 ): void {
-  const { reflection } = shader.layout.shader
-  const [width, height, , origin, stride] = [4, 5, 6, 7, 8].map((index) => b.argument(index))
+  const [origin, stride] = [7, 8].map((index) => b.argument(index))
   forEachBlock(
     b,
     [0, 1, 2, 3].map((index) => b.argument(index)),
     (quads) => {
-      const [x, y] = pixelsOf(b, quads)
-      const centre = [x, y].map((pixel) => b.fadd(b.itof(pixel), 0.5))
-      const position = [width, height].map((side, axis) => b.fdiv(centre[axis], b.itof(side)))
-      const { give, input } = slotTable(b, reflection, {
-        gl_FragCoord: [...centre, b.float(0.5), b.float(1)],
-        gl_FrontFacing: [b.int(-1)],
-        gl_DepthRange: [b.float(0), b.float(1), b.float(1)],
-      })
-      for (const { type, slot } of reflection.inputs) if (type === 'vec2') give(slot, position)
-
-      const result = expandShader(b, {
-        ...shader,
-        record: (builder) => builder.argument(6),
-        live: b.and(b.ilt(x, width), b.ilt(y, height)),
-        input,
-      })
-      const color = colorAt(b, reflection, result.outputs, 0)
       const low = b.iadd(b.iadd(origin, b.imul(quads.y, stride)), b.shl(quads.x, Math.log2(4 * words)))
-      store({ color, kept: result.discards ? result.live : undefined }, low, b.iadd(low, stride), quads)
+      store(shadeQuads(b, shader, quads), low, b.iadd(low, stride), quads)
     },
   )
 }
 
-/** For a picture of RGBA bytes, or of floats. A pixel that gets no colour is all zeros. */
+/** Runs the shader on quads of the picture, in a kernel whose arguments 4 to 6 are those of `shadeRectangle`. */
+export function shadeQuads(b: KernelBuilder, shader: BoundShader, quads: Quads, expand?: ExpandOp): Shaded {
+  const { reflection } = shader.layout.shader
+  const [width, height] = [4, 5].map((index) => b.argument(index))
+  const [x, y] = pixelsOf(b, quads)
+  const centre = [x, y].map((pixel) => b.fadd(b.itof(pixel), 0.5))
+  const position = [width, height].map((side, axis) => b.fdiv(centre[axis], b.itof(side)))
+  const { give, input } = slotTable(b, reflection, {
+    gl_FragCoord: [...centre, b.float(0.5), b.float(1)],
+    gl_FrontFacing: [b.int(-1)],
+    gl_DepthRange: [b.float(0), b.float(1), b.float(1)],
+  })
+  for (const { type, slot } of reflection.inputs) if (type === 'vec2') give(slot, position)
+
+  const result = expandShader(b, {
+    ...shader,
+    record: (builder) => builder.argument(6),
+    live: b.and(b.ilt(x, width), b.ilt(y, height)),
+    input,
+    expand,
+  })
+  const color = colorAt(b, reflection, result.outputs, 0)
+  return { color, kept: result.discards ? result.live : undefined }
+}
+
+/** The four channels that a picture gets. Without a colour they are all zeros. */
+export function channelsOf(b: KernelBuilder, { layout }: BoundShader, color: Shaded['color']): Inst[] {
+  if (!color) return Array(4).fill(b.float(0))
+  return layout.shader.reflection.opaque ? [...color.slice(0, 3), b.float(1)] : color
+}
+
+/** For a picture of RGBA bytes, or of floats. */
 export function buildRenderKernel(b: KernelBuilder, shader: BoundShader & { floats?: boolean }): void {
   shadeRectangle(b, shader, shader.floats ? 4 : 1, ({ color, kept }, low, high) => {
-    const channels = color ?? Array(4).fill(b.float(0))
-    if (color && shader.layout.shader.reflection.opaque) channels[3] = b.float(1)
+    const channels = channelsOf(b, shader, color)
     const words = shader.floats ? channels.map((value) => canonical(b, value)) : [packUnorm8(b, channels)]
     storeQuad(
       b,

@@ -57,6 +57,7 @@ export function setUpEsbuild(
       settings,
       root,
       resolve,
+      query: suffix,
       guard: site.guards?.(path, true),
     })
     if (!result) return undefined

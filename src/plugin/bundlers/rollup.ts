@@ -48,8 +48,9 @@ export async function runInRollup(
 ): Promise<Transformed | undefined> {
   const resolve = async (request: string, importer: string): Promise<string | undefined> =>
     (await context.resolve(request, importer))?.id
-  const path = splitId(id).path.replace(/^\0/, '')
-  const result = await transform(code, path, { ...project, isServer, resolve })
+  const { path: ownPath, query } = splitId(id)
+  const path = ownPath.replace(/^\0/, '')
+  const result = await transform(code, path, { ...project, query, isServer, resolve })
   if (!result) return undefined
   const { dependencies } = result
   if (project.settings.watch) {

@@ -36,7 +36,7 @@ export class NodeCompiler {
   async shader(path: string, query: string): Promise<Compiled> {
     const text = await readFile(path, 'utf8')
     const asset = ASSET_QUERY.exec(query)?.[1]
-    if (!asset) return this.run(transformShader, text, path)
+    if (!asset) return this.run(transformShader, text, path, query)
     return {
       code: `export default ${literal(asset === 'raw' ? text : pathToFileURL(path).href)}`,
       warnings: [],
@@ -47,8 +47,8 @@ export class NodeCompiler {
     return this.run(transformScript, text, path)
   }
 
-  private async run(transform: Transform, text: string, path: string): Promise<Compiled> {
-    const result = await transform(text, path, { settings: this.settings, root: this.root })
+  private async run(transform: Transform, text: string, path: string, query = ''): Promise<Compiled> {
+    const result = await transform(text, path, { settings: this.settings, root: this.root, query })
     if (!result) return { code: text, warnings: [] }
     if (errorsOf(result).length) throw toError(errorsOf(result))
     const code = result.map ? `${result.code}\n//# sourceMappingURL=${result.map.toUrl()}` : result.code

@@ -25,6 +25,8 @@ export interface Project {
   /** Only the project's scripts get what is built, so they show whether a compiled shader is ever run. */
   isForScripts?: boolean
   guard?: Guard
+  /** What follows the path in the module's id, such as `?probe`. */
+  query?: string
   /** Modules are served to a running page, which takes edits of them one by one. */
   isServer?: boolean
 }

@@ -1,5 +1,5 @@
 // Gets pixels out of a texture, or into another.
-import { paintCopy } from '../../kernels/texture/copy.ts'
+import { ALPHA_MODES, paintCopy, type AlphaMode } from '../../kernels/texture/copy.ts'
 import { isInteger } from '../../kernels/texture/fields.ts'
 import type { Format } from '../../kernels/texture/format.ts'
 import { formatOf } from '../../kernels/texture/formats.ts'
@@ -30,6 +30,8 @@ export interface ReadOptions {
   type?: keyof PixelArrays
   /** Takes the pixels, in place of a fresh array. */
   into?: PixelArray
+  /** `straight` and `unpremultiply` give the straight alpha that a PNG has, with no dark edges. Default `plain`. */
+  alpha?: AlphaMode
 }
 
 /** Four values to a pixel, whatever the format. */
@@ -57,7 +59,7 @@ export function readPixels(texture: Texture, options?: ReadOptions): Pixels<Pixe
 export function recordRead(texture: Texture, options: ReadOptions = {}): [Work, Pixels<PixelArray>] {
   const store = storeOf(texture)
   const { context, format, samples } = store
-  checkOptions('readPixels', options, 'level layer region rows type into')
+  checkOptions('readPixels', options, 'level layer region rows type into alpha')
   const { level = 0, layer = 0, region = {}, rows = store.rows, into } = options
   checkOptions('region', region, 'x y width height')
   const surface = store.surface(level, layer)
@@ -69,6 +71,7 @@ export function recordRead(texture: Texture, options: ReadOptions = {}): [Work, 
     options.type ?? (into || !isInteger(format.kind) ? implied : 'integers'),
     isInteger(format.kind) ? ['integers'] : ['bytes', 'floats'],
   )
+  const alpha = alphaModeOf(options, format, samples)
   const length = width * height * 4
   const texelBytes = type === 'bytes' ? 4 : 16
   if (into && (implied !== type || into.length !== length || into.BYTES_PER_ELEMENT * 4 !== texelBytes))
@@ -97,7 +100,7 @@ export function recordRead(texture: Texture, options: ReadOptions = {}): [Work, 
   const copyRow = (address: number, row: number): void =>
     output.set(context.heap.bytes.subarray(address, address + rowBytes), row * rowBytes)
 
-  if (format === wanted && samples === 1 && type !== 'floats') {
+  if (format === wanted && samples === 1 && type !== 'floats' && alpha === 'plain') {
     // Rows that are being drawn are copied as soon as they are final: from the cache, and while other threads draw on.
     let copied = 0
     const copyBelow = (limit: number): void => {
@@ -118,7 +121,7 @@ export function recordRead(texture: Texture, options: ReadOptions = {}): [Work, 
   }
 
   const converting = recordWork(context, (work) => {
-    const convert = copier(work, format, samples, wanted)
+    const convert = copier(work, format, samples, wanted, alpha)
     let band: Area
     contents.readBy(work)
     work.add(() => void (band = takeBand(work, source, texelBytes)))
@@ -134,7 +137,7 @@ export function recordRead(texture: Texture, options: ReadOptions = {}): [Work, 
   return [converting, { width, height, data }]
 }
 
-export interface ResolveOptions {
+export interface ResolveOptions extends Pick<ReadOptions, 'alpha'> {
   /** The level and layer of `to` that are written, and the layer of `from` that is read. */
   level?: number
   layer?: number
@@ -145,7 +148,7 @@ export interface ResolveOptions {
 export function resolve(from: Texture, to: Texture, options: ResolveOptions = {}): void {
   const [store, destination] = [storeOf(from), storeOf(to)]
   const { context } = store
-  checkOptions('resolve', options, 'level layer fromLayer')
+  checkOptions('resolve', options, 'level layer fromLayer alpha')
   const { level = 0, layer = 0, fromLayer = 0 } = options
   destination.check(context, 'to')
   const [source, target] = [store.surface(0, fromLayer), destination.surface(level, layer)]
@@ -159,10 +162,11 @@ export function resolve(from: Texture, to: Texture, options: ResolveOptions = {}
       `Cannot resolve ${describe(source)} into ${describe(target)}: they need the same size and sort of value.`,
     )
   }
+  const alpha = alphaModeOf(options, source.format, source.samples)
   makeRoom(context)
   submit(
     recordWork(context, (work) => {
-      const copy = copier(work, source.format, source.samples, target.format)
+      const copy = copier(work, source.format, source.samples, target.format, alpha)
       store.contents(0, fromLayer).readBy(work)
       destination.contents(level, layer).replacedBy(work)
       work.add(() => copy(target, [source.address, source.stride, source.sampleStride]))
@@ -171,8 +175,17 @@ export function resolve(from: Texture, to: Texture, options: ResolveOptions = {}
   destination.touch(level)
 }
 
+function alphaModeOf(
+  { alpha = 'plain' }: Pick<ReadOptions, 'alpha'>,
+  format: Format,
+  samples: number,
+): AlphaMode {
+  checkChoice(`alpha for \`${format.name}\`:`, alpha, /int|depth/.test(format.kind) ? ['plain'] : ALPHA_MODES)
+  return alpha === 'straight' && samples === 1 ? 'plain' : alpha
+}
+
 /** Depths and integers come from the first sample, and other values are averaged. */
-function copier(work: Work, from: Format, samples: number, to: Format): Painter {
+function copier(work: Work, from: Format, samples: number, to: Format, alpha: AlphaMode): Painter {
   const count = /int|depth/.test(from.kind) ? 1 : samples
-  return createPainter(work, paintCopy(from, count, to))
+  return createPainter(work, paintCopy(from, count, to, alpha))
 }

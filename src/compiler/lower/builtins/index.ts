@@ -86,7 +86,9 @@ function split({ inputs, outputs, body }: Split): Builtin {
     c.b.position = at
     const parts = times(size, (i) => body(c.b, component(values, i)))
     const part = (index: number): Inst[] => parts.map((one) => one[index])
-    targets.forEach((target, i) => storeOut(c, target, vectorOf(outputs ?? scalar!, size), part(i)))
+    targets.forEach((target, i) =>
+      storeOut(c, args[inputs + i], target, vectorOf(outputs ?? scalar!, size), part(i)),
+    )
     return type.size ? part(targets.length) : []
   }
   return Object.assign(builtin, { firstOut: inputs })

@@ -1,0 +1,13 @@
+// A built shader, with the code that the probe runs: for an import with `?probe`, and for the command line.
+import { compile, formatDiagnostic, type Shader } from '../compiler/index.ts'
+import type { Build } from './build.ts'
+
+export const asksForProbe = (query: string): boolean => /[?&]probe(?:[&=]|$)/.test(query)
+
+/** A shader that cannot run, or is of another stage, stays as it is, and the probe says why. */
+export function withProbe({ shader, compiled }: Required<Pick<Build, 'shader' | 'compiled'>>): Shader {
+  if (shader.unrunnable) return shader
+  const again = compile(compiled.input, { ...compiled.options, probe: true })
+  if (!again.shader) throw new Error(again.diagnostics.map(formatDiagnostic).join('\n'))
+  return { ...shader, probe: again.shader.probe }
+}

@@ -1,0 +1,6 @@
+export { formatPicture, formatProbe, formatStep, formatVerdict } from './format.ts'
+export { probePicture, type LineCount, type PictureProbe } from './picture.ts'
+export { probe, type PixelProbe, type PixelProbeOptions } from './pixel.ts'
+export type { ProbeOptions } from './session.ts'
+export type { Fault, Frame, Place, Round, Step } from './steps.ts'
+export type { Data, Value } from './values.ts'
