@@ -11,7 +11,7 @@ import {
 import type { ResolvedConfig, UserConfig } from 'vite'
 import { Arrivals } from './bundlers/arrivals.ts'
 import { setUpEsbuild } from './bundlers/esbuild.ts'
-import { loadUnlessUtf8, runInRollup, type RollupContext } from './bundlers/rollup.ts'
+import { loadAwkward, resolveProbed, runInRollup, type RollupContext } from './bundlers/rollup.ts'
 import type { Site } from './bundlers/site.ts'
 import { guardsOf } from './bundlers/vite-access.ts'
 import { packagesWithShaders } from './bundlers/vite-dependencies.ts'
@@ -87,10 +87,10 @@ function rollupPlugins(options: Options, settings: Settings, site: Site): Unplug
     enforce: 'pre',
     loadInclude: isShader,
     // The dev server reads any encoding itself, and checks `server.fs` only for files that no plugin loads.
-    load: { filter, handler: (id) => (watcher ? undefined : loadUnlessUtf8(id)) },
+    load: { filter, handler: (id) => (watcher ? undefined : loadAwkward(id)) },
     transformInclude: isShader,
     transform: { filter, handler: handlerFor(transformShader, shaderTransform(emitHotModule)) },
-    rollup: { closeWatcher },
+    rollup: { closeWatcher, resolveId: resolveProbed },
     rolldown: { closeWatcher, options: ({ cwd }) => void (site.root ??= resolve(cwd ?? '')) },
     vite: {
       closeWatcher,

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs'
 import { resolve as resolvePath } from 'node:path'
 import type { Diagnostic } from '../../compiler/index.ts'
 import { isFile, splitId } from '../ids.ts'
+import { asksForProbe } from '../probe.ts'
 import { nameOf, type Project } from '../text/files.ts'
 import { errorsOf, toError, warningsOf, type Transform, type Transformed } from '../transform.ts'
 
@@ -23,11 +24,25 @@ export interface RollupRun extends Omit<Project, 'resolve'> {
   observe: (result: Transformed) => string | void
 }
 
-/** Rolldown gives up on a file that is not UTF-8, be it only in a comment, without a word on why. Others are left to the bundler. */
-export function loadUnlessUtf8(id: string): string | undefined {
-  const { path } = splitId(id)
+/** Rollup knows no queries, so it resolves the request without one. */
+export async function resolveProbed(
+  this: Pick<RollupContext, 'resolve'>,
+  request: string,
+  importer?: string,
+): Promise<string | undefined> {
+  if (!importer || !request.endsWith('?probe')) return undefined
+  const resolved = await this.resolve(request.slice(0, -'?probe'.length), importer)
+  return resolved ? `${resolved.id}?probe` : undefined
+}
+
+/**
+ * Loads what Rollup or Rolldown would not: a file with `?probe`, and one that is not UTF-8, be it only in a comment, on
+ * which Rolldown gives up without a word on why. Others are left to the bundler.
+ */
+export function loadAwkward(id: string): string | undefined {
+  const { path, query } = splitId(id)
   const bytes = isFile(path) && readFileSync(path)
-  return bytes && !isUtf8(bytes) ? bytes.toString() : undefined
+  return bytes && (asksForProbe(query) || !isUtf8(bytes)) ? bytes.toString() : undefined
 }
 
 /** Where the error is in the file. If it is in an include, that is the `#include` line. */
