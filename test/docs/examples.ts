@@ -4,14 +4,13 @@ import { CHECKOUT, createProject } from '../plugin/project.ts'
 
 export const readPage = (page) => readFileSync(join(CHECKOUT, page), 'utf8')
 
-/** A project of the README's and the page's code: each block whose first line is a file's name. */
-export function projectOf(page = 'README.md', packages = []) {
+/** The README's and the page's code, by name: each block whose first line is a file's name. */
+export function filesOf(page) {
   const blocks = (readPage('README.md') + readPage(page)).matchAll(/^```\w+\n(\/\/ ([\w.]+)\n[^]*?)^```/gm)
-  return createProject(Object.fromEntries([...blocks].map(([, code, name]) => [name, code])), [
-    'pngjs',
-    ...packages,
-  ])
+  return Object.fromEntries([...blocks].map(([, code, name]) => [name, code]))
 }
+
+export const projectOf = (page = 'README.md', packages = []) => createProject(filesOf(page), ['pngjs', ...packages])
 
 /** How far a picture is, in levels of 255, from what the README's shader says. */
 export function distanceFromRings({ width, height, data }, time) {
