@@ -19,6 +19,12 @@ export const DRAWN = '51,0,0,255 0,51,0,255'
 
 export const APP = { ...SHADERS, 'main.js': `${DRAW}console.log(drawn)` }
 
+/** The same, for `precompile: true`. */
+export const DRAW_PRECOMPILED = `import { render } from './a.frag'
+const drawn = render({ width: 1, height: 1 }).data.join()
+`
+export const DRAWN_PRECOMPILED = '51,0,0,255'
+
 export const FAULTY_INCLUDE = 'const float K = oops;'
 export const FAULT = /k\.glsl:1:1[67]/
 

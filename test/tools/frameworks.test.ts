@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { CHECKOUT } from '../plugin/project.ts'
-import { DRAW, DRAWN, FAULT, FAULTY_INCLUDE, SHADERS } from './app.ts'
+import { DRAW, DRAW_PRECOMPILED, DRAWN, DRAWN_PRECOMPILED, FAULT, FAULTY_INCLUDE, SHADERS } from './app.ts'
 import { installNode, succeed } from './install.ts'
 import { projectWith } from './project.ts'
 
@@ -31,6 +31,10 @@ test.each(['commonjs', 'module'])('Turbopack, as the manual sets it up, under "t
     succeed(process.execPath, [project.installed('next/dist/bin/next'), 'build'], project.root, QUIET)
   await build()
   expect(project.read('.next/server/pages/index.html')).toContain(`${DRAWN} true`)
+  project.write('manual.mjs', config.replace('options: {}', 'options: { precompile: true }'))
+  project.write('draw.mjs', `${DRAW_PRECOMPILED}export default 'precompiled ' + drawn`)
+  await build()
+  expect(project.read('.next/server/pages/index.html')).toContain(`precompiled ${DRAWN_PRECOMPILED}`)
   project.write('lib/k.glsl', FAULTY_INCLUDE)
   await expect(build()).rejects.toThrow(FAULT)
 })

@@ -1,6 +1,6 @@
 // The oldest version of each bundler that the manual names.
 import { expect, test } from 'vitest'
-import { APP, DRAWN, FAULT, FAULTY_INCLUDE } from './app.ts'
+import { APP, DRAW_PRECOMPILED, DRAWN, DRAWN_PRECOMPILED, FAULT, FAULTY_INCLUDE } from './app.ts'
 import { succeed } from './install.ts'
 import { projectWith } from './project.ts'
 
@@ -43,6 +43,10 @@ test.each([
   const node = (file) => succeed(process.execPath, [file], project.root)
   await node('build.js')
   expect(await node('out/main.js')).toBe(`${DRAWN}\n`)
+  project.write('build.js', project.read('build.js').replace('glsl()', 'glsl({ precompile: true })'))
+  project.write('main.js', `${DRAW_PRECOMPILED}console.log(drawn)`)
+  await node('build.js')
+  expect(await node('out/main.js')).toBe(`${DRAWN_PRECOMPILED}\n`)
   project.write('lib/k.glsl', FAULTY_INCLUDE)
   await expect(node('build.js')).rejects.toThrow(FAULT)
 })

@@ -1,7 +1,7 @@
 // Runs kernels that were made at build time. All share one memory, in which nothing lasts from one `render` to the next.
 import { ARGUMENTS } from '../../kernels/builder.ts'
 import { GUARD_BYTES, type Run } from '../../kernels/engine.ts'
-import { MAX_PAGES } from '../../kernels/engines/wasm/binary.ts'
+import { createWasmMemory } from '../core/heap.ts'
 
 export interface Kernel {
   /** Or why the host would not compile it. */
@@ -32,7 +32,8 @@ export function compileHex(hex: string): Kernel['module'] {
 
 /** Gives the memory, grown to so many bytes if need be. Growing it detaches the buffer that it had. */
 export function reserve(bytes: number): ArrayBuffer {
-  memory ??= new WebAssembly.Memory({ initial: 0, maximum: MAX_PAGES })
+  memory ??= createWasmMemory(false)
+  if (!memory) throw new RangeError('This host refuses a WebAssembly memory.')
   const missing = bytes + GUARD_BYTES - memory.buffer.byteLength
   if (missing > 0) memory.grow(Math.ceil(missing / PAGE_BYTES))
   return memory.buffer
