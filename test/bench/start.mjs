@@ -85,7 +85,8 @@ for (const [name, fragment] of Object.entries(await shaders())) {
   const apps = await Promise.all(RENDERERS.map((renderer) => bundle(renderer, texts[renderer])))
   const rounds = Array.from({ length: ROUNDS }, () => apps.map(runFresh))
   const [own, runtime, llvmpipe] = rounds[0].map(({ sum }) => sum)
-  if (own !== runtime || Math.abs(own / llvmpipe - 1) > 0.01) throw new Error(`The pictures of ${name} differ.`)
+  if (own !== runtime || Math.abs(own / llvmpipe - 1) > 0.01)
+    throw new Error(`The pictures of ${name} differ.`)
   const times = apps.map((_, i) => lowerQuartile(rounds.map((round) => round[i].time)))
   printRow(name, [
     ...times.map((time) => time.toFixed(1)),

@@ -97,6 +97,19 @@ export function testDevServer(setUp) {
     expect(await page.evaluate('runs')).toEqual(['a', 'b', 'a', 'a'])
   })
 
+  test('a precompiled shader draws, and follows an edit', async () => {
+    const precompiled = view('a')
+      .replace(/.*\n.*/, "import { render } from './a.frag'")
+      .replace('shader, ', '')
+    const { write, shows } = await serve(
+      { ...APP, 'a.js': precompiled, 'lib/k.glsl': constant('.2') },
+      { precompile: true, wasm: 'file' },
+    )
+    await shows(51)
+    await write('lib/k.glsl', constant('.4'))
+    await shows(102)
+  })
+
   test.each([
     ['a fault in an include', { 'lib/k.glsl': constant('oops') }, 'oops', 'lib/k.glsl', constant('.2')],
     ['a fault in the shader', { 'a.frag': frag('', 'oops') }, 'oops', 'a.frag', frag('', 'vec4(.2)')],

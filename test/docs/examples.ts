@@ -10,7 +10,8 @@ export function filesOf(page) {
   return Object.fromEntries([...blocks].map(([, code, name]) => [name, code]))
 }
 
-export const projectOf = (page = 'README.md', packages = []) => createProject(filesOf(page), ['pngjs', ...packages])
+export const projectOf = (page = 'README.md', packages = []) =>
+  createProject(filesOf(page), ['pngjs', ...packages])
 
 /** How far a picture is, in levels of 255, from what the README's shader says. */
 export function distanceFromRings({ width, height, data }, time) {

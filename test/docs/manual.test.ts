@@ -54,6 +54,16 @@ test('the runtime page draws its triangle', async () => {
   ])
 })
 
+test('the precompiling page draws its rings', async () => {
+  const project = projectOf('docs/precompile.md')
+  project.write(
+    'main.js',
+    "import { picture } from './draw.js'; process.stdout.write(Buffer.from(picture.data))",
+  )
+  const { bytes } = await succeed(project, ...REGISTER, 'main.js')
+  expect(distanceFromRings({ width: 512, height: 512, data: bytes }, 1.5)).toBeLessThan(0.51)
+})
+
 describe('the recipe for', () => {
   const recipes = (...packages) => projectOf('docs/recipes.md', packages)
 

@@ -55,7 +55,10 @@ async function expectRings(address, time = 1.5) {
   async function distance() {
     const response = await fetch(address)
     if (!response.ok) throw new Error((await response.text()).slice(0, 1000))
-    return distanceFromRings({ width: 1200, height: 630, data: Buffer.from(await response.arrayBuffer()) }, time)
+    return distanceFromRings(
+      { width: 1200, height: 630, data: Buffer.from(await response.arrayBuffer()) },
+      time,
+    )
   }
   await expect.poll(distance, { timeout: 15_000 }).toBeLessThan(0.51)
 }
@@ -85,21 +88,25 @@ test.each(Object.keys(bundlers))("wrangler runs what %s makes with `wasm: 'file'
   await expectRings(await project.wrangler())
 })
 
-test.each(['inline', 'file'])("Vite serves and builds a Worker and its page, with `wasm: '%s'`", async (wasm) => {
-  const project = await workerProject({
-    'worker.js': BUNDLED_WORKER,
-    'wrangler.jsonc': wranglerConfig('worker.js'),
-    'index.html': '<script type="module">import { picture } from "./draw.js"; console.log(picture)</script>',
-    'vite.config.js': `import { cloudflare } from '@cloudflare/vite-plugin'
+test.each(['inline', 'file'])(
+  "Vite serves and builds a Worker and its page, with `wasm: '%s'`",
+  async (wasm) => {
+    const project = await workerProject({
+      'worker.js': BUNDLED_WORKER,
+      'wrangler.jsonc': wranglerConfig('worker.js'),
+      'index.html':
+        '<script type="module">import { picture } from "./draw.js"; console.log(picture)</script>',
+      'vite.config.js': `import { cloudflare } from '@cloudflare/vite-plugin'
 import glsl from 'unplugin-softshade/vite'
 export default {
   plugins: [glsl({ precompile: true, wasm: '${wasm}' }), cloudflare({ inspectorPort: false })],
   environments: { client: { build: { rolldownOptions: { output: { entryFileNames: 'page.js' } } } } },
 }`,
-  })
-  await project.viteBuild()
-  expect(project.read('dist/client/page.js')).toContain('0061736d')
-  expect(project.read('dist/rings/index.js')).not.toContain('0061736d')
-  await expectRings(`${await project.vite('preview')}card`)
-  await expectRingsAndAnEdit(project, `${await project.vite('dev')}card`)
-})
+    })
+    await project.viteBuild()
+    expect(project.read('dist/client/page.js')).toContain('0061736d')
+    expect(project.read('dist/rings/index.js')).not.toContain('0061736d')
+    await expectRings(`${await project.vite('preview')}card`)
+    await expectRingsAndAnEdit(project, `${await project.vite('dev')}card`)
+  },
+)
