@@ -1,5 +1,4 @@
 // From a file's text to everything that its module exports. Every bundler and the command line come through here.
-import { basename } from 'node:path'
 import { compileFunctions, type Diagnostic, type Shader, type ShaderFunction } from '../compiler/index.ts'
 import { LIMITS } from '../compiler/limits.ts'
 import { compileHosted, isError, type Hosted, type Subject } from './compile-hosted.ts'
@@ -7,7 +6,7 @@ import { beyondCompiler } from './hosts/advice.ts'
 import { hostInOptions, hostInPragma, isOwnPragma, knownHosts } from './hosts/index.ts'
 import { outlineOf } from './hosts/outline.ts'
 import { matcher } from './options.ts'
-import { nameOf, type Dependencies, type Project } from './text/files.ts'
+import { nameOf, shippedName, type Dependencies, type Project } from './text/files.ts'
 import { isGlslify, linkModules } from './text/glslify.ts'
 import { admitFile, expandIncludes, type Assembly } from './text/includes.ts'
 import { print, printMinified, withDefines } from './text/print.ts'
@@ -113,8 +112,7 @@ export async function buildShader(
 
   const subject: Subject = {
     path,
-    // A way out of the project would tell where on the machine it was built.
-    name: /^\.\.\/|^\w:/.test(file.name) ? basename(path) : file.name,
+    name: shippedName(file.name),
     host: host ?? hostInOptions(settings, path, root),
   }
   const compiling = { ...project, settings: { ...settings, defines } }

@@ -5,9 +5,17 @@ import type { Build } from './build.ts'
 export const asksForProbe = (query: string): boolean => /[?&]probe(?:[&=]|$)/.test(query)
 
 /** A shader that cannot run, or is of another stage, stays as it is, and the probe says why. */
-export function withProbe({ shader, compiled }: Required<Pick<Build, 'shader' | 'compiled'>>): Shader {
+export function withProbe(
+  { shader, compiled }: Required<Pick<Build, 'shader' | 'compiled'>>,
+  rename = (file: string): string => file,
+): Shader {
   if (shader.unrunnable) return shader
   const again = compile(compiled.input, { ...compiled.options, probe: true })
   if (!again.shader) throw new Error(again.diagnostics.map(formatDiagnostic).join('\n'))
-  return { ...shader, probe: again.shader.probe }
+  const { probe } = again.shader
+  if (!probe) return shader
+  return {
+    ...shader,
+    probe: { ...probe, lines: probe.lines.map((line) => ({ ...line, file: rename(line.file) })) },
+  }
 }

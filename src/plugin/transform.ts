@@ -11,7 +11,7 @@ import { asksForProbe, withProbe } from './probe.ts'
 import { buildInProgram } from './programs/index.ts'
 import { importsFrom } from './precompile/imports.ts'
 import { isPrecompiled } from './precompile/options.ts'
-import type { Dependencies, Project } from './text/files.ts'
+import { shippedName, type Dependencies, type Project } from './text/files.ts'
 
 export interface Transformed {
   code: string
@@ -54,7 +54,7 @@ export function shaderTransform(emit: (build: Build, settings: Settings, path: s
     const { diagnostics, dependencies } = build
     if (!build.failed) diagnostics.push(...writeDeclaration(build, path, project))
     const isProbed = !!build.shader && asksForProbe(project.query ?? '')
-    if (isProbed) build.shader = withProbe(build as Required<Build>)
+    if (isProbed) build.shader = withProbe(build as Required<Build>, shippedName)
     let code = emit(
       build,
       isProbed ? { ...project.settings, defaultExport: 'shader' } : project.settings,

@@ -1,7 +1,7 @@
 // Finding and reading the files that a shader asks for.
 import { existsSync, readFileSync, realpathSync } from 'node:fs'
 import Module from 'node:module'
-import { dirname, extname, join, relative, resolve } from 'node:path'
+import { basename, dirname, extname, join, relative, resolve } from 'node:path'
 import util from 'node:util'
 import type { CompilerInput } from '../compile-hosted.ts'
 import { isFile } from '../ids.ts'
@@ -181,3 +181,6 @@ export async function open(
   const message = `cannot find "${request}"; tried ${shown.join(', ')}`
   return refuseCurlyQuotes(request) ?? { code: 'include-not-found', message }
 }
+
+/** A file's name, for a module. A way out of the project would tell where on the machine it was built. */
+export const shippedName = (name: string): string => (/^\.\.\/|^\w:/.test(name) ? basename(name) : name)
