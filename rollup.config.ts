@@ -55,7 +55,7 @@ function build(input: string[], output: OutputOptions, plugins: Plugin[] = []): 
 }
 
 const STUB = 'src/runtime/stub/index.ts'
-const isRuntime = (path: string): boolean => path.startsWith('src/runtime/')
+const isRuntime = (path: string): boolean => /^src\/(runtime|webgl)\//.test(path)
 
 export default [
   // The compiler and the tools start and warm up faster as a few large files.

@@ -4,6 +4,7 @@ import { copyLoops } from './tools/copy-loops.ts'
 // The package's public names mean src/, as in tsconfig.json.
 const alias = [
   { find: 'unplugin-softshade/compiler', replacement: '/src/compiler.ts' },
+  { find: 'unplugin-softshade/webgl', replacement: '/src/webgl/index.ts' },
   { find: 'unplugin-softshade/runtime', replacement: '/src/runtime/index.ts' },
   {
     find: /^unplugin-softshade\/(functions|compute|probe|native|threads)$/,

@@ -2,6 +2,7 @@
 import { check } from './check/index.ts'
 
 import type { Program } from './check/tree.ts'
+import { checkStructsForWebGL, checkTextForWebGL } from './check/webgl.ts'
 import { Reporter, type Diagnostic } from './diagnostic.ts'
 import { declaresMain, inferStage } from './infer.ts'
 import type { AnalyzeOptions } from './options.ts'
@@ -52,7 +53,9 @@ function analyzeAs(
       `defaultVersion must be a version of GLSL, such as '100' or '300 es', not '${version}'`,
     )
   const reporter = new Reporter(new SourceMap())
-  const input = reporter.attempt(() => preprocess(pieces, dialect, options.defines, reporter))
+  const { webgl } = options
+  reporter.isStrict = !!webgl
+  const input = reporter.attempt(() => preprocess(pieces, dialect, options.defines, reporter, webgl))
   const chunk = options.chunk === 'auto' ? !!input && !declaresMain(input.tokens) : !!options.chunk
   const program =
     input &&
@@ -64,6 +67,7 @@ function analyzeAs(
         runtimeDefines,
         deferNames,
       } = options
+      if (webgl) checkTextForWebGL(input, webgl, reporter)
       const items = parse(input.tokens, input.dialect, reporter, isSnippet)
       const checked = check(
         items,
@@ -72,6 +76,7 @@ function analyzeAs(
         reporter,
         isSnippet,
       )
+      if (webgl) checkStructsForWebGL(checked, reporter)
       if (obstacle) for (const func of checked.functions) func.incomplete ??= obstacle
       return checked
     })

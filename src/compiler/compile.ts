@@ -1,4 +1,4 @@
-import { FORMAT, type Shader } from '../ir/module.ts'
+import { FORMAT, type Reflection, type Shader } from '../ir/module.ts'
 import { analyze, type Analysis } from './analyze.ts'
 import type { Diagnostic } from './diagnostic.ts'
 import { lower } from './lower/index.ts'
@@ -15,6 +15,11 @@ export interface CompileResult {
   diagnostics: Diagnostic[]
   /** Whether the input was taken as a chunk. */
   chunk: boolean
+  /**
+   * With the `webgl` option. WebGL's rules for linking go by what the text mentions, even where no code is left of it,
+   * and so does `used` in this reflection.
+   */
+  mentioned?: { reflection: Reflection; extensions: string[] }
 }
 
 /** Compiles one stage of GLSL. Bad GLSL gives diagnostics, and never an exception. */
@@ -33,10 +38,12 @@ export function generate(
   const unrunnable = chunk
     ? 'it has no `main`, so it can only be included in a shader'
     : (reporter.unrunnable ?? (options.checkOnly && 'it was only checked'))
+  let mentioned: CompileResult['mentioned']
   const shader =
     program &&
     reporter.attempt((): Shader => {
       const layout = layOut(program)
+      if (options.webgl) mentioned = { reflection: reflect(program, layout), extensions: program.extensions }
       if (unrunnable)
         return { format: FORMAT, name, code: '', reflection: reflect(program, layout), unrunnable }
       const { code, used } = lower(program, layout, options)
@@ -44,5 +51,5 @@ export function generate(
       if (options.probe && program.stage === 'fragment') compiled.probe = instrument(program, layout, options)
       return compiled
     })
-  return { shader, diagnostics: reporter.sorted(), chunk }
+  return { shader, diagnostics: reporter.sorted(), chunk, ...(mentioned && { mentioned }) }
 }

@@ -72,6 +72,8 @@ export class Reporter {
   errors = 0
   /** Why only the host can complete the shader, if that is so. */
   unrunnable: string | undefined
+  /** Whether what WebGL refuses is an error. */
+  isStrict = false
   private readonly seen = new Set<string>()
   private readonly order = new Map<Diagnostic, Position>()
 
@@ -103,6 +105,7 @@ export class Reporter {
   }
 
   warn(code: string, message: string, at: Position, remarks?: Remark[]): void {
+    if (this.isStrict && code === 'not-webgl') return this.error(code, message, at, remarks)
     if (this.diagnostics.length - this.errors < LIMITS.diagnostics)
       this.add('warning', code, message, at, remarks)
   }

@@ -28,6 +28,14 @@ export interface CompileOptions {
   optimize?: boolean
   /** Gives a fragment shader the second copy of its code that `probe` and `probePicture` run. */
   probe?: boolean
+  /** Takes only what a WebGL context would: what is otherwise a `not-webgl` warning is an error. */
+  webgl?: WebGLRules
+}
+
+export interface WebGLRules {
+  version: 1 | 2
+  /** The extensions of GLSL that the context has enabled, such as `GL_EXT_frag_depth`. */
+  extensions?: string[]
 }
 
 export interface AnalyzeOptions extends CompileOptions {

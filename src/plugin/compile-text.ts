@@ -34,6 +34,7 @@ const OPTIONS: Record<keyof CompileOptions, true> = {
   checkOnly: true,
   optimize: true,
   probe: true,
+  webgl: true,
   host: true,
 }
 

@@ -85,6 +85,7 @@ export class Context {
       stage: settings.stage,
       version: input.dialect.version,
       es: input.dialect.es,
+      extensions: input.dialect.enabled,
       globals: [],
       functions: [],
       main: undefined,

@@ -13,6 +13,8 @@ export interface Program {
   /** 100, 300, 330... */
   version: number
   es: boolean
+  /** Those that the text enables. */
+  extensions: string[]
   /** In order of declaration, with the built-in variables that the text names. */
   globals: Variable[]
   /** Those that have a body, in order of definition. */

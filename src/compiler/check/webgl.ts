@@ -1,14 +1,40 @@
 // Where WebGL parts from the specifications. What it refuses and they allow runs here, with a warning.
+import type { Reporter } from '../diagnostic.ts'
+import type { WebGLRules } from '../options.ts'
+import type { Preprocessed } from '../preprocess/index.ts'
 import type { Position } from '../source.ts'
 import type { Context } from './context.ts'
 import { isFaulty, rootOf } from './nodes.ts'
-import { leftChain, type Expression, type Statement, type Variable } from './tree.ts'
-import { FLOAT, INT } from './types.ts'
+import { leftChain, type Expression, type Program, type Statement, type Variable } from './tree.ts'
+import { FLOAT, innermost, INT, type Type } from './types.ts'
 
 /** Warns in the two versions that WebGL has. `what` follows "WebGL refuses". */
 export function warnWebGL(c: Context, what: string, at: Position): void {
   const { es, version } = c.dialect
   if (es && version <= 300 && !c.settings.isChunk) c.reporter.warn('not-webgl', `WebGL refuses ${what}`, at)
+}
+
+/** WebGL 2 has the limit of GLSL itself. */
+const WEBGL1_TOKEN_LENGTH = 256
+const STRUCT_LEVELS = 4
+
+/** The limits that only a compile for a WebGL context has. */
+export function checkTextForWebGL({ dialect, tokens, macros }: Preprocessed, rules: WebGLRules, reporter: Reporter): void {
+  if (!dialect.es || dialect.version > (rules.version === 1 ? 100 : 300))
+    reporter.error('not-webgl', `WebGL ${rules.version} refuses GLSL ${dialect.name}`, tokens[0].at)
+  if (rules.version > 1) return
+  const isLong = (text: string): boolean => text.length > WEBGL1_TOKEN_LENGTH
+  const long = tokens.find(({ text }) => isLong(text)) ?? ([...macros.keys()].some(isLong) && tokens[0])
+  if (long) reporter.error('not-webgl', `WebGL 1 refuses a name of more than ${WEBGL1_TOKEN_LENGTH} characters`, long.at)
+}
+
+export function checkStructsForWebGL({ globals }: Program, reporter: Reporter): void {
+  const exceeds = (type: Type, levels: number): boolean =>
+    innermost(type).kind === 'struct' && (!levels || innermost(type).members.some((member) => exceeds(member.type, levels - 1)))
+  for (const { type, at, qualifiers } of globals) {
+    if (exceeds(type, STRUCT_LEVELS + Number(!!qualifiers?.block)))
+      reporter.error('not-webgl', `WebGL refuses more than ${STRUCT_LEVELS} levels of structs`, at)
+  }
 }
 
 /** Whether the expression has no effects, samples nothing, and reads only variables that pass the test. */

@@ -88,7 +88,10 @@ class Preprocessor {
   private lineShift = 0
   private fileNumber = 0
 
-  constructor(dialect: Dialect, reporter: Reporter) {
+  private readonly webgl: CompileOptions['webgl']
+
+  constructor(dialect: Dialect, reporter: Reporter, webgl: CompileOptions['webgl']) {
+    this.webgl = webgl
     const macros = new Map<string, Macro>()
     this.reporter = reporter
     this.table = { macros, reporter, tokensMade: 0, mayPaste: false }
@@ -162,7 +165,7 @@ class Preprocessor {
   /** Called when the version is settled: at the first token or directive. */
   private start(): void {
     this.started = true
-    const { es, version, supported } = this.result.dialect
+    const { es, version } = this.result.dialect
     this.table.mayPaste = !es
     const { macros } = this.table
     const predefine = (name: string, compute: Macro['compute']): unknown =>
@@ -174,7 +177,13 @@ class Preprocessor {
     if (es) macros.set('GL_ES', FLAG)
     else if (version >= 150) macros.set('GL_core_profile', FLAG)
     if (es || version >= 130) macros.set('GL_FRAGMENT_PRECISION_HIGH', FLAG)
-    for (const extension of supported) macros.set(extension, FLAG)
+    for (const extension of this.extensions()) macros.set(extension, FLAG)
+  }
+
+  /** Those that `#extension` can enable. */
+  private extensions(): Set<string> {
+    const { supported } = this.result.dialect
+    return this.webgl ? new Set(this.webgl.extensions?.filter((name) => supported.has(name))) : supported
   }
 
   private lineOf(at: Position): number {
@@ -327,7 +336,7 @@ class Preprocessor {
           if (this.braces > 0 || !result.dialect.legacy) reporter.error('late-extension', message, at)
           else if (result.dialect.es) reporter.warn('late-extension', message, at)
         }
-        result.dialect = applyExtension(result.dialect, line, at, reporter)
+        result.dialect = applyExtension(result.dialect, this.extensions(), line, at, reporter)
         return
       case 'pragma':
         result.invariantAll ||= line.map((token) => token.text).join(' ') === 'STDGL invariant ( all )'
@@ -363,6 +372,7 @@ export function preprocess(
   dialect: Dialect,
   defines: CompileOptions['defines'],
   reporter: Reporter,
+  webgl?: CompileOptions['webgl'],
 ): Preprocessed {
-  return new Preprocessor(dialect, reporter).run(pieces, defines)
+  return new Preprocessor(dialect, reporter, webgl).run(pieces, defines)
 }

@@ -32,7 +32,7 @@ export function readVersion(line: Token[], at: Position): Dialect {
 }
 
 /** The dialect after an `#extension` line. */
-export function applyExtension(dialect: Dialect, line: Token[], at: Position, reporter: Reporter): Dialect {
+export function applyExtension(dialect: Dialect, supported: Set<string>, line: Token[], at: Position, reporter: Reporter): Dialect {
   const [name, colon, behavior] = line
   if (
     line.length !== 3 ||
@@ -46,16 +46,19 @@ export function applyExtension(dialect: Dialect, line: Token[], at: Position, re
   const isAll = name.text === 'all'
   if (isAll && (behavior.text === 'require' || behavior.text === 'enable')) {
     reporter.error('bad-directive', '`#extension all` takes only `warn` or `disable`', behavior.at)
-  } else if (!isAll && !dialect.supported.has(name.text)) {
+  } else if (!isAll && !supported.has(name.text)) {
     const isCore = dialectOf(100, true).supported.has(name.text) && !name.text.includes('EGL')
     const advice = isCore
       ? '; what it adds is built in, so remove the line'
-      : didYouMean(name.text, dialect.supported)
-    const message = `the extension \`${name.text}\` is not supported in GLSL ${dialect.name}${advice}`
+      : didYouMean(name.text, supported)
+    const fault = dialect.supported.has(name.text)
+      ? 'is not enabled in the WebGL context'
+      : `is not supported in GLSL ${dialect.name}${advice}`
+    const message = `the extension \`${name.text}\` ${fault}`
     if (behavior.text === 'require') reporter.error('unknown-extension', message, name.at)
     else reporter.warn('unknown-extension', message, name.at)
   } else {
-    const named = isAll ? [...dialect.supported] : [name.text]
+    const named = isAll ? [...supported] : [name.text]
     const others = dialect.enabled.filter((extension) => !named.includes(extension))
     return dialectOf(
       dialect.version,

@@ -108,6 +108,8 @@ export interface State extends Required<
   /** Front, then back. */
   stencil: StencilState[] | undefined
   blend: BlendState | undefined
+  /** A bit for each sample that may be covered, unless all may. */
+  sampleMask?: number
 }
 
 /** The options that kernels read from a draw's record, so that changing them makes no new kernel. */

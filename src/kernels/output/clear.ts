@@ -1,3 +1,4 @@
+import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { KernelBuilder } from '../builder.ts'
 import { forEachBlock, withinRectangle } from '../draw/blocks.ts'
@@ -9,17 +10,32 @@ export type PlaneFormat = ColorWrite['format'] & { name: string }
 
 export interface ClearState {
   format: PlaneFormat
-  /** Whether it has a scissor. */
+  /** Whether it has a scissor or a mask. */
   isPartial: boolean
+  /** The channels that are written, or for stencil the bits. */
+  colorMask?: boolean[]
+  bitMask?: number
 }
 
+/** Writes some bits of a word, by taking those as one channel and the rest as another. */
+const bitsWrite = (channels: Inst[], mask: number): ColorWrite => ({
+  format: {
+    kind: 'uint',
+    words: 1,
+    unpack: (_, [word]) => [word, word],
+    pack: (b, [written, kept]) => [b.or(b.and(written, mask), b.and(kept, ~mask))],
+  },
+  channels,
+  colorMask: [true, false],
+})
+
 /** Its arguments: a tile's rectangle, the plane's address and stride, the bounds, and the channels. */
-export function buildClearKernel(b: KernelBuilder, { format, isPartial }: ClearState): void {
+export function buildClearKernel(b: KernelBuilder, { format, isPartial, colorMask, bitMask }: ClearState): void {
   const args = Array.from({ length: 14 }, (_, i) => b.argument(i))
   const [left, bottom, right, top, address, stride] = args
   const channels = args.slice(10)
   if (isPartial) {
-    const write = prepareColorWrite(b, { format, channels })
+    const write = prepareColorWrite(b, bitMask === undefined ? { format, channels, colorMask } : bitsWrite(channels, bitMask))
     return forEachBlock(b, args, (quads) =>
       write(rowsAt(b, address, stride, format.words, quads), withinRectangle(b, quads, args.slice(6))),
     )

@@ -138,6 +138,7 @@ function prepareWrites(
       )
       if (samples > 1) {
         covered = b.and(covered, has(builtin('gl_SampleMask') ?? b.int(-1)))
+        covered = b.and(covered, has(b.int(state.sampleMask ?? -1)))
         if (alpha) covered = b.and(covered, b.flt((sample + 0.5) / samples, alpha))
       }
       if (!draw.early) {

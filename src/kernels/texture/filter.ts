@@ -27,6 +27,8 @@ export interface Lookup {
   sharp?: Inst
   /** Whether pixels may well fall on the centres of texels, which is then worth a test. */
   mayAlign?: boolean
+  /** Whether the apron repeats the texture whatever the wrap, so that other wraps must give it no weight. */
+  apronRepeats?: boolean
 }
 
 const BELOW_ONE = 1 - 2 ** -24
@@ -49,10 +51,9 @@ function positionOf(b: Builder, lookup: Lookup, record: Inst, end: number, margi
         ? clamp(b, b.fmul(x, size), margin, b.fsub(size, margin))
         : b.fmul(clamp(b, x, 0, end), size)
     // These cannot be negative, so one bound also deals with NaN.
-    return b.fmul(
-      b.fmin(end, wrap[axis] === 'repeat' ? b.fsub(x, b.ffloor(x)) : b.fabs(fromEven(b, x))),
-      size,
-    )
+    if (wrap[axis] === 'repeat') return b.fmul(b.fmin(end, b.fsub(x, b.ffloor(x))), size)
+    const mirrored = b.fmul(b.fmin(end, b.fabs(fromEven(b, x))), size)
+    return margin && lookup.apronRepeats ? clamp(b, mirrored, margin, b.fsub(size, margin)) : mirrored
   })
 }
 
@@ -71,9 +72,9 @@ export function filterNearest(b: KernelBuilder, lookup: Lookup, record: Inst): I
 }
 
 export function filterLinear(b: KernelBuilder, lookup: Lookup, record: Inst): Inst[] {
-  const { format, sharp, mayAlign } = lookup
+  const { format, sharp, mayAlign, apronRepeats } = lookup
   // Past the edge all is the edge's colour, so that may as well count as aligned.
-  let position = positionOf(b, lookup, record, sharp ? BELOW_ONE : 1, mayAlign ? 0.5 : 0)
+  let position = positionOf(b, lookup, record, sharp ? BELOW_ONE : 1, mayAlign || apronRepeats ? 0.5 : 0)
   if (sharp) position = position.map((x) => b.select(sharp, b.fadd(b.ffloor(x), 0.5), x))
   if (format.isBytes) return filterBytes(b, lookup, record, position)
 

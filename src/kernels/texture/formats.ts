@@ -93,7 +93,7 @@ export const sum = (values: number[]): number => values.reduce((x, y) => x + y, 
 /** Where fields start that lie side by side. */
 export const shiftsOf = (bits: number[]): number[] => bits.map((_, i) => sum(bits.slice(0, i)))
 
-function createFormat(name: FormatName, [kind, bits, swizzle]: Row): TextureFormat {
+export function createFormat(name: FormatName, [kind, bits, swizzle]: Row): TextureFormat {
   const { length } = bits
   const order = swizzle ?? 'rgba'.slice(0, length) + '0001'.slice(length)
   const isSrgb = name.startsWith('srgb')

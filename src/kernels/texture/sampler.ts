@@ -43,11 +43,12 @@ interface State extends Shape, Sampler {
   between: string | undefined
   isAnisotropic: boolean
   compare: Sampling['compare']
+  apronRepeats: boolean
 }
 
 export const CLAMPED: Wrap[] = ['clamp-to-edge', 'clamp-to-edge', 'clamp-to-edge']
 
-export function createSampler({ kind, format, samples }: Shape, sampling: Sampling): Sampler {
+export function createSampler({ kind, format, samples }: Shape, sampling: Sampling, apronRepeats = false): Sampler {
   const [minify, , mipmap] = sampling.minFilter.split('-')
   const between = sampling.maxLevel > sampling.baseLevel ? mipmap : undefined
   const state: State = {
@@ -61,6 +62,7 @@ export function createSampler({ kind, format, samples }: Shape, sampling: Sampli
     between,
     isAnisotropic: !!between && sampling.anisotropy > 1,
     compare: sampling.compare,
+    apronRepeats: apronRepeats && !isCube(kind),
   }
   return state
 }
@@ -96,6 +98,7 @@ function sample(
     offsets: args.slice(6, 9),
     slice: kind.endsWith('array') ? firstSliceOf(b, record, layer, isCube(kind) ? 6 : 1) : b.int(0),
     compare: /Shadow/.test(type) ? comparison(b, state, reference) : undefined,
+    apronRepeats: state.apronRepeats,
     mayAlign: format.isBytes && !between && !isCube(kind) && args.slice(0, 2).some(followsAnAxis),
   }
   const isAnisotropic = state.isAnisotropic && mode !== SAMPLE_LOD

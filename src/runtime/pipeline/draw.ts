@@ -12,12 +12,12 @@ import { passFor, type Pass } from '../raster/pass.ts'
 import { checkTarget, type Target, type TargetState } from '../raster/target.ts'
 import { bindUniforms, useBindings, type Bindings } from '../shader/uniforms.ts'
 import { bindAttributes, type Attributes } from './attributes.ts'
-import { queueBatches } from './batches.ts'
+import { queueBatches, type RecordedDraw } from './batches.ts'
 import { prepareCapture, type Capture } from './capture.ts'
 import { writeRecord } from './draw-record.ts'
 import { assemblyOf, type Range } from './indices.ts'
-import { isRagged, kernelsFor } from './kernels.ts'
-import type { Pipeline, PipelineState } from './pipeline.ts'
+import { isRagged, kernelsFor, type DrawState } from './kernels.ts'
+import type { Pipeline, PipelineInternal, PipelineState } from './pipeline.ts'
 
 export interface DrawOptions<Uniforms = Record<string, unknown>> extends Range {
   attributes?: Attributes
@@ -52,20 +52,18 @@ export function draw<Uniforms>(
   if (!linked?.plan) throw new TypeError('Expected a pipeline from `createPipeline`.')
   checkOptions('draw', options, DRAW_OPTIONS)
   const context = useContext(target?.context ?? options.context)
-  const { inputs, fragment, layouts, mode, state } = linked
-  const plan = linked.plan()
-  const { varyings, geometry, writesEarly, writesMemory } = plan
+  const { inputs, layouts, mode } = linked
+  const { varyings, geometry, writesEarly } = linked.plan()
   if (options.emitted && !geometry) throw new TypeError('`emitted` needs a geometry shader.')
   const instances = checkInteger('instances', options.instances ?? 1, 0, 2 ** 30)
   const assembly = assemblyOf(context, mode, options, writesEarly)
-  const { corners, count } = assembly
+  const { corners } = assembly
 
   makeRoom(context)
   const { width = 1, height = 1 } = target ?? {}
   const viewport = options.viewport ?? [0, 0, width, height]
   const bounds = boundsOf(width, height, options.viewport, options.scissor)
   const bindings = bindUniforms(context, layouts, options, [viewport[2], viewport[3]])
-  const lastBindings = fragment && bindings.at(-1)
   for (const stage of bindings) if (target && stage.textures.length) checkFeedback(target, stage)
   const record = context.records.take(DRAW.attributes + inputs.length * ATTRIBUTE_BYTES)
   const formats = bindAttributes(
@@ -85,7 +83,28 @@ export function draw<Uniforms>(
     bindings[0].writes.push(counter)
   }
   writeRecord(context, record, linked.values, options, viewport, target)
-  const counts = !!options.query
+  const { query, emitted } = options
+  queueDraw(target, linked, { bindings, record, formats, assembly, instances, bounds, capture, counts: !!query, emitted })
+}
+
+/** A draw that has been checked, with all that it reads written into the context's records. */
+export interface BoundDraw extends Pick<RecordedDraw, 'record' | 'assembly' | 'instances' | 'capture' | 'emitted'> {
+  /** By stage. */
+  bindings: Bindings[]
+  formats: DrawState['formats']
+  /** The pixels that may be touched: left, bottom, right, top. */
+  bounds: number[]
+  /** Whether the record has a query's counter. */
+  counts: boolean
+}
+
+/** The second half of `draw`, for a caller that binds by itself. It must have made room before it took records. */
+export function queueDraw(target: TargetState | null, linked: PipelineInternal, bound: BoundDraw): void {
+  const { bindings, record, formats, assembly, instances, bounds, capture, counts, emitted } = bound
+  const { context } = bindings[0]
+  const { fragment, mode, state } = linked
+  const { varyings, geometry, writesEarly, writesMemory } = linked.plan()
+  const lastBindings = fragment && bindings.at(-1)
   const { vertex: vertexKernel, tiles: kernels } = kernelsFor(context, linked, {
     vertex: bindings[0].shader,
     formats,
@@ -96,12 +115,11 @@ export function draw<Uniforms>(
     ragged: !!target && isRagged(linked, target, bounds, counts),
     counts,
   })
-  if (!count || !instances) return
+  if (!assembly.count || !instances) return
 
   const { ints } = context.heap
   ints[(record + DRAW.vertex) >> 2] = bindings[0].record
   ints[(record + DRAW.fragment) >> 2] = lastBindings?.record ?? 0
-  const { emitted } = options
   const addTasks = (work: Work, binner: Binner | null): void => {
     for (const stage of bindings) useBindings(work, stage)
     const recorded = { work, record, vertexKernel, assembly, instances, varyings, binner, capture, emitted }

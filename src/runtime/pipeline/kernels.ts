@@ -1,5 +1,6 @@
 // Decides what a draw's kernels are specialised for. Those for tiles are fetched when the binner asks.
 import type { PixelState } from '../../kernels/draw/record.ts'
+import type { State } from '../../kernels/draw/state.ts'
 import { storedPartOf } from '../../kernels/draw/varyings.ts'
 import { axesOf, RECIPROCAL_W } from '../../kernels/raster/planes.ts'
 import { buildScanKernel, buildSetUpKernel } from '../../kernels/raster/scan.ts'
@@ -131,6 +132,7 @@ function isOpaque(pipeline: PipelineInternal, { state, formats }: PixelState): b
     state.stencil ||
     (state.depthTest ?? 'always') !== 'always' ||
     state.alphaToCoverage ||
+    'sampleMask' in state ||
     'gl_SampleMask' in builtins
   return (
     !mayReject &&
@@ -145,8 +147,12 @@ function pixelStateOf(pipeline: PipelineInternal, { planes, ragged, counts }: Dr
   const { varyings, discards, writesMemory } = pipeline.plan()
   const shader = pipeline.fragment?.shader
   const { builtins = {}, inputs = [], outputs = [], earlyFragmentTests } = shader?.reflection ?? {}
-  const state = {
+  const state: State = {
     ...pipeline.state,
+    // The binner has dealt with these, so they must not make another kernel.
+    primitive: 'triangles',
+    cull: 'none',
+    frontFace: 'ccw',
     depthTest: depthFormat && pipeline.state.depthTest,
     stencil: hasStencil ? pipeline.state.stencil : undefined,
     polygonOffset: pipeline.state.primitive.startsWith('triangle') && pipeline.state.polygonOffset,
@@ -165,7 +171,7 @@ function pixelStateOf(pipeline: PipelineInternal, { planes, ragged, counts }: Dr
   const isMultisampled = samples > 1
   const writesDepth = 'gl_FragDepth' in builtins && !earlyFragmentTests
   const changesCoverage =
-    discards || (isMultisampled && (state.alphaToCoverage || 'gl_SampleMask' in builtins))
+    discards || (isMultisampled && (state.alphaToCoverage || 'sampleMask' in state || 'gl_SampleMask' in builtins))
   const early = !!earlyFragmentTests || !(changesCoverage || writesDepth || writesMemory)
   const writesColor = formats.some(Boolean) && state.colorMask.includes(true) && outputs.length > 0
   return {

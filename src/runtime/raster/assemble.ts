@@ -15,7 +15,7 @@ export interface Assembly {
 export type Indices = Uint8Array | Uint16Array | Uint32Array
 
 /**
- * Takes `length` indices, or else that many vertices from `first` on. An index of all ones starts anew.
+ * Takes `length` indices, or else that many vertices from `first` on. An index of all ones starts anew, if it may.
  * With `exact`, no vertex is shaded that the indices do not name.
  */
 export function assemble(
@@ -24,13 +24,14 @@ export function assemble(
   first: number,
   indices?: Indices,
   exact?: boolean,
+  mayRestart = true,
 ): Assembly {
   const [size, step] = PRIMITIVE_MODES[mode]
   const restart = 2 ** (8 * (indices?.BYTES_PER_ELEMENT ?? 0)) - 1
   let numbers = new Uint32Array(length)
   if (indices) numbers.set(indices)
   else countFrom(numbers, first)
-  const restarts = !!indices?.includes(restart)
+  const restarts = mayRestart && !!indices?.includes(restart)
   // A plain list is its own corners.
   numbers =
     size === step && !restarts

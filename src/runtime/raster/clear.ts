@@ -1,6 +1,6 @@
 import { floatToBits } from '../../ir/ir.ts'
 import { TILE } from '../../kernels/draw/window.ts'
-import { buildClearKernel, type PlaneFormat } from '../../kernels/output/clear.ts'
+import { buildClearKernel, type ClearState, type PlaneFormat } from '../../kernels/output/clear.ts'
 import { isInteger } from '../../kernels/texture/fields.ts'
 import type { Contents } from '../core/contents.ts'
 import { useContext } from '../core/context.ts'
@@ -17,6 +17,9 @@ export interface ClearOptions {
   color?: readonly number[] | (readonly number[] | undefined)[]
   depth?: number
   stencil?: number
+  /** The channels, and the bits of stencil, that are cleared. By default, all. */
+  colorMask?: readonly boolean[]
+  stencilMask?: number
   /** Counted from the bottom left. */
   scissor?: Rectangle
 }
@@ -28,10 +31,12 @@ interface Plane {
   contents: Contents
   format: PlaneFormat
   bits: number[]
+  /** Left out if all is written. */
+  mask?: Pick<ClearState, 'colorMask' | 'bitMask'>
 }
 
 /** Stencil values are stored as they come. */
-const WORD: PlaneFormat = {
+export const WORD: PlaneFormat = {
   name: 'word',
   kind: 'uint',
   words: 1,
@@ -43,9 +48,9 @@ const WORD: PlaneFormat = {
 export function clear(destination: Target, options: ClearOptions): void {
   const target = checkTarget(destination)
   if (target.internal.layers) return target.internal.layers.forEach((layer) => clear(layer, options))
-  checkOptions('clear', options, 'color depth stencil scissor')
+  checkOptions('clear', options, 'color depth stencil colorMask stencilMask scissor')
   const context = useContext(target.context)
-  const { color, depth, stencil, scissor } = options
+  const { color, depth, stencil, colorMask, stencilMask = 255, scissor } = options
   const bounds = boundsOf(target.width, target.height, undefined, scissor)
 
   const planes: Plane[] = []
@@ -57,7 +62,8 @@ export function clear(destination: Target, options: ClearOptions): void {
     const bits = [...checkNumbers('color', values, 4)].map((value) =>
       isInteger(surface.format.kind) ? value : floatToBits(value),
     )
-    planes.push({ surface, address: surface.address, contents, format: surface.format, bits })
+    const mask = colorMask?.includes(false) ? { colorMask: [...colorMask] } : undefined
+    planes.push({ surface, address: surface.address, contents, format: surface.format, bits, mask })
   })
   const attached = target.internal.depth
   if (attached && depth !== undefined) {
@@ -68,19 +74,20 @@ export function clear(destination: Target, options: ClearOptions): void {
   if (attached?.stencil && stencil !== undefined) {
     const { surface, stencil: contents } = attached
     const bits = [checkInteger('stencil', stencil, 0, 255)]
-    planes.push({ surface, address: surface.stencil, contents, format: WORD, bits })
+    const mask = checkInteger('stencilMask', stencilMask, 0, 255) < 255 ? { bitMask: stencilMask } : undefined
+    planes.push({ surface, address: surface.stencil, contents, format: WORD, bits, mask })
   }
 
   makeRoom(context)
-  const kernels = planes.map(({ format }) =>
-    kernelFor(context, { name: 'clear', build: buildClearKernel, state: { format, isPartial: !!scissor } }),
+  const kernels = planes.map(({ format, mask }) =>
+    kernelFor(context, { name: 'clear', build: buildClearKernel, state: { format, isPartial: !!(scissor ?? mask), ...mask } }),
   )
   const isWhole = `${bounds}` === `${[0, 0, target.width, target.height]}`
   // A new frame is a new piece of work, so that it does not share the fate of the last.
   if (isWhole && context.pass?.hasDraws) context.pass.end()
   const pass = passFor(target)
-  planes.forEach(({ surface: { stride, sampleStride }, address, contents, bits }, i) => {
-    if (isWhole) contents.replacedBy(pass.work)
+  planes.forEach(({ surface: { stride, sampleStride }, address, contents, bits, mask }, i) => {
+    if (isWhole && !mask) contents.replacedBy(pass.work)
     else contents.changedBy(pass.work)
     const args = [0, 0, 0, 0, 0, stride, ...bounds, ...bits]
     for (let sample = 0; sample < target.samples; sample++)

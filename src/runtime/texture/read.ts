@@ -185,7 +185,7 @@ function alphaModeOf(
 }
 
 /** Depths and integers come from the first sample, and other values are averaged. */
-function copier(work: Work, from: Format, samples: number, to: Format, alpha: AlphaMode): Painter {
+export function copier(work: Work, from: Format, samples: number, to: Format, alpha: AlphaMode): Painter {
   const count = /int|depth/.test(from.kind) ? 1 : samples
   return createPainter(work, paintCopy(from, count, to, alpha))
 }

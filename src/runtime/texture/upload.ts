@@ -49,9 +49,9 @@ export function encodingOf(format: TextureFormat, size: number[], data: TexelArr
 
 /** Gives nothing if the array's bytes are the texture's. */
 function converterFor(work: Work, format: TextureFormat, encoding: Encoding): Painter | undefined {
-  const { kind, bits, bytes } = encoding
+  const { kind, bits, shifts, bytes } = encoding
   if (kind === format.kind && `${bits}` === `${format.bits}` && bytes === 4 * format.words) {
-    if (format.shifts || bits[0] === 32) return undefined
+    if (format.shifts ? `${shifts}` === `${format.shifts}` : bits[0] === 32) return undefined
   }
   // Integers are sRGB already, and floats are linear.
   const target = kind === 'float' ? format : withoutSrgb(format)
@@ -59,10 +59,9 @@ function converterFor(work: Work, format: TextureFormat, encoding: Encoding): Pa
 }
 
 /** `box` is the corner and the size of the texels that are written, in the level of that index. */
-export function upload(store: Store, index: number, box: number[][], data: TexelArray, rows: RowOrder): void {
+export function upload(store: Store, index: number, box: number[][], data: TexelArray, rows: RowOrder, encoding = encodingOf(store.format, box[1], data)): void {
   const [[, , firstLayer], [width, height, depth]] = box
   const level = store.levels[index]
-  const encoding = encodingOf(store.format, box[1], data)
   const fillsLayers = width === level.size[0] && height === level.size[1]
   update(store, (work) => {
     copyTexels(work, store.format, level, box, { bytes: bytesFor(work, data), encoding, rows })

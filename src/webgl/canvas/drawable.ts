@@ -1,0 +1,157 @@
+// What ties a context to its canvas, and lasts when the context is lost.
+import { LostError } from '../../runtime/core/contents.ts'
+import { createContext, useContext, type ContextState, type EngineOption } from '../../runtime/core/context.ts'
+import type { Work } from '../../runtime/core/work.ts'
+import { readPixels } from '../../runtime/texture/read.ts'
+import type { Extension } from '../api/extensions.ts'
+import { GL } from '../constants.ts'
+import { textureOf } from '../objects/planes.ts'
+import { unpremultiply } from '../pixels/alpha.ts'
+import { State } from '../state.ts'
+
+export interface WebGLOptions {
+  /** As for `createContext`. */
+  engine?: EngineOption
+}
+
+/** What a context needs of its canvas. */
+export interface CanvasLike {
+  width: number
+  height: number
+  dispatchEvent: (event: Event) => boolean
+}
+
+/** RGBA bytes, top row first. */
+export interface Picture {
+  width: number
+  height: number
+  data: Uint8ClampedArray<ArrayBuffer>
+}
+
+type Attributes = Required<WebGLContextAttributes>
+
+function attributesOf(given: WebGLContextAttributes | null | undefined): Attributes {
+  const flag = (name: keyof Attributes, byDefault: boolean): boolean => (given?.[name] === undefined ? byDefault : !!given[name])
+  return {
+    alpha: flag('alpha', true),
+    antialias: flag('antialias', true),
+    depth: flag('depth', true),
+    desynchronized: false,
+    failIfMajorPerformanceCaveat: flag('failIfMajorPerformanceCaveat', false),
+    powerPreference: given?.powerPreference ?? 'default',
+    premultipliedAlpha: flag('premultipliedAlpha', true),
+    preserveDrawingBuffer: flag('preserveDrawingBuffer', false),
+    stencil: flag('stencil', false),
+    xrCompatible: false,
+  }
+}
+
+/** By canvas. */
+const drawables = new WeakMap<object, Drawable>()
+
+export const drawableOf = (canvas: unknown): Drawable | undefined => drawables.get(canvas as object)
+
+export class Drawable {
+  readonly canvas: CanvasLike
+  readonly version: 1 | 2
+  readonly attributes: Attributes
+  gl: State
+  /** What `getContext` gave. */
+  context: object | undefined
+  unpackColorSpace: PredefinedColorSpace = 'srgb'
+  /** Those that it offers besides the usual ones. */
+  extensions: Record<string, Extension> = {}
+  /** Is called whenever the drawing buffer changes. */
+  changed = (): void => {}
+  /** Why the context is lost, if it is. */
+  lossReason = ''
+  readonly lossExtension = { loseContext: (): void => this.#loseOnRequest(), restoreContext: (): void => this.#restore() }
+  readonly #options: WebGLOptions
+  #mayRestore = false
+  #watched: Work | undefined
+
+  constructor(canvas: CanvasLike, version: 1 | 2, attributes: WebGLContextAttributes | null | undefined, options: WebGLOptions) {
+    this.canvas = canvas
+    this.version = version
+    this.attributes = attributesOf(attributes)
+    this.#options = options
+    this.gl = new State(this, this.#createRuntime())
+    drawables.set(canvas, this)
+  }
+
+  size(): number[] {
+    return this.gl.isLost ? [0, 0] : this.gl.drawingBuffer.size()
+  }
+
+  /** The drawing buffer as it is stored, which is blank if the context is lost. */
+  readColors(into?: Picture): Picture {
+    const { drawingBuffer } = this.gl
+    const [width, height] = drawingBuffer.size()
+    const data = into?.data.length === width * height * 4 ? into.data : new Uint8ClampedArray(width * height * 4)
+    try {
+      if (!this.gl.isLost) readPixels(textureOf(drawingBuffer.colors()), { rows: 'top-first', into: data })
+    } catch (error) {
+      this.fail(error)
+    }
+    return { width, height, data: this.gl.isLost ? data.fill(0) : data }
+  }
+
+  /** With straight alpha. */
+  readPicture(into?: Picture): Picture {
+    const picture = this.readColors(into)
+    if (this.attributes.alpha && this.attributes.premultipliedAlpha) unpremultiply(picture.data)
+    return picture
+  }
+
+  /** Draws run later than they are made, so this sees to it that a failure of the open pass is noticed. */
+  watchPass(): void {
+    const work = this.gl.runtime.pass?.work
+    if (!work || this.#watched === work) return
+    this.#watched = work
+    work.onEnd(() => work.failure && this.fail(work.failure.cause))
+  }
+
+  /** Loses the context, for work that could not be done. */
+  fail(cause: unknown): void {
+    if (this.gl.isLost) return
+    const { message } = (cause instanceof LostError ? cause.cause : cause) as Error
+    // WebGL has no way to raise the budget for loops, which the runtime's message advises.
+    this.lose(message.replace(/ If it only needs.*/, ''))
+    console.warn(`WebGL: the context is lost: ${this.lossReason}`)
+  }
+
+  lose(reason: string): void {
+    const { gl } = this
+    gl.isLost = true
+    gl.errors.clear()
+    gl.errors.add(GL.CONTEXT_LOST_WEBGL)
+    this.lossReason = reason
+    this.#mayRestore = false
+    this.changed()
+    setTimeout(() => (this.#mayRestore = !this.#dispatch('webglcontextlost', reason)))
+  }
+
+  #loseOnRequest(): void {
+    if (this.gl.isLost) this.gl.report(GL.INVALID_OPERATION, 'loseContext: the context is lost already')
+    else this.lose('`loseContext` was called.')
+  }
+
+  #restore(): void {
+    if (!this.gl.isLost) return this.gl.report(GL.INVALID_OPERATION, 'restoreContext: the context is not lost')
+    setTimeout(() => {
+      if (!this.gl.isLost) return
+      if (!this.#mayRestore) return this.gl.report(GL.INVALID_OPERATION, 'restoreContext: no listener prevented the default of the loss')
+      this.gl = new State(this, this.#createRuntime())
+      this.lossReason = ''
+      this.#dispatch('webglcontextrestored', '')
+    })
+  }
+
+  #dispatch(type: string, statusMessage: string): boolean {
+    return this.canvas.dispatchEvent(Object.assign(new Event(type, { cancelable: true }), { statusMessage }))
+  }
+
+  #createRuntime(): ContextState {
+    return useContext(createContext({ engine: this.#options.engine }))
+  }
+}
