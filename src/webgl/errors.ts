@@ -29,7 +29,9 @@ export function checkEnum(name: string, value: number, choices: readonly number[
 }
 
 export function checkIndex(name: string, index: number, count: number): number {
-  return index >= 0 && index < count ? index : invalidValue(`the ${name} must be from 0 to ${count - 1}, not ${index}`)
+  return index >= 0 && index < count
+    ? index
+    : invalidValue(`the ${name} must be from 0 to ${count - 1}, not ${index}`)
 }
 
 export function checkNotNegative(names: string, ...values: number[]): void {

@@ -50,7 +50,9 @@ export class State {
   clearDepth = 1
   clearStencil = 0
   lineWidth = 1
-  readonly hints = new Map([GL.GENERATE_MIPMAP_HINT, GL.FRAGMENT_SHADER_DERIVATIVE_HINT].map((hint) => [hint, GL.DONT_CARE]))
+  readonly hints = new Map(
+    [GL.GENERATE_MIPMAP_HINT, GL.FRAGMENT_SHADER_DERIVATIVE_HINT].map((hint) => [hint, GL.DONT_CARE]),
+  )
 
   readonly pack = new Packing()
   readonly unpack = new Packing()
@@ -63,13 +65,18 @@ export class State {
   readonly uniformBuffers: (BufferRange | undefined)[] = []
   readonly defaultVertexArray: VertexArray
   vertexArray: VertexArray
-  readonly currentValues: CurrentValue[] = Array.from({ length: LIMITS.attributes }, () => Float32Array.of(0, 0, 0, 1))
+  readonly currentValues: CurrentValue[] = Array.from({ length: LIMITS.attributes }, () =>
+    Float32Array.of(0, 0, 0, 1),
+  )
   readonly defaultFeedback: TransformFeedback
   feedback: TransformFeedback
   /** The active ones, by target. */
   readonly queries = new Map<number, Query>()
   program: Program | null = null
-  readonly units: TextureUnit[] = Array.from({ length: LIMITS.textureUnits }, () => ({ textures: new Map(), sampler: null }))
+  readonly units: TextureUnit[] = Array.from({ length: LIMITS.textureUnits }, () => ({
+    textures: new Map(),
+    sampler: null,
+  }))
   activeUnit = 0
   readonly drawingBuffer: DrawingBuffer
   drawFramebuffer: Framebuffer | null = null

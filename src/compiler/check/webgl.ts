@@ -19,18 +19,28 @@ const WEBGL1_TOKEN_LENGTH = 256
 const STRUCT_LEVELS = 4
 
 /** The limits that only a compile for a WebGL context has. */
-export function checkTextForWebGL({ dialect, tokens, macros }: Preprocessed, rules: WebGLRules, reporter: Reporter): void {
+export function checkTextForWebGL(
+  { dialect, tokens, macros }: Preprocessed,
+  rules: WebGLRules,
+  reporter: Reporter,
+): void {
   if (!dialect.es || dialect.version > (rules.version === 1 ? 100 : 300))
     reporter.error('not-webgl', `WebGL ${rules.version} refuses GLSL ${dialect.name}`, tokens[0].at)
   if (rules.version > 1) return
   const isLong = (text: string): boolean => text.length > WEBGL1_TOKEN_LENGTH
   const long = tokens.find(({ text }) => isLong(text)) ?? ([...macros.keys()].some(isLong) && tokens[0])
-  if (long) reporter.error('not-webgl', `WebGL 1 refuses a name of more than ${WEBGL1_TOKEN_LENGTH} characters`, long.at)
+  if (long)
+    reporter.error(
+      'not-webgl',
+      `WebGL 1 refuses a name of more than ${WEBGL1_TOKEN_LENGTH} characters`,
+      long.at,
+    )
 }
 
 export function checkStructsForWebGL({ globals }: Program, reporter: Reporter): void {
   const exceeds = (type: Type, levels: number): boolean =>
-    innermost(type).kind === 'struct' && (!levels || innermost(type).members.some((member) => exceeds(member.type, levels - 1)))
+    innermost(type).kind === 'struct' &&
+    (!levels || innermost(type).members.some((member) => exceeds(member.type, levels - 1)))
   for (const { type, at, qualifiers } of globals) {
     if (exceeds(type, STRUCT_LEVELS + Number(!!qualifiers?.block)))
       reporter.error('not-webgl', `WebGL refuses more than ${STRUCT_LEVELS} levels of structs`, at)

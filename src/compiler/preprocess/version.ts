@@ -32,7 +32,13 @@ export function readVersion(line: Token[], at: Position): Dialect {
 }
 
 /** The dialect after an `#extension` line. */
-export function applyExtension(dialect: Dialect, supported: Set<string>, line: Token[], at: Position, reporter: Reporter): Dialect {
+export function applyExtension(
+  dialect: Dialect,
+  supported: Set<string>,
+  line: Token[],
+  at: Position,
+  reporter: Reporter,
+): Dialect {
   const [name, colon, behavior] = line
   if (
     line.length !== 3 ||

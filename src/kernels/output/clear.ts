@@ -30,12 +30,18 @@ const bitsWrite = (channels: Inst[], mask: number): ColorWrite => ({
 })
 
 /** Its arguments: a tile's rectangle, the plane's address and stride, the bounds, and the channels. */
-export function buildClearKernel(b: KernelBuilder, { format, isPartial, colorMask, bitMask }: ClearState): void {
+export function buildClearKernel(
+  b: KernelBuilder,
+  { format, isPartial, colorMask, bitMask }: ClearState,
+): void {
   const args = Array.from({ length: 14 }, (_, i) => b.argument(i))
   const [left, bottom, right, top, address, stride] = args
   const channels = args.slice(10)
   if (isPartial) {
-    const write = prepareColorWrite(b, bitMask === undefined ? { format, channels, colorMask } : bitsWrite(channels, bitMask))
+    const write = prepareColorWrite(
+      b,
+      bitMask === undefined ? { format, channels, colorMask } : bitsWrite(channels, bitMask),
+    )
     return forEachBlock(b, args, (quads) =>
       write(rowsAt(b, address, stride, format.words, quads), withinRectangle(b, quads, args.slice(6))),
     )

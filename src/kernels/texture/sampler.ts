@@ -48,7 +48,11 @@ interface State extends Shape, Sampler {
 
 export const CLAMPED: Wrap[] = ['clamp-to-edge', 'clamp-to-edge', 'clamp-to-edge']
 
-export function createSampler({ kind, format, samples }: Shape, sampling: Sampling, apronRepeats = false): Sampler {
+export function createSampler(
+  { kind, format, samples }: Shape,
+  sampling: Sampling,
+  apronRepeats = false,
+): Sampler {
   const [minify, , mipmap] = sampling.minFilter.split('-')
   const between = sampling.maxLevel > sampling.baseLevel ? mipmap : undefined
   const state: State = {

@@ -26,7 +26,13 @@ export const paintStretch = (from: Texels, to: Texels, isLinear: boolean): Stret
   isLinear,
 })
 
-function stretchedTexels(this: Stretch, b: KernelBuilder, x: Inst, y: Inst, [address, stride, mapping]: Inst[]): Inst[] {
+function stretchedTexels(
+  this: Stretch,
+  b: KernelBuilder,
+  x: Inst,
+  y: Inst,
+  [address, stride, mapping]: Inst[],
+): Inst[] {
   const { from, to, isLinear } = this
   const [across, up] = [b.iadd(x, b.laneIndex), y].map((index, axis) => {
     const [start, step, last] = [0, 4, 8].map((offset) => b.load(mapping, axis * 12 + offset))

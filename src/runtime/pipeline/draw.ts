@@ -84,11 +84,24 @@ export function draw<Uniforms>(
   }
   writeRecord(context, record, linked.values, options, viewport, target)
   const { query, emitted } = options
-  queueDraw(target, linked, { bindings, record, formats, assembly, instances, bounds, capture, counts: !!query, emitted })
+  queueDraw(target, linked, {
+    bindings,
+    record,
+    formats,
+    assembly,
+    instances,
+    bounds,
+    capture,
+    counts: !!query,
+    emitted,
+  })
 }
 
 /** A draw that has been checked, with all that it reads written into the context's records. */
-export interface BoundDraw extends Pick<RecordedDraw, 'record' | 'assembly' | 'instances' | 'capture' | 'emitted'> {
+export interface BoundDraw extends Pick<
+  RecordedDraw,
+  'record' | 'assembly' | 'instances' | 'capture' | 'emitted'
+> {
   /** By stage. */
   bindings: Bindings[]
   formats: DrawState['formats']

@@ -171,7 +171,8 @@ function pixelStateOf(pipeline: PipelineInternal, { planes, ragged, counts }: Dr
   const isMultisampled = samples > 1
   const writesDepth = 'gl_FragDepth' in builtins && !earlyFragmentTests
   const changesCoverage =
-    discards || (isMultisampled && (state.alphaToCoverage || 'sampleMask' in state || 'gl_SampleMask' in builtins))
+    discards ||
+    (isMultisampled && (state.alphaToCoverage || 'sampleMask' in state || 'gl_SampleMask' in builtins))
   const early = !!earlyFragmentTests || !(changesCoverage || writesDepth || writesMemory)
   const writesColor = formats.some(Boolean) && state.colorMask.includes(true) && outputs.length > 0
   return {

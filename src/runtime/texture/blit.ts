@@ -61,7 +61,12 @@ export function blit(from: Slice, to: Slice, options: BlitOptions): void {
   to.store.touch(to.level)
 }
 
-function spanOf({ source, destination, bounds }: BlitOptions, axis: number, sourceSide: number, side: number): Span {
+function spanOf(
+  { source, destination, bounds }: BlitOptions,
+  axis: number,
+  sourceSide: number,
+  side: number,
+): Span {
   const [from, to] = [destination[axis], destination[axis + 2]]
   const step = (source[axis + 2] - source[axis]) / (to - from)
   const positionOf = (index: number): number => source[axis] + (index + 0.5 - from) * step
@@ -85,13 +90,29 @@ function copy(work: Work, source: Surface, target: Surface, area: Area, spans: S
   if (source.format === target.format && source.samples === 1)
     return work.add(() => copyRows(work, { ...area, address, stride }, area, target.format))
   const convert = copier(work, source.format, source.samples, target.format)
-  paintArea(work, target, area, (band, top) => convert(band, [address + top * stride, stride, source.sampleStride]))
+  paintArea(work, target, area, (band, top) =>
+    convert(band, [address + top * stride, stride, source.sampleStride]),
+  )
 }
 
-function stretch(work: Work, source: Surface, target: Surface, area: Area, [across, up]: Span[], isLinear: boolean): void {
+function stretch(
+  work: Work,
+  source: Surface,
+  target: Surface,
+  area: Area,
+  [across, up]: Span[],
+  isLinear: boolean,
+): void {
   const paint = createPainter(work, paintStretch(source.format, target.format, isLinear))
   paintArea(work, target, area, (band, top) => {
-    const mapping = [across.start, across.step, source.width - 1, up.start + top * up.step, up.step, source.height - 1]
+    const mapping = [
+      across.start,
+      across.step,
+      source.width - 1,
+      up.start + top * up.step,
+      up.step,
+      source.height - 1,
+    ]
     const address = work.arena.take(mapping.length * 4)
     work.context.heap.floats.set(mapping, address >> 2)
     return paint(band, [source.address, source.stride, address])
@@ -99,13 +120,20 @@ function stretch(work: Work, source: Surface, target: Surface, area: Area, [acro
 }
 
 /** Painters write four texels at a time, so an area that has no room for that is painted in a band and copied. */
-function paintArea(work: Work, target: Surface, area: Area, paint: (band: Area, top: number) => number[]): void {
+function paintArea(
+  work: Work,
+  target: Surface,
+  area: Area,
+  paint: (band: Area, top: number) => number[],
+): void {
   if (area.width % 4 === 0 || area.width === target.width) return work.add(() => paint(area, 0))
   const band = takeBand(work, area, target.format.words * 4)
   for (let top = 0; top < area.height; top += bandRowsOf(area)) {
     const rows = { ...band, height: Math.min(band.height, area.height - top) }
     work.add(() => paint(rows, top))
-    work.add(() => copyRows(work, rows, { ...area, address: area.address + top * area.stride }, target.format))
+    work.add(() =>
+      copyRows(work, rows, { ...area, address: area.address + top * area.stride }, target.format),
+    )
   }
 }
 

@@ -59,7 +59,14 @@ function converterFor(work: Work, format: TextureFormat, encoding: Encoding): Pa
 }
 
 /** `box` is the corner and the size of the texels that are written, in the level of that index. */
-export function upload(store: Store, index: number, box: number[][], data: TexelArray, rows: RowOrder, encoding = encodingOf(store.format, box[1], data)): void {
+export function upload(
+  store: Store,
+  index: number,
+  box: number[][],
+  data: TexelArray,
+  rows: RowOrder,
+  encoding = encodingOf(store.format, box[1], data),
+): void {
   const [[, , firstLayer], [width, height, depth]] = box
   const level = store.levels[index]
   const fillsLayers = width === level.size[0] && height === level.size[1]

@@ -13,7 +13,12 @@ import { Store } from './store.ts'
 const ALL_LEVELS = -1
 
 /** A store for views. Its aprons always repeat, and it generates no level until it is asked to. */
-export function createViewedStore(context: ContextState, shape: Shape, size: number[], levels: number): Store {
+export function createViewedStore(
+  context: ContextState,
+  shape: Shape,
+  size: number[],
+  levels: number,
+): Store {
   const store = new Store(context, shape, size, levels, 'bottom-first')
   store.configure(samplingOf(shape, levels, { wrap: 'repeat' }))
   store.written = ALL_LEVELS

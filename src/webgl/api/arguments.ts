@@ -10,18 +10,23 @@ function refuse(expected: string): never {
 }
 
 const isView = ArrayBuffer.isView
-const isBytes = (value: unknown): boolean => isView(value) || Object.prototype.toString.call(value).endsWith('ArrayBuffer]')
+const isBytes = (value: unknown): boolean =>
+  isView(value) || Object.prototype.toString.call(value).endsWith('ArrayBuffer]')
 
 const toLong = (value: number): number => (Number.isFinite(+value) ? Math.trunc(value) + 0 : 0)
 
 function toList(value: unknown): unknown[] {
   if (Array.isArray(value)) return value
-  return typeof value === 'object' && value && Symbol.iterator in value ? [...(value as unknown[])] : refuse('a list')
+  return typeof value === 'object' && value && Symbol.iterator in value
+    ? [...(value as unknown[])]
+    : refuse('a list')
 }
 
 /** A typed array of that kind, or a list. The numbers of a list are converted by the array that they are written to. */
-const numbers = (kind: string, convert: (value: number) => number): Converter => (value) =>
-  arrayKindOf(value) === kind ? value : (toList(value) as number[]).map(convert)
+const numbers =
+  (kind: string, convert: (value: number) => number): Converter =>
+  (value) =>
+    arrayKindOf(value) === kind ? value : (toList(value) as number[]).map(convert)
 
 const CONVERTERS: Record<string, Converter> = {
   uint: (value) => value >>> 0,
@@ -37,7 +42,8 @@ const CONVERTERS: Record<string, Converter> = {
   uints: numbers('Uint32Array', (value) => value >>> 0),
   view: (value) => (isView(value) ? value : refuse('a typed array')),
   bytes: (value) => (isBytes(value) ? value : refuse('an ArrayBuffer or a view of one')),
-  source: (value) => (isImageSource(value) ? value : refuse('an image, a canvas, a video, a bitmap or image data')),
+  source: (value) =>
+    isImageSource(value) ? value : refuse('an image, a canvas, a video, a bitmap or image data'),
   // These stand for several overloads with the same count of arguments.
   bytesOrSize: (value) => (isBytes(value) ? value : toLong(value)),
   viewOrOffset: (value) => (isView(value) ? value : toLong(value)),

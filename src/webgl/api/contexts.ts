@@ -68,7 +68,8 @@ const MEMBERS: ThisType<Context> & object = {
 function contextClass(name: string, constants: Record<string, number>, methods: Methods): typeof Context {
   const Class = named(name, class extends Context {})
   for (const [key, value] of Object.entries(constants))
-    for (const owner of [Class, Class.prototype]) Object.defineProperty(owner, key, { value, enumerable: true })
+    for (const owner of [Class, Class.prototype])
+      Object.defineProperty(owner, key, { value, enumerable: true })
   Object.defineProperties(Class.prototype, Object.getOwnPropertyDescriptors(MEMBERS))
   defineMethods(Class.prototype, methods, (context) => drawableOf(context).gl)
   return Class
@@ -80,4 +81,5 @@ export const CONTEXT_CLASSES = {
   2: contextClass('WebGL2RenderingContext', { ...WEBGL1_CONSTANTS, ...WEBGL2_CONSTANTS }, WEBGL2_METHODS),
 }
 
-export const contextFor = (drawable: Drawable): Context => new CONTEXT_CLASSES[drawable.version](KEY, drawable)
+export const contextFor = (drawable: Drawable): Context =>
+  new CONTEXT_CLASSES[drawable.version](KEY, drawable)

@@ -34,21 +34,36 @@ const EXTENSIONS: Record<string, Extension> = {
   },
   EXT_blend_minmax: { versions: [1], constants: ['MIN_EXT', 'MAX_EXT'] },
   EXT_color_buffer_float: { versions: [2], implies: ['EXT_float_blend'] },
-  EXT_color_buffer_half_float: { versions: [1, 2], constants: ['RGBA16F_EXT', 'RGB16F_EXT', ...FLOAT_BUFFER_CONSTANTS] },
+  EXT_color_buffer_half_float: {
+    versions: [1, 2],
+    constants: ['RGBA16F_EXT', 'RGB16F_EXT', ...FLOAT_BUFFER_CONSTANTS],
+  },
   EXT_float_blend: { versions: [1, 2] },
   EXT_frag_depth: { versions: [1] },
   EXT_shader_texture_lod: { versions: [1] },
   EXT_sRGB: {
     versions: [1],
-    constants: ['SRGB_EXT', 'SRGB_ALPHA_EXT', 'SRGB8_ALPHA8_EXT', 'FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING_EXT'],
+    constants: [
+      'SRGB_EXT',
+      'SRGB_ALPHA_EXT',
+      'SRGB8_ALPHA8_EXT',
+      'FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING_EXT',
+    ],
   },
-  EXT_texture_filter_anisotropic: { versions: [1, 2], constants: ['TEXTURE_MAX_ANISOTROPY_EXT', 'MAX_TEXTURE_MAX_ANISOTROPY_EXT'] },
+  EXT_texture_filter_anisotropic: {
+    versions: [1, 2],
+    constants: ['TEXTURE_MAX_ANISOTROPY_EXT', 'MAX_TEXTURE_MAX_ANISOTROPY_EXT'],
+  },
   OES_element_index_uint: { versions: [1] },
   OES_fbo_render_mipmap: { versions: [1] },
   OES_standard_derivatives: { versions: [1], constants: ['FRAGMENT_SHADER_DERIVATIVE_HINT_OES'] },
   OES_texture_float: { versions: [1], implies: ['WEBGL_color_buffer_float'] },
   OES_texture_float_linear: { versions: [1, 2] },
-  OES_texture_half_float: { versions: [1], constants: ['HALF_FLOAT_OES'], implies: ['EXT_color_buffer_half_float'] },
+  OES_texture_half_float: {
+    versions: [1],
+    constants: ['HALF_FLOAT_OES'],
+    implies: ['EXT_color_buffer_half_float'],
+  },
   OES_texture_half_float_linear: { versions: [1] },
   OES_vertex_array_object: {
     versions: [1],
@@ -60,12 +75,24 @@ const EXTENSIONS: Record<string, Extension> = {
       isVertexArrayOES: [isObject, 'VertexArrayObject?'],
     },
   },
-  WEBGL_color_buffer_float: { versions: [1], constants: ['RGBA32F_EXT', ...FLOAT_BUFFER_CONSTANTS], implies: ['EXT_float_blend'] },
-  WEBGL_debug_renderer_info: { versions: [1, 2], constants: ['UNMASKED_VENDOR_WEBGL', 'UNMASKED_RENDERER_WEBGL'] },
+  WEBGL_color_buffer_float: {
+    versions: [1],
+    constants: ['RGBA32F_EXT', ...FLOAT_BUFFER_CONSTANTS],
+    implies: ['EXT_float_blend'],
+  },
+  WEBGL_debug_renderer_info: {
+    versions: [1, 2],
+    constants: ['UNMASKED_VENDOR_WEBGL', 'UNMASKED_RENDERER_WEBGL'],
+  },
   WEBGL_depth_texture: { versions: [1], constants: ['UNSIGNED_INT_24_8_WEBGL'] },
   WEBGL_draw_buffers: {
     versions: [1],
-    constants: [...sixteen('COLOR_ATTACHMENT'), ...sixteen('DRAW_BUFFER'), 'MAX_COLOR_ATTACHMENTS_WEBGL', 'MAX_DRAW_BUFFERS_WEBGL'],
+    constants: [
+      ...sixteen('COLOR_ATTACHMENT'),
+      ...sixteen('DRAW_BUFFER'),
+      'MAX_COLOR_ATTACHMENTS_WEBGL',
+      'MAX_DRAW_BUFFERS_WEBGL',
+    ],
     methods: { drawBuffersWEBGL: [drawBuffers, 'uints'] },
   },
   WEBGL_lose_context: { versions: [1, 2], create: (gl) => gl.drawable.lossExtension },
@@ -74,7 +101,9 @@ const EXTENSIONS: Record<string, Extension> = {
 const offeredBy = (gl: State): Record<string, Extension> => ({ ...EXTENSIONS, ...gl.drawable.extensions })
 
 export const getSupportedExtensions = (gl: State): string[] =>
-  Object.entries(offeredBy(gl)).flatMap(([name, { versions }]) => (versions.includes(gl.drawable.version) ? name : []))
+  Object.entries(offeredBy(gl)).flatMap(([name, { versions }]) =>
+    versions.includes(gl.drawable.version) ? name : [],
+  )
 
 export function getExtension(gl: State, given: string): object | null {
   const name = getSupportedExtensions(gl).find((each) => each.toLowerCase() === given.toLowerCase())

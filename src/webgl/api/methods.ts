@@ -20,7 +20,9 @@ function overloadsOf(signature: string): Converter[][] {
   const overloads: Converter[][] = []
   for (const overload of signature.split('|')) {
     const words = overload.match(/\S+/g) ?? []
-    const types = words.flatMap((word) => Array<string>(Number(word.split('*')[1] ?? 1)).fill(word.split('*')[0]))
+    const types = words.flatMap((word) =>
+      Array<string>(Number(word.split('*')[1] ?? 1)).fill(word.split('*')[0]),
+    )
     const converters = types.map((type) => converterFor(type.replace('=', '')))
     // An argument that ends in `=` may be left out, with all after it.
     types.forEach((type, i) => type.endsWith('=') && (overloads[i] = converters.slice(0, i)))
@@ -29,7 +31,8 @@ function overloadsOf(signature: string): Converter[][] {
   return overloads
 }
 
-const impliedResult = (name: string): unknown => (/^(get|create|fence)/.test(name) ? null : name.startsWith('is') ? false : undefined)
+const impliedResult = (name: string): unknown =>
+  /^(get|create|fence)/.test(name) ? null : name.startsWith('is') ? false : undefined
 
 export function defineMethods(target: object, methods: Methods, stateOf: (owner: any) => State): void {
   for (const [name, method] of Object.entries(methods)) {
@@ -62,7 +65,8 @@ export function defineMethods(target: object, methods: Methods, stateOf: (owner:
 export function handleFailure(gl: State, name: string, error: unknown): void {
   if (error instanceof GLError) return gl.report(error.code, `${name}: ${error.reason}`)
   // These are for the caller, such as the refusal to read an image from another origin.
-  if (error instanceof TypeError || Object.prototype.toString.call(error) === '[object DOMException]') throw error
+  if (error instanceof TypeError || Object.prototype.toString.call(error) === '[object DOMException]')
+    throw error
   const isAllocation = /^(buffer|tex|renderbufferStorage)/.test(name)
   if (error instanceof RangeError && isAllocation) gl.report(GL.OUT_OF_MEMORY, `${name}: ${error.message}`)
   else gl.drawable.fail(error)

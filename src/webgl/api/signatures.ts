@@ -26,7 +26,10 @@ function uniformMethods(suffix: string, type: string, range = ''): Methods {
   const methods: Methods = {}
   for (const size of SIZES) {
     const set = uniforms.uniformSetter(suffix[0], 1, size)
-    methods[`uniform${size}${suffix}`] = [(gl, location, ...values) => set(gl, location, values), `UniformLocation? ${type}*${size}`]
+    methods[`uniform${size}${suffix}`] = [
+      (gl, location, ...values) => set(gl, location, values),
+      `UniformLocation? ${type}*${size}`,
+    ]
     methods[`uniform${size}${suffix}v`] = [set, `UniformLocation? ${type}s ${range}`]
   }
   return methods
@@ -37,14 +40,19 @@ function matrixMethods(shapes: string[], range = ''): Methods {
   for (const shape of shapes) {
     const set = uniforms.uniformSetter('f', Number(shape[0]), Number(shape.at(-1)))
     methods[`uniformMatrix${shape}fv`] = [
-      (gl, location, transposes, values, offset, length) => set(gl, location, values, offset, length, transposes),
+      (gl, location, transposes, values, offset, length) =>
+        set(gl, location, values, offset, length, transposes),
       `UniformLocation? bool floats ${range}`,
     ]
   }
   return methods
 }
 
-function currentValueMethods(name: string, type: string, ...args: Parameters<typeof vertices.currentValueSetter>): Methods {
+function currentValueMethods(
+  name: string,
+  type: string,
+  ...args: Parameters<typeof vertices.currentValueSetter>
+): Methods {
   const set = vertices.currentValueSetter(...args)
   return {
     [name]: [(gl, index, ...values) => set(gl, index, values), `uint ${type}*${args[1]}`],
@@ -101,7 +109,10 @@ export const WEBGL1_METHODS: Methods = {
   getVertexAttrib: [vertices.getVertexAttrib, 'uint*2'],
   getVertexAttribOffset: [vertices.getVertexAttribOffset, 'uint*2', 0],
   vertexAttribPointer: [vertices.vertexAttribPointer, 'uint int uint bool int long'],
-  ...Object.assign({}, ...SIZES.map((size) => currentValueMethods(`vertexAttrib${size}f`, 'float', Float32Array, size))),
+  ...Object.assign(
+    {},
+    ...SIZES.map((size) => currentValueMethods(`vertexAttrib${size}f`, 'float', Float32Array, size)),
+  ),
 
   clear: [drawing.clear, 'uint'],
   drawArrays: [drawing.drawArrays, 'uint int*2'],
@@ -220,11 +231,17 @@ export const WEBGL2_METHODS: Methods = {
   compressedTexSubImage2D: [images.compressedTexImage, `int*7 viewOrOffset ${RANGE}`],
   compressedTexSubImage3D: [images.compressedTexImage, `int*9 viewOrOffset ${RANGE}`],
   copyTexSubImage3D: [images.copyTexSubImage3D, 'uint int*8'],
-  texImage2D: [images.texImage2D, 'uint int*2 uint*2 source | uint int*5 uint*2 pixels? | uint int*5 uint*2 view size'],
+  texImage2D: [
+    images.texImage2D,
+    'uint int*2 uint*2 source | uint int*5 uint*2 pixels? | uint int*5 uint*2 view size',
+  ],
   texImage3D: [images.texImage3D, 'uint int*6 uint*2 pixels? | uint int*6 uint*2 view size'],
   texStorage2D: [images.texStorage, 'uint int uint int*2'],
   texStorage3D: [images.texStorage, 'uint int uint int*3'],
-  texSubImage2D: [images.texSubImage2D, 'uint int*3 uint*2 source | uint int*5 uint*2 pixels? | uint int*5 uint*2 view size'],
+  texSubImage2D: [
+    images.texSubImage2D,
+    'uint int*3 uint*2 source | uint int*5 uint*2 pixels? | uint int*5 uint*2 view size',
+  ],
   texSubImage3D: [images.texSubImage3D, 'uint int*7 uint*2 pixels? | uint int*7 uint*2 view? size'],
 
   getInternalformatParameter: [renderbuffers.getInternalformatParameter, 'uint*3'],

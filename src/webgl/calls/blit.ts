@@ -22,11 +22,17 @@ export function blitFramebuffer(gl: State, ...args: number[]): void {
     if (Math.max(Math.abs(x1 - x0), Math.abs(y1 - y0)) >= 2 ** 31) invalidValue('a rectangle is too large')
   const [read, drawn] = [planesToRead(gl), planesToDraw(gl)]
   if (drawn.samples) invalidOperation('the framebuffer that is drawn into is multisampled')
-  if (read.samples && `${source}` !== `${destination}`) invalidOperation('to resolve samples, the rectangles must be the same')
+  if (read.samples && `${source}` !== `${destination}`)
+    invalidOperation('to resolve samples, the rectangles must be the same')
 
   const copies: Copy[] = []
   const add = (from: Plane | undefined, to: Plane | undefined, plane?: 'stencil'): void => {
-    if (to) copies.push({ from: from ?? invalidOperation('the framebuffer that is read lacks a buffer'), to, plane })
+    if (to)
+      copies.push({
+        from: from ?? invalidOperation('the framebuffer that is read lacks a buffer'),
+        to,
+        plane,
+      })
   }
   if (mask & GL.COLOR_BUFFER_BIT) for (const color of drawn.colors) add(read.read, color)
   if (mask & GL.DEPTH_BUFFER_BIT) add(read.depth, drawn.depth)

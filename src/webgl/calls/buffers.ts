@@ -1,6 +1,13 @@
 import { bytesOf } from '../../runtime/core/arrays.ts'
 import { GL } from '../constants.ts'
-import { checkEnum, checkIndex, checkNotNegative, invalidEnum, invalidOperation, invalidValue } from '../errors.ts'
+import {
+  checkEnum,
+  checkIndex,
+  checkNotNegative,
+  invalidEnum,
+  invalidOperation,
+  invalidValue,
+} from '../errors.ts'
 import { LIMITS } from '../limits.ts'
 import { Buffer } from '../objects/buffer.ts'
 import { deleteObject, exchange } from '../objects/object.ts'
@@ -9,11 +16,27 @@ import type { State } from '../state.ts'
 
 const TARGETS = [GL.ARRAY_BUFFER, GL.ELEMENT_ARRAY_BUFFER]
 const COPY_TARGETS = [GL.COPY_READ_BUFFER, GL.COPY_WRITE_BUFFER]
-const WEBGL2_TARGETS = [...TARGETS, ...COPY_TARGETS, GL.PIXEL_PACK_BUFFER, GL.PIXEL_UNPACK_BUFFER, GL.TRANSFORM_FEEDBACK_BUFFER, GL.UNIFORM_BUFFER]
+const WEBGL2_TARGETS = [
+  ...TARGETS,
+  ...COPY_TARGETS,
+  GL.PIXEL_PACK_BUFFER,
+  GL.PIXEL_UNPACK_BUFFER,
+  GL.TRANSFORM_FEEDBACK_BUFFER,
+  GL.UNIFORM_BUFFER,
+]
 const USAGES = [GL.STATIC_DRAW, GL.DYNAMIC_DRAW, GL.STREAM_DRAW]
-const WEBGL2_USAGES = [...USAGES, GL.STATIC_READ, GL.DYNAMIC_READ, GL.STREAM_READ, GL.STATIC_COPY, GL.DYNAMIC_COPY, GL.STREAM_COPY]
+const WEBGL2_USAGES = [
+  ...USAGES,
+  GL.STATIC_READ,
+  GL.DYNAMIC_READ,
+  GL.STREAM_READ,
+  GL.STATIC_COPY,
+  GL.DYNAMIC_COPY,
+  GL.STREAM_COPY,
+]
 
-const checkTarget = (gl: State, target: number): number => checkEnum('target', target, gl.isWebGL2 ? WEBGL2_TARGETS : TARGETS)
+const checkTarget = (gl: State, target: number): number =>
+  checkEnum('target', target, gl.isWebGL2 ? WEBGL2_TARGETS : TARGETS)
 
 const bufferAt = (gl: State, target: number): Buffer =>
   (checkTarget(gl, target) === GL.ELEMENT_ARRAY_BUFFER ? gl.vertexArray.indices : gl.buffers.get(target)) ??
@@ -58,10 +81,19 @@ export function bindBuffer(gl: State, target: number, buffer: Buffer | null): vo
   else gl.buffers.delete(target)
 }
 
-export function bindBufferBase(gl: State, target: number, index: number, buffer: Buffer | null, offset = 0, size = 0): void {
-  const isUniform = checkEnum('target', target, [GL.UNIFORM_BUFFER, GL.TRANSFORM_FEEDBACK_BUFFER]) === GL.UNIFORM_BUFFER
+export function bindBufferBase(
+  gl: State,
+  target: number,
+  index: number,
+  buffer: Buffer | null,
+  offset = 0,
+  size = 0,
+): void {
+  const isUniform =
+    checkEnum('target', target, [GL.UNIFORM_BUFFER, GL.TRANSFORM_FEEDBACK_BUFFER]) === GL.UNIFORM_BUFFER
   checkIndex('index', index, isUniform ? LIMITS.blockBindings : LIMITS.separateCaptures)
-  if (isUniform ? offset % LIMITS.blockAlignment : offset % 4 || size % 4) invalidValue('the range is not aligned')
+  if (isUniform ? offset % LIMITS.blockAlignment : offset % 4 || size % 4)
+    invalidValue('the range is not aligned')
   if (!isUniform && gl.feedback.recording) invalidOperation('transform feedback is active')
   bindBuffer(gl, target, buffer)
   const range = buffer ? { buffer, offset, size } : undefined
@@ -69,7 +101,14 @@ export function bindBufferBase(gl: State, target: number, index: number, buffer:
   else gl.feedback.bind(index, range)
 }
 
-export function bindBufferRange(gl: State, target: number, index: number, buffer: Buffer | null, offset: number, size: number): void {
+export function bindBufferRange(
+  gl: State,
+  target: number,
+  index: number,
+  buffer: Buffer | null,
+  offset: number,
+  size: number,
+): void {
   if (!buffer) return bindBufferBase(gl, target, index, null)
   if (offset < 0 || size <= 0) invalidValue('the range must not be empty, nor start before the buffer')
   bindBufferBase(gl, target, index, buffer, offset, size)
@@ -79,12 +118,20 @@ export function bindBufferRange(gl: State, target: number, index: number, buffer
 function partOf(data: AllowSharedBufferSource, offset = 0, length = 0): Uint8Array {
   const view = ArrayBuffer.isView(data) ? data : data.byteLength ? new Uint8Array(data) : new Uint8Array()
   const size = elementBytesOf(view)
-  if ((offset + length) * size > view.byteLength) invalidValue('the offset and the length reach past the end of the array')
+  if ((offset + length) * size > view.byteLength)
+    invalidValue('the offset and the length reach past the end of the array')
   if (!view.byteLength) return new Uint8Array()
   return bytesOf(view).subarray(offset * size, length ? (offset + length) * size : undefined)
 }
 
-export function bufferData(gl: State, target: number, data: AllowSharedBufferSource | number | null, usage: number, offset?: number, length?: number): void {
+export function bufferData(
+  gl: State,
+  target: number,
+  data: AllowSharedBufferSource | number | null,
+  usage: number,
+  offset?: number,
+  length?: number,
+): void {
   if (data === null) invalidValue('there is no data')
   const buffer = boundBuffer(gl, target)
   checkEnum('usage', usage, gl.isWebGL2 ? WEBGL2_USAGES : USAGES)
@@ -98,29 +145,53 @@ export function bufferData(gl: State, target: number, data: AllowSharedBufferSou
 
 function checkPart(buffer: Buffer, offset: number, length: number): void {
   checkNotNegative('an offset and a size', offset, length)
-  if (offset + length > buffer.size) invalidValue(`${length} bytes from ${offset} on do not fit a buffer of ${buffer.size}`)
+  if (offset + length > buffer.size)
+    invalidValue(`${length} bytes from ${offset} on do not fit a buffer of ${buffer.size}`)
 }
 
-export function bufferSubData(gl: State, target: number, at: number, data: AllowSharedBufferSource, offset?: number, length?: number): void {
+export function bufferSubData(
+  gl: State,
+  target: number,
+  at: number,
+  data: AllowSharedBufferSource,
+  offset?: number,
+  length?: number,
+): void {
   const buffer = boundBuffer(gl, target)
   const bytes = partOf(data, offset, length)
   checkPart(buffer, at, bytes.length)
   buffer.bytesToWrite(at, bytes.length).set(bytes)
 }
 
-export function getBufferSubData(gl: State, target: number, at: number, into: ArrayBufferView, offset?: number, length?: number): void {
+export function getBufferSubData(
+  gl: State,
+  target: number,
+  at: number,
+  into: ArrayBufferView,
+  offset?: number,
+  length?: number,
+): void {
   const buffer = boundBuffer(gl, target)
-  if (target === GL.TRANSFORM_FEEDBACK_BUFFER && gl.feedback.recording) invalidOperation('transform feedback is active')
+  if (target === GL.TRANSFORM_FEEDBACK_BUFFER && gl.feedback.recording)
+    invalidOperation('transform feedback is active')
   const bytes = partOf(into, offset, length)
   checkPart(buffer, at, bytes.length)
   bytes.set(buffer.bytes(at, bytes.length))
 }
 
-export function copyBufferSubData(gl: State, readTarget: number, writeTarget: number, from: number, to: number, size: number): void {
+export function copyBufferSubData(
+  gl: State,
+  readTarget: number,
+  writeTarget: number,
+  from: number,
+  to: number,
+  size: number,
+): void {
   const [source, destination] = [boundBuffer(gl, readTarget), boundBuffer(gl, writeTarget)]
   checkPart(source, from, size)
   checkPart(destination, to, size)
-  if (source.holdsIndices !== destination.holdsIndices) invalidOperation('indices and other data cannot be mixed')
+  if (source.holdsIndices !== destination.holdsIndices)
+    invalidOperation('indices and other data cannot be mixed')
   if (source === destination && Math.abs(from - to) < size) invalidValue('the ranges overlap')
   destination.bytesToWrite(to, size).set(source.bytes(from, size))
 }
@@ -132,7 +203,11 @@ export function getBufferParameter(gl: State, target: number, name: number): num
 
 export function getIndexedParameter(gl: State, name: number, index: number): Buffer | number | null {
   const uniform = [GL.UNIFORM_BUFFER_BINDING, GL.UNIFORM_BUFFER_START, GL.UNIFORM_BUFFER_SIZE]
-  const feedback = [GL.TRANSFORM_FEEDBACK_BUFFER_BINDING, GL.TRANSFORM_FEEDBACK_BUFFER_START, GL.TRANSFORM_FEEDBACK_BUFFER_SIZE]
+  const feedback = [
+    GL.TRANSFORM_FEEDBACK_BUFFER_BINDING,
+    GL.TRANSFORM_FEEDBACK_BUFFER_START,
+    GL.TRANSFORM_FEEDBACK_BUFFER_SIZE,
+  ]
   const names = uniform.includes(name) ? uniform : feedback
   const field = names.indexOf(checkEnum('parameter', name, names))
   const range =

@@ -5,7 +5,8 @@ import { deleteObject } from '../objects/object.ts'
 import { TransformFeedback, type Recording } from '../objects/transform-feedback.ts'
 import type { State } from '../state.ts'
 
-const recordingOf = (gl: State): Recording => gl.feedback.recording ?? invalidOperation('transform feedback is not active')
+const recordingOf = (gl: State): Recording =>
+  gl.feedback.recording ?? invalidOperation('transform feedback is not active')
 
 export const createTransformFeedback = (gl: State): TransformFeedback => new TransformFeedback(gl)
 

@@ -1,7 +1,20 @@
 import { GL } from '../constants.ts'
-import { checkEnum, checkIndex, checkNotNegative, invalidEnum, invalidOperation, invalidValue } from '../errors.ts'
+import {
+  checkEnum,
+  checkIndex,
+  checkNotNegative,
+  invalidEnum,
+  invalidOperation,
+  invalidValue,
+} from '../errors.ts'
 import { LIMITS } from '../limits.ts'
-import { Framebuffer, imageOf, isColorPoint, isSameAttachment, type Attachment } from '../objects/framebuffer.ts'
+import {
+  Framebuffer,
+  imageOf,
+  isColorPoint,
+  isSameAttachment,
+  type Attachment,
+} from '../objects/framebuffer.ts'
 import { deleteObject } from '../objects/object.ts'
 import type { Renderbuffer } from '../objects/renderbuffer.ts'
 import { Texture } from '../objects/texture.ts'
@@ -13,13 +26,18 @@ import { bitsOf } from './renderbuffers.ts'
 const TEST_POINTS = [GL.DEPTH_ATTACHMENT, GL.STENCIL_ATTACHMENT, GL.DEPTH_STENCIL_ATTACHMENT]
 
 const checkTarget = (gl: State, target: number): number =>
-  checkEnum('target', target, gl.isWebGL2 ? [GL.FRAMEBUFFER, GL.DRAW_FRAMEBUFFER, GL.READ_FRAMEBUFFER] : [GL.FRAMEBUFFER])
+  checkEnum(
+    'target',
+    target,
+    gl.isWebGL2 ? [GL.FRAMEBUFFER, GL.DRAW_FRAMEBUFFER, GL.READ_FRAMEBUFFER] : [GL.FRAMEBUFFER],
+  )
 
 const framebufferAt = (gl: State, target: number): Framebuffer | null =>
   checkTarget(gl, target) === GL.READ_FRAMEBUFFER ? gl.readFramebuffer : gl.drawFramebuffer
 
 /** Whether GL has a name for it as a colour attachment, even if there are not so many. */
-const namesColor = (point: number): boolean => point >= GL.COLOR_ATTACHMENT0 && point < GL.COLOR_ATTACHMENT0 + 32
+const namesColor = (point: number): boolean =>
+  point >= GL.COLOR_ATTACHMENT0 && point < GL.COLOR_ATTACHMENT0 + 32
 
 function checkPoint(gl: State, point: number): void {
   if (point === GL.COLOR_ATTACHMENT0 || TEST_POINTS.includes(point)) return
@@ -45,7 +63,13 @@ export function bindFramebuffer(gl: State, target: number, framebuffer: Framebuf
 export const checkFramebufferStatus = (gl: State, target: number): number =>
   framebufferAt(gl, target)?.status() ?? GL.FRAMEBUFFER_COMPLETE
 
-function attach(gl: State, target: number, point: number, object: Texture | Renderbuffer | null, place: () => Partial<Attachment>): void {
+function attach(
+  gl: State,
+  target: number,
+  point: number,
+  object: Texture | Renderbuffer | null,
+  place: () => Partial<Attachment>,
+): void {
   const framebuffer = framebufferAt(gl, target)
   checkPoint(gl, point)
   gl.checkUsable(object)
@@ -53,15 +77,29 @@ function attach(gl: State, target: number, point: number, object: Texture | Rend
   if (object && !object.wasBound) invalidOperation('the object has never been bound')
   const attachment = object ? { object, level: 0, face: 0, layer: 0, ...place() } : undefined
   const isBoth = gl.isWebGL2 && point === GL.DEPTH_STENCIL_ATTACHMENT
-  for (const each of isBoth ? [GL.DEPTH_ATTACHMENT, GL.STENCIL_ATTACHMENT] : [point]) framebuffer.attach(each, attachment)
+  for (const each of isBoth ? [GL.DEPTH_ATTACHMENT, GL.STENCIL_ATTACHMENT] : [point])
+    framebuffer.attach(each, attachment)
 }
 
-export function framebufferRenderbuffer(gl: State, target: number, point: number, kind: number, renderbuffer: Renderbuffer | null): void {
+export function framebufferRenderbuffer(
+  gl: State,
+  target: number,
+  point: number,
+  kind: number,
+  renderbuffer: Renderbuffer | null,
+): void {
   checkEnum('target', kind, [GL.RENDERBUFFER])
   attach(gl, target, point, renderbuffer, () => ({}))
 }
 
-export function framebufferTexture2D(gl: State, target: number, point: number, imageTarget: number, texture: Texture | null, level: number): void {
+export function framebufferTexture2D(
+  gl: State,
+  target: number,
+  point: number,
+  imageTarget: number,
+  texture: Texture | null,
+  level: number,
+): void {
   const [textureTarget, face] = splitTarget(imageTarget)
   attach(gl, target, point, texture, () => {
     if (level && !gl.hasPromoted('OES_fbo_render_mipmap')) invalidValue('the level must be 0')
@@ -71,11 +109,21 @@ export function framebufferTexture2D(gl: State, target: number, point: number, i
   })
 }
 
-export function framebufferTextureLayer(gl: State, target: number, point: number, texture: Texture | null, level: number, layer: number): void {
+export function framebufferTextureLayer(
+  gl: State,
+  target: number,
+  point: number,
+  texture: Texture | null,
+  level: number,
+  layer: number,
+): void {
   attach(gl, target, point, texture, () => {
     const isVolume = texture!.target === GL.TEXTURE_3D
     if (!isVolume && texture!.target !== GL.TEXTURE_2D_ARRAY) invalidOperation('the texture has no layers')
-    return { level: checkLevel(texture!.target, level), layer: checkIndex('layer', layer, isVolume ? LIMITS.side3d : LIMITS.layers) }
+    return {
+      level: checkLevel(texture!.target, level),
+      layer: checkIndex('layer', layer, isVolume ? LIMITS.side3d : LIMITS.layers),
+    }
   })
 }
 
@@ -89,7 +137,8 @@ export function drawBuffers(gl: State, list: ArrayLike<number>): void {
       invalidOperation(`draw buffer ${i} cannot be that one`)
   })
   if (!framebuffer) {
-    gl.drawingBuffer.drawBuffer = buffers.length === 1 ? buffers[0] : invalidOperation('the drawing buffer takes one draw buffer')
+    gl.drawingBuffer.drawBuffer =
+      buffers.length === 1 ? buffers[0] : invalidOperation('the drawing buffer takes one draw buffer')
   } else if (`${buffers}` !== `${framebuffer.drawBuffers}`) {
     framebuffer.drawBuffers = buffers
     framebuffer.invalidate()
@@ -106,17 +155,28 @@ export function readBuffer(gl: State, buffer: number): void {
 }
 
 /** It is a hint that contents are not needed, and keeping them costs nothing. */
-export function invalidateFramebuffer(gl: State, target: number, points: ArrayLike<number>, ...rectangle: number[]): void {
+export function invalidateFramebuffer(
+  gl: State,
+  target: number,
+  points: ArrayLike<number>,
+  ...rectangle: number[]
+): void {
   const framebuffer = framebufferAt(gl, target)
   checkNotNegative('the width and the height', ...rectangle.slice(2))
   for (const point of Array.from(points)) {
     if (!framebuffer) checkEnum('attachment', point, [GL.COLOR, GL.DEPTH, GL.STENCIL])
-    else if (namesColor(point) && !isColorPoint(point)) invalidOperation('there are not so many colour attachments')
+    else if (namesColor(point) && !isColorPoint(point))
+      invalidOperation('there are not so many colour attachments')
     else checkPoint(gl, point)
   }
 }
 
-export function getFramebufferAttachmentParameter(gl: State, target: number, point: number, name: number): unknown {
+export function getFramebufferAttachmentParameter(
+  gl: State,
+  target: number,
+  point: number,
+  name: number,
+): unknown {
   const framebuffer = framebufferAt(gl, target)
   if (!framebuffer) return describeDrawingBuffer(gl, point, name)
   checkPoint(gl, point)
@@ -128,7 +188,8 @@ export function getFramebufferAttachmentParameter(gl: State, target: number, poi
   if (!attachment) return describeNothing(gl, name)
 
   const { object, level, face, layer } = attachment
-  if (name === GL.FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE) return object instanceof Texture ? GL.TEXTURE : GL.RENDERBUFFER
+  if (name === GL.FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE)
+    return object instanceof Texture ? GL.TEXTURE : GL.RENDERBUFFER
   if (name === GL.FRAMEBUFFER_ATTACHMENT_OBJECT_NAME) return object
   if (object instanceof Texture) {
     if (name === GL.FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL) return level
@@ -151,7 +212,9 @@ function describeDrawingBuffer(gl: State, point: number, name: number): number |
   const points = [GL.BACK, GL.DEPTH, GL.STENCIL]
   const plane = [read, depth, stencil][points.indexOf(checkEnum('attachment', point, points))]
   if (!plane) return describeNothing(gl, name)
-  return name === GL.FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE ? GL.FRAMEBUFFER_DEFAULT : describeFormat(gl, plane.format, point, name)
+  return name === GL.FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE
+    ? GL.FRAMEBUFFER_DEFAULT
+    : describeFormat(gl, plane.format, point, name)
 }
 
 const COMPONENT_TYPES = {
@@ -164,8 +227,10 @@ const COMPONENT_TYPES = {
 }
 
 function describeFormat(gl: State, format: PixelFormat | undefined, point: number, name: number): number {
-  if (name === GL.FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING && gl.hasPromoted('EXT_sRGB')) return format?.isSrgb ? GL.SRGB : GL.LINEAR
-  const hasFloats = gl.hasPromoted('WEBGL_color_buffer_float') || gl.hasExtension('EXT_color_buffer_half_float')
+  if (name === GL.FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING && gl.hasPromoted('EXT_sRGB'))
+    return format?.isSrgb ? GL.SRGB : GL.LINEAR
+  const hasFloats =
+    gl.hasPromoted('WEBGL_color_buffer_float') || gl.hasExtension('EXT_color_buffer_half_float')
   if (name === GL.FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE && hasFloats) {
     if (point === GL.DEPTH_STENCIL_ATTACHMENT) invalidOperation('depth and stencil differ in type')
     if (!format) return GL.NONE

@@ -3,12 +3,26 @@ import { blit } from '../../runtime/texture/blit.ts'
 import { generateLevels } from '../../runtime/texture/view.ts'
 import { GL } from '../constants.ts'
 import { isPowerOfTwo } from '../draw/textures.ts'
-import { checkEnum, checkIndex, checkNotNegative, GLError, invalidEnum, invalidOperation, invalidValue } from '../errors.ts'
+import {
+  checkEnum,
+  checkIndex,
+  checkNotNegative,
+  GLError,
+  invalidEnum,
+  invalidOperation,
+  invalidValue,
+} from '../errors.ts'
 import { LIMITS } from '../limits.ts'
 import { isEmpty, layerOf, type Image } from '../objects/image.ts'
 import { isSameSlice, type Plane } from '../objects/planes.ts'
 import { countLevels, type Texture } from '../objects/texture.ts'
-import { checkCopy, checkFormatAndType, formatForCopy, formatForData, sizedTextureFormat } from '../pixels/choose.ts'
+import {
+  checkCopy,
+  checkFormatAndType,
+  formatForCopy,
+  formatForData,
+  sizedTextureFormat,
+} from '../pixels/choose.ts'
 import { sizedFormat, type PixelFormat } from '../pixels/formats.ts'
 import { readSource, type SourcePixels } from '../pixels/sources.ts'
 import { unpack, writeTexels, type PixelData, type Transfer } from '../pixels/unpack.ts'
@@ -27,7 +41,8 @@ export function splitTarget(target: number): [target: number, face: number] {
 
 const maxSideOf = (target: number): number => (target === GL.TEXTURE_3D ? LIMITS.side3d : LIMITS.side)
 
-export const checkLevel = (target: number, level: number): number => checkIndex('level', level, Math.log2(maxSideOf(target)) + 1)
+export const checkLevel = (target: number, level: number): number =>
+  checkIndex('level', level, Math.log2(maxSideOf(target)) + 1)
 
 /** Where an image is in a texture. */
 interface Place {
@@ -50,7 +65,8 @@ function checkNewImage({ texture, level }: Place, size: number[], border = 0): v
     invalidValue('the image is too large')
   if (target === GL.TEXTURE_CUBE_MAP && width !== height) invalidValue('the faces of a cube must be square')
   if (border) invalidValue('the border must be 0')
-  if (level && !gl.isWebGL2 && !size.every(isPowerOfTwo)) invalidValue('the sides of a mipmap must be powers of two')
+  if (level && !gl.isWebGL2 && !size.every(isPowerOfTwo))
+    invalidValue('the sides of a mipmap must be powers of two')
   if (texture.immutableLevels) invalidOperation('the texture is immutable')
 }
 
@@ -64,11 +80,19 @@ function checkDepth({ texture, level }: Place, format: PixelFormat, hasData: boo
 function imageToChange({ texture, level, face }: Place, corner: number[], size: number[]): Image {
   checkNotNegative('the offsets and the sides', ...corner, ...size)
   const image = texture.image(level, face) ?? invalidOperation('the level is not defined')
-  if (image.size.some((side, axis) => corner[axis] + size[axis] > side)) invalidValue('the box does not lie within the image')
+  if (image.size.some((side, axis) => corner[axis] + size[axis] > side))
+    invalidValue('the box does not lie within the image')
   return image
 }
 
-function defineImage(gl: State, target: number, level: number, internalFormat: number, border: number, transfer: Transfer): void {
+function defineImage(
+  gl: State,
+  target: number,
+  level: number,
+  internalFormat: number,
+  border: number,
+  transfer: Transfer,
+): void {
   const { size, data } = transfer
   const place = placeOf(gl, target, level, transfer.isVolume)
   const format = formatForData(gl, internalFormat, transfer.format, transfer.type)
@@ -86,7 +110,12 @@ function changeImage(gl: State, target: number, level: number, corner: number[],
   const format = formatForData(gl, image.internalFormat, transfer.format, transfer.type)
   if (!gl.isWebGL2 && format !== image.format) invalidOperation('the type is not that of the image')
   checkDepth(place, format, true)
-  writeTexels(image, corner, transfer.size, unpack(gl, format, transfer) ?? invalidValue('there are no pixels'))
+  writeTexels(
+    image,
+    corner,
+    transfer.size,
+    unpack(gl, format, transfer) ?? invalidValue('there are no pixels'),
+  )
 }
 
 /** The last arguments of each call with a size. */
@@ -104,28 +133,74 @@ function transferOfSource(gl: State, format: number, type: number, source: objec
   return { size: [data.width, data.height, 1], isVolume: false, format, type, data, offset: 0 }
 }
 
-export function texImage2D(gl: State, target: number, level: number, internalFormat: number, ...rest: [number, number, object] | [number, number, number, ...Data]): void {
-  if (rest.length === 3) return defineImage(gl, target, level, internalFormat, 0, transferOfSource(gl, ...rest))
+export function texImage2D(
+  gl: State,
+  target: number,
+  level: number,
+  internalFormat: number,
+  ...rest: [number, number, object] | [number, number, number, ...Data]
+): void {
+  if (rest.length === 3)
+    return defineImage(gl, target, level, internalFormat, 0, transferOfSource(gl, ...rest))
   const [width, height, border, ...data] = rest
   defineImage(gl, target, level, internalFormat, border, transferOf(gl, [width, height], data))
 }
 
-export function texImage3D(gl: State, target: number, level: number, internalFormat: number, width: number, height: number, depth: number, border: number, ...data: Data): void {
+export function texImage3D(
+  gl: State,
+  target: number,
+  level: number,
+  internalFormat: number,
+  width: number,
+  height: number,
+  depth: number,
+  border: number,
+  ...data: Data
+): void {
   defineImage(gl, target, level, internalFormat, border, transferOf(gl, [width, height, depth], data))
 }
 
-export function texSubImage2D(gl: State, target: number, level: number, x: number, y: number, ...rest: [number, number, object] | [number, number, ...Data]): void {
+export function texSubImage2D(
+  gl: State,
+  target: number,
+  level: number,
+  x: number,
+  y: number,
+  ...rest: [number, number, object] | [number, number, ...Data]
+): void {
   if (rest.length === 3) return changeImage(gl, target, level, [x, y, 0], transferOfSource(gl, ...rest))
   const [width, height, ...data] = rest
   changeImage(gl, target, level, [x, y, 0], transferOf(gl, [width, height], data))
 }
 
-export function texSubImage3D(gl: State, target: number, level: number, x: number, y: number, z: number, width: number, height: number, depth: number, ...data: Data): void {
+export function texSubImage3D(
+  gl: State,
+  target: number,
+  level: number,
+  x: number,
+  y: number,
+  z: number,
+  width: number,
+  height: number,
+  depth: number,
+  ...data: Data
+): void {
   changeImage(gl, target, level, [x, y, z], transferOf(gl, [width, height, depth], data))
 }
 
-export function texStorage(gl: State, target: number, levels: number, internalFormat: number, width: number, height: number, depth?: number): void {
-  const texture = boundTexture(gl, checkEnum('target', target, depth === undefined ? [GL.TEXTURE_2D, GL.TEXTURE_CUBE_MAP] : VOLUME_TARGETS))
+export function texStorage(
+  gl: State,
+  target: number,
+  levels: number,
+  internalFormat: number,
+  width: number,
+  height: number,
+  depth?: number,
+): void {
+  const texture = boundTexture(
+    gl,
+    checkEnum('target', target, depth === undefined ? [GL.TEXTURE_2D, GL.TEXTURE_CUBE_MAP] : VOLUME_TARGETS),
+  )
   const format = sizedTextureFormat(gl, internalFormat) ?? invalidEnum('internal format', internalFormat)
   const size = [width, height, depth ?? 1]
   if (Math.min(levels, ...size) < 1) invalidValue('the levels and the sides must be at least 1')
@@ -139,11 +214,13 @@ export function texStorage(gl: State, target: number, levels: number, internalFo
 export function generateMipmap(gl: State, target: number): void {
   const texture = boundTexture(gl, target)
   const [base, last] = texture.levelRange()
-  if (!texture.hasLevels(base, base)) invalidOperation('the base level is missing, or differs between the faces')
+  if (!texture.hasLevels(base, base))
+    invalidOperation('the base level is missing, or differs between the faces')
   const image = texture.image(base)!
   const { format, size } = image
   const isUnsized = !sizedFormat(image.internalFormat)
-  const isFit = format.filters(gl) && (isUnsized ? !format.depthBits && !format.isSrgb : format.rendersColor(gl))
+  const isFit =
+    format.filters(gl) && (isUnsized ? !format.depthBits && !format.isSrgb : format.rendersColor(gl))
   if (!isFit) invalidOperation('mipmaps cannot be made in this format')
   if (!gl.isWebGL2 && !size.every(isPowerOfTwo)) invalidOperation('the sides must be powers of two')
   if (last <= base) return
@@ -152,22 +229,46 @@ export function generateMipmap(gl: State, target: number): void {
 }
 
 function checkFeedback(read: Plane, image: Image | undefined, layer: number): void {
-  if (image?.slice && isSameSlice(read, layerOf(image, layer))) invalidOperation('the image is copied into itself')
+  if (image?.slice && isSameSlice(read, layerOf(image, layer)))
+    invalidOperation('the image is copied into itself')
 }
 
-function copyInto(image: Image, [left, bottom, layer]: number[], read: Plane, [x, y, width, height]: number[]): void {
+function copyInto(
+  image: Image,
+  [left, bottom, layer]: number[],
+  read: Plane,
+  [x, y, width, height]: number[],
+): void {
   if (isEmpty(image)) return
-  blit(read, layerOf(image, layer), { source: [x, y, x + width, y + height], destination: [left, bottom, left + width, bottom + height] })
+  blit(read, layerOf(image, layer), {
+    source: [x, y, x + width, y + height],
+    destination: [left, bottom, left + width, bottom + height],
+  })
 }
 
-export function copyTexImage2D(gl: State, target: number, level: number, internalFormat: number, x: number, y: number, width: number, height: number, border: number): void {
+export function copyTexImage2D(
+  gl: State,
+  target: number,
+  level: number,
+  internalFormat: number,
+  x: number,
+  y: number,
+  width: number,
+  height: number,
+  border: number,
+): void {
   const place = placeOf(gl, target, level, false)
   const size = [width, height, 1]
   checkNewImage(place, size, border)
   const format = formatForCopy(gl, internalFormat, () => planeToRead(gl).read.format)
   const { read } = planeToRead(gl)
   checkFeedback(read, place.texture.image(level, place.face), 0)
-  copyInto(place.texture.define(level, place.face, { format, internalFormat, size }), [0, 0, 0], read, [x, y, width, height])
+  copyInto(place.texture.define(level, place.face, { format, internalFormat, size }), [0, 0, 0], read, [
+    x,
+    y,
+    width,
+    height,
+  ])
 }
 
 function copySubImage(gl: State, place: Place, corner: number[], rectangle: number[]): void {
@@ -178,11 +279,26 @@ function copySubImage(gl: State, place: Place, corner: number[], rectangle: numb
   copyInto(image, corner, read, rectangle)
 }
 
-export function copyTexSubImage2D(gl: State, target: number, level: number, x: number, y: number, ...rectangle: number[]): void {
+export function copyTexSubImage2D(
+  gl: State,
+  target: number,
+  level: number,
+  x: number,
+  y: number,
+  ...rectangle: number[]
+): void {
   copySubImage(gl, placeOf(gl, target, level, false), [x, y, 0], rectangle)
 }
 
-export function copyTexSubImage3D(gl: State, target: number, level: number, x: number, y: number, z: number, ...rectangle: number[]): void {
+export function copyTexSubImage3D(
+  gl: State,
+  target: number,
+  level: number,
+  x: number,
+  y: number,
+  z: number,
+  ...rectangle: number[]
+): void {
   copySubImage(gl, placeOf(gl, target, level, true), [x, y, z], rectangle)
 }
 

@@ -163,7 +163,9 @@ const TABLES: [Table, (gl: State) => boolean][] = [
     {
       MAX_COLOR_ATTACHMENTS: LIMITS.drawBuffers,
       MAX_DRAW_BUFFERS: LIMITS.drawBuffers,
-      ...Object.fromEntries(Array.from({ length: LIMITS.drawBuffers }, (_, i) => [`DRAW_BUFFER${i}`, drawBuffer(i)])),
+      ...Object.fromEntries(
+        Array.from({ length: LIMITS.drawBuffers }, (_, i) => [`DRAW_BUFFER${i}`, drawBuffer(i)]),
+      ),
     },
     (gl) => gl.hasPromoted('WEBGL_draw_buffers'),
   ],
@@ -175,8 +177,14 @@ const TABLES: [Table, (gl: State) => boolean][] = [
     { FRAGMENT_SHADER_DERIVATIVE_HINT: (gl) => gl.hints.get(GL.FRAGMENT_SHADER_DERIVATIVE_HINT) },
     (gl) => gl.hasPromoted('OES_standard_derivatives'),
   ],
-  [{ MAX_TEXTURE_MAX_ANISOTROPY: LIMITS.anisotropy }, (gl) => gl.hasExtension('EXT_texture_filter_anisotropic')],
-  [{ UNMASKED_VENDOR: 'softshade', UNMASKED_RENDERER: 'softshade (software)' }, (gl) => gl.hasExtension('WEBGL_debug_renderer_info')],
+  [
+    { MAX_TEXTURE_MAX_ANISOTROPY: LIMITS.anisotropy },
+    (gl) => gl.hasExtension('EXT_texture_filter_anisotropic'),
+  ],
+  [
+    { UNMASKED_VENDOR: 'softshade', UNMASKED_RENDERER: 'softshade (software)' },
+    (gl) => gl.hasExtension('WEBGL_debug_renderer_info'),
+  ],
 ]
 
 const PARAMETERS = new Map(

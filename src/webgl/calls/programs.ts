@@ -6,16 +6,25 @@ import { LIMITS } from '../limits.ts'
 import { compileSource } from '../link/compile.ts'
 import { Executable } from '../link/executable.ts'
 import { infoOf, LinkError, splitSubscript } from '../link/variables.ts'
-import { ActiveInfo, deleteObject, exchange, PrecisionFormat, type GLObject, type Handle } from '../objects/object.ts'
+import {
+  ActiveInfo,
+  deleteObject,
+  exchange,
+  PrecisionFormat,
+  type GLObject,
+  type Handle,
+} from '../objects/object.ts'
 import { Program, Shader } from '../objects/program.ts'
 import type { State } from '../state.ts'
 
 const SHADER_TYPES = [GL.VERTEX_SHADER, GL.FRAGMENT_SHADER]
 
-export const createShader = (gl: State, type: number): Shader => new Shader(gl, checkEnum('type', type, SHADER_TYPES))
+export const createShader = (gl: State, type: number): Shader =>
+  new Shader(gl, checkEnum('type', type, SHADER_TYPES))
 export const createProgram = (gl: State): Program => new Program(gl)
 export const deleteShaderOrProgram = (gl: State, object: GLObject | null): void => deleteObject(gl, object)
-export const isShaderOrProgram = (gl: State, object: GLObject | null): boolean => object?.gl === gl && !object.isGone
+export const isShaderOrProgram = (gl: State, object: GLObject | null): boolean =>
+  object?.gl === gl && !object.isGone
 
 function present<Type extends GLObject>(gl: State, object: Type): Type {
   gl.checkPresent(object)
@@ -46,7 +55,9 @@ export function getShaderPrecisionFormat(_: State, stage: number, type: number):
   checkEnum('type of shader', stage, SHADER_TYPES)
   if (type < GL.LOW_FLOAT || type > GL.HIGH_INT) invalidEnum('precision', type)
   return new PrecisionFormat(
-    type < GL.LOW_INT ? { rangeMin: 127, rangeMax: 127, precision: 23 } : { rangeMin: 31, rangeMax: 30, precision: 0 },
+    type < GL.LOW_INT
+      ? { rangeMin: 127, rangeMax: 127, precision: 23 }
+      : { rangeMin: 31, rangeMax: 30, precision: 0 },
   )
 }
 
@@ -117,7 +128,12 @@ export function checkName(gl: State, name: string): string {
 }
 
 /** An entry of one of a program's lists, which are empty until it is linked. */
-export function entryOf<Entry>(gl: State, program: Program, index: number, list: (executable: Executable) => Entry[]): Entry {
+export function entryOf<Entry>(
+  gl: State,
+  program: Program,
+  index: number,
+  list: (executable: Executable) => Entry[],
+): Entry {
   const { executable } = present(gl, program)
   return (executable && list(executable)[index]) ?? invalidValue(`the program has no entry ${index}`)
 }
@@ -146,7 +162,8 @@ export function getFragDataLocation(gl: State, program: Program, name: string): 
 export function transformFeedbackVaryings(gl: State, program: Program, names: string[], mode: number): void {
   present(gl, program)
   checkEnum('mode', mode, [GL.INTERLEAVED_ATTRIBS, GL.SEPARATE_ATTRIBS])
-  if (mode === GL.SEPARATE_ATTRIBS && names.length > LIMITS.separateCaptures) invalidValue('there are too many outputs')
+  if (mode === GL.SEPARATE_ATTRIBS && names.length > LIMITS.separateCaptures)
+    invalidValue('there are too many outputs')
   program.capture = { names, mode }
 }
 

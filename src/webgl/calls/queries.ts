@@ -23,7 +23,8 @@ export function beginQuery(gl: State, target: number, query: Query): void {
   gl.checkUsable(query)
   const rivals = SAMPLE_TARGETS.includes(target) ? SAMPLE_TARGETS : [target]
   if (rivals.some((each) => gl.queries.has(each))) invalidOperation('a query of that kind is active already')
-  if (query.wasBound && query.target !== target) invalidOperation('the query was first used with another target')
+  if (query.wasBound && query.target !== target)
+    invalidOperation('the query was first used with another target')
   query.begin(target)
   gl.queries.set(target, query)
 }
@@ -64,7 +65,8 @@ export function clientWaitSync(gl: State, sync: Sync, flags: number, timeout: nu
 
 export function waitSync(gl: State, sync: Sync, flags: number, timeout: number): void {
   gl.checkPresent(sync)
-  if (flags || timeout !== GL.TIMEOUT_IGNORED) invalidValue('the flags must be 0, and the timeout TIMEOUT_IGNORED')
+  if (flags || timeout !== GL.TIMEOUT_IGNORED)
+    invalidValue('the flags must be 0, and the timeout TIMEOUT_IGNORED')
 }
 
 export function getSyncParameter(gl: State, sync: Sync, name: number): number {

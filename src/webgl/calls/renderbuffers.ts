@@ -30,7 +30,14 @@ export function bindRenderbuffer(gl: State, target: number, renderbuffer: Render
   if (renderbuffer) renderbuffer.wasBound = true
 }
 
-const WEBGL1_FORMATS = [GL.RGBA4, GL.RGB565, GL.RGB5_A1, GL.DEPTH_COMPONENT16, GL.STENCIL_INDEX8, GL.DEPTH_STENCIL]
+const WEBGL1_FORMATS = [
+  GL.RGBA4,
+  GL.RGB565,
+  GL.RGB5_A1,
+  GL.DEPTH_COMPONENT16,
+  GL.STENCIL_INDEX8,
+  GL.DEPTH_STENCIL,
+]
 const WEBGL1_EXTENSIONS = new Map([
   [GL.SRGB8_ALPHA8, 'EXT_sRGB'],
   [GL.RGBA32F, 'WEBGL_color_buffer_float'],
@@ -48,19 +55,35 @@ function formatFor(gl: State, internalFormat: number): PixelFormat {
 
 const maxSamplesOf = ({ scalar }: PixelFormat): number => (scalar === 'f' ? LIMITS.samples : 0)
 
-export function renderbufferStorageMultisample(gl: State, target: number, samples: number, internalFormat: number, width: number, height: number): void {
+export function renderbufferStorageMultisample(
+  gl: State,
+  target: number,
+  samples: number,
+  internalFormat: number,
+  width: number,
+  height: number,
+): void {
   const renderbuffer = boundRenderbuffer(gl, target)
   const format = formatFor(gl, internalFormat)
   checkNotNegative('the samples', samples)
   checkIndex('width', width, LIMITS.side + 1)
   checkIndex('height', height, LIMITS.side + 1)
   if (samples > maxSamplesOf(format)) invalidOperation('the format cannot have so many samples')
-  const shape = { format, internalFormat: gl.isWebGL2 ? format.sized : internalFormat, size: [width, height, 1] }
+  const shape = {
+    format,
+    internalFormat: gl.isWebGL2 ? format.sized : internalFormat,
+    size: [width, height, 1],
+  }
   renderbuffer.define(shape, samples && LIMITS.samples)
 }
 
-export const renderbufferStorage = (gl: State, target: number, internalFormat: number, width: number, height: number): void =>
-  renderbufferStorageMultisample(gl, target, 0, internalFormat, width, height)
+export const renderbufferStorage = (
+  gl: State,
+  target: number,
+  internalFormat: number,
+  width: number,
+  height: number,
+): void => renderbufferStorageMultisample(gl, target, 0, internalFormat, width, height)
 
 /** The bits of red, green, blue, alpha, depth and stencil, which is the order of the parameters that ask for them. */
 export const bitsOf = (format: PixelFormat | undefined): number[] =>
@@ -75,7 +98,12 @@ export function getRenderbufferParameter(gl: State, target: number, name: number
   return bitsOf(image?.format)[name - GL.RENDERBUFFER_RED_SIZE] ?? invalidEnum('parameter', name)
 }
 
-export function getInternalformatParameter(gl: State, target: number, internalFormat: number, name: number): Int32Array {
+export function getInternalformatParameter(
+  gl: State,
+  target: number,
+  internalFormat: number,
+  name: number,
+): Int32Array {
   checkTarget(target)
   checkEnum('parameter', name, [GL.SAMPLES])
   const isUnsized = internalFormat === GL.RGB || internalFormat === GL.RGBA

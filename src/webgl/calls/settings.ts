@@ -36,25 +36,30 @@ export function disable(gl: State, name: number): void {
 const saturate = (value: number): number => Math.min(Math.max(value || 0, 0), 1)
 
 export function blendColor(gl: State, ...color: number[]): void {
-  const hasFloats = gl.hasPromoted('WEBGL_color_buffer_float') || gl.hasExtension('EXT_color_buffer_half_float')
+  const hasFloats =
+    gl.hasPromoted('WEBGL_color_buffer_float') || gl.hasExtension('EXT_color_buffer_half_float')
   gl.fixed.change().blendColor = hasFloats ? color : color.map(saturate)
 }
 
 export function blendEquationSeparate(gl: State, color: number, alpha = color): void {
   for (const equation of [color, alpha]) {
     checkIn(BLEND_EQUATION, 'equation', equation)
-    if ((equation === GL.MIN || equation === GL.MAX) && !gl.hasPromoted('EXT_blend_minmax')) invalidEnum('equation', equation)
+    if ((equation === GL.MIN || equation === GL.MAX) && !gl.hasPromoted('EXT_blend_minmax'))
+      invalidEnum('equation', equation)
   }
   gl.fixed.change().blendEquations = [color, alpha]
 }
 
 export function blendFuncSeparate(gl: State, src: number, dst: number, srcAlpha = src, dstAlpha = dst): void {
   const factors = [src, dst, srcAlpha, dstAlpha]
-  const [source, destination] = factors.map((factor) => BLEND_FACTOR.get(factor) ?? invalidEnum('factor', factor))
+  const [source, destination] = factors.map(
+    (factor) => BLEND_FACTOR.get(factor) ?? invalidEnum('factor', factor),
+  )
   if (!gl.isWebGL2 && (dst === GL.SRC_ALPHA_SATURATE || dstAlpha === GL.SRC_ALPHA_SATURATE))
     invalidEnum('factor for the destination', GL.SRC_ALPHA_SATURATE)
   const uses = (constant: string): boolean => source.endsWith(constant) || destination.endsWith(constant)
-  if (uses('constant-color') && uses('constant-alpha')) invalidOperation('the constant colour and alpha cannot be used together')
+  if (uses('constant-color') && uses('constant-alpha'))
+    invalidOperation('the constant colour and alpha cannot be used together')
   gl.fixed.change().blendFactors = factors
 }
 
@@ -96,7 +101,8 @@ export function depthRange(gl: State, near: number, far: number): void {
 }
 
 export function hint(gl: State, target: number, mode: number): void {
-  const isKnown = target === GL.GENERATE_MIPMAP_HINT || (gl.hints.has(target) && gl.hasPromoted('OES_standard_derivatives'))
+  const isKnown =
+    target === GL.GENERATE_MIPMAP_HINT || (gl.hints.has(target) && gl.hasPromoted('OES_standard_derivatives'))
   if (!isKnown) invalidEnum('hint', target)
   gl.hints.set(target, checkEnum('mode', mode, [GL.DONT_CARE, GL.FASTEST, GL.NICEST]))
 }
@@ -131,7 +137,13 @@ function setStencil(gl: State, face: number, fields: Partial<StencilSide>): void
   if (face !== GL.FRONT) Object.assign(back, fields)
 }
 
-export function stencilFuncSeparate(gl: State, face: number, func: number, ref: number, valueMask: number): void {
+export function stencilFuncSeparate(
+  gl: State,
+  face: number,
+  func: number,
+  ref: number,
+  valueMask: number,
+): void {
   setStencil(gl, face, { func: checkIn(COMPARE, 'comparison', func), ref, valueMask })
 }
 
@@ -139,7 +151,13 @@ export function stencilMaskSeparate(gl: State, face: number, writeMask: number):
   setStencil(gl, face, { writeMask })
 }
 
-export function stencilOpSeparate(gl: State, face: number, fail: number, depthFail: number, pass: number): void {
+export function stencilOpSeparate(
+  gl: State,
+  face: number,
+  fail: number,
+  depthFail: number,
+  pass: number,
+): void {
   for (const operation of [fail, depthFail, pass]) checkIn(STENCIL_OPERATION, 'operation', operation)
   setStencil(gl, face, { fail, depthFail, pass })
 }
@@ -181,7 +199,8 @@ export function pixelStorei(gl: State, name: number, value: number): void {
   else {
     const [side, field] = packingFieldOf(gl, name) ?? invalidEnum('parameter', name)
     checkNotNegative('the value', value)
-    if (field === 'alignment' && ![1, 2, 4, 8].includes(value)) invalidValue('the alignment must be 1, 2, 4 or 8')
+    if (field === 'alignment' && ![1, 2, 4, 8].includes(value))
+      invalidValue('the alignment must be 1, 2, 4 or 8')
     gl[side][field] = value
   }
 }

@@ -9,12 +9,15 @@ import { Texture, TEXTURE_KINDS } from '../objects/texture.ts'
 import type { State } from '../state.ts'
 
 function checkTarget(gl: State, target: number): number {
-  const isKnown = gl.isWebGL2 ? TEXTURE_KINDS.has(target) : target === GL.TEXTURE_2D || target === GL.TEXTURE_CUBE_MAP
+  const isKnown = gl.isWebGL2
+    ? TEXTURE_KINDS.has(target)
+    : target === GL.TEXTURE_2D || target === GL.TEXTURE_CUBE_MAP
   return isKnown ? target : invalidEnum('target', target)
 }
 
 export const boundTexture = (gl: State, target: number): Texture =>
-  gl.units[gl.activeUnit].textures.get(checkTarget(gl, target)) ?? invalidOperation('no texture is bound to the target')
+  gl.units[gl.activeUnit].textures.get(checkTarget(gl, target)) ??
+  invalidOperation('no texture is bound to the target')
 
 export function activeTexture(gl: State, unit: number): void {
   if (unit < GL.TEXTURE0 || unit >= GL.TEXTURE0 + LIMITS.textureUnits) invalidEnum('texture unit', unit)
@@ -25,7 +28,8 @@ export const createTexture = (gl: State): Texture => new Texture(gl)
 
 export function deleteTexture(gl: State, given: Texture | null): void {
   deleteObject(gl, given, (texture) => {
-    for (const { textures } of gl.units) if (textures.get(texture.target) === texture) textures.delete(texture.target)
+    for (const { textures } of gl.units)
+      if (textures.get(texture.target) === texture) textures.delete(texture.target)
     gl.drawFramebuffer?.detach(texture)
     gl.readFramebuffer?.detach(texture)
   })
@@ -36,7 +40,8 @@ export function bindTexture(gl: State, target: number, texture: Texture | null):
   checkTarget(gl, target)
   const { textures } = gl.units[gl.activeUnit]
   if (!texture) return void textures.delete(target)
-  if (texture.wasBound && texture.target !== target) invalidOperation('the texture was first bound to another target')
+  if (texture.wasBound && texture.target !== target)
+    invalidOperation('the texture was first bound to another target')
   texture.target = target
   texture.wasBound = true
   textures.set(target, texture)
@@ -72,9 +77,15 @@ const PARAMETERS = new Map<number, Parameter>([
   [GL.TEXTURE_WRAP_R, { field: 'wrapR', choices: WRAP, isOffered: inWebGL2 }],
   [GL.TEXTURE_MIN_LOD, { field: 'minLod', isOffered: inWebGL2 }],
   [GL.TEXTURE_MAX_LOD, { field: 'maxLod', isOffered: inWebGL2 }],
-  [GL.TEXTURE_COMPARE_MODE, { field: 'compareMode', choices: new Set([GL.NONE, GL.COMPARE_REF_TO_TEXTURE]), isOffered: inWebGL2 }],
+  [
+    GL.TEXTURE_COMPARE_MODE,
+    { field: 'compareMode', choices: new Set([GL.NONE, GL.COMPARE_REF_TO_TEXTURE]), isOffered: inWebGL2 },
+  ],
   [GL.TEXTURE_COMPARE_FUNC, { field: 'compareFunc', choices: COMPARE, isOffered: inWebGL2 }],
-  [GL.TEXTURE_MAX_ANISOTROPY, { field: 'anisotropy', isOffered: (gl) => gl.hasExtension('EXT_texture_filter_anisotropic') }],
+  [
+    GL.TEXTURE_MAX_ANISOTROPY,
+    { field: 'anisotropy', isOffered: (gl) => gl.hasExtension('EXT_texture_filter_anisotropic') },
+  ],
 ])
 
 function parameterOf(gl: State, name: number): Parameter {

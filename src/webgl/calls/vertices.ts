@@ -14,7 +14,11 @@ const SHORT_TYPES: [number, AttributeType][] = [
   [GL.UNSIGNED_SHORT, 'uint16'],
 ]
 const WEBGL1_TYPES = new Map<number, AttributeType>([...SHORT_TYPES, [GL.FLOAT, 'float32']])
-const INTEGER_TYPES = new Map<number, AttributeType>([...SHORT_TYPES, [GL.INT, 'int32'], [GL.UNSIGNED_INT, 'uint32']])
+const INTEGER_TYPES = new Map<number, AttributeType>([
+  ...SHORT_TYPES,
+  [GL.INT, 'int32'],
+  [GL.UNSIGNED_INT, 'uint32'],
+])
 const WEBGL2_TYPES = new Map<number, AttributeType>([
   ...WEBGL1_TYPES,
   ...INTEGER_TYPES,
@@ -53,16 +57,28 @@ export function vertexAttribDivisor(gl: State, index: number, divisor: number): 
   array.format = { ...array.format, perInstance: divisor > 0 }
 }
 
-export function vertexAttribPointer(gl: State, index: number, size: number, type: number, normalized: boolean, stride: number, offset: number, isInteger = false): void {
+export function vertexAttribPointer(
+  gl: State,
+  index: number,
+  size: number,
+  type: number,
+  normalized: boolean,
+  stride: number,
+  offset: number,
+  isInteger = false,
+): void {
   const array = arrayAt(gl, index)
   if (size < 1 || size > 4) invalidValue('the size must be from 1 to 4')
-  const name = (isInteger ? INTEGER_TYPES : gl.isWebGL2 ? WEBGL2_TYPES : WEBGL1_TYPES).get(type) ?? invalidEnum('type', type)
+  const name =
+    (isInteger ? INTEGER_TYPES : gl.isWebGL2 ? WEBGL2_TYPES : WEBGL1_TYPES).get(type) ??
+    invalidEnum('type', type)
   checkIndex('stride', stride, MAX_STRIDE + 1)
   checkNotNegative('the offset', offset)
   const isPacked = TYPES[name] === 10
   const unit = isPacked ? 4 : TYPES[name] / 8
   if (isPacked && size !== 4) invalidOperation('a packed type has a size of 4')
-  if (stride % unit || offset % unit) invalidOperation("the stride and the offset must be multiples of the type's size")
+  if (stride % unit || offset % unit)
+    invalidOperation("the stride and the offset must be multiples of the type's size")
   const buffer = gl.buffers.get(GL.ARRAY_BUFFER) ?? null
   if (!buffer && offset) invalidOperation('no buffer is bound to ARRAY_BUFFER')
   array.buffer = exchange(array.buffer, buffer)
@@ -74,7 +90,14 @@ export function vertexAttribPointer(gl: State, index: number, size: number, type
   array.format = { type: name, size, normalized, perInstance: array.divisor > 0 }
 }
 
-export function vertexAttribIPointer(gl: State, index: number, size: number, type: number, stride: number, offset: number): void {
+export function vertexAttribIPointer(
+  gl: State,
+  index: number,
+  size: number,
+  type: number,
+  stride: number,
+  offset: number,
+): void {
   vertexAttribPointer(gl, index, size, type, false, stride, offset, true)
 }
 
@@ -85,7 +108,9 @@ export const currentValueSetter =
   (Words: Words, count: number) =>
   (gl: State, index: number, values: ArrayLike<number>): void => {
     if (values.length < count) invalidValue(`the array must have ${count} values`)
-    gl.currentValues[checkLocation(index)] = new Words([0, 0, 0, 1].map((unset, i) => (i < count ? values[i] : unset)))
+    gl.currentValues[checkLocation(index)] = new Words(
+      [0, 0, 0, 1].map((unset, i) => (i < count ? values[i] : unset)),
+    )
   }
 
 export function getVertexAttrib(gl: State, index: number, name: number): unknown {
@@ -107,7 +132,8 @@ export function getVertexAttrib(gl: State, index: number, name: number): unknown
       return gl.currentValues[index].slice()
   }
   if (name === GL.VERTEX_ATTRIB_ARRAY_INTEGER && gl.isWebGL2) return array.isInteger
-  if (name === GL.VERTEX_ATTRIB_ARRAY_DIVISOR && gl.hasPromoted('ANGLE_instanced_arrays')) return array.divisor
+  if (name === GL.VERTEX_ATTRIB_ARRAY_DIVISOR && gl.hasPromoted('ANGLE_instanced_arrays'))
+    return array.divisor
   return invalidEnum('parameter', name)
 }
 

@@ -40,7 +40,8 @@ export class Display {
     if (this.#isStale) return
     this.#isStale = true
     // The script's end is soon enough for the frame that it may be a part of. A canvas that nobody sees can wait.
-    if ((this.#drawable.canvas as HTMLCanvasElement).isConnected !== false) queueMicrotask(() => this.present())
+    if ((this.#drawable.canvas as HTMLCanvasElement).isConnected !== false)
+      queueMicrotask(() => this.present())
     this.#awaitFrame()
   }
 

@@ -1,6 +1,11 @@
 // What ties a context to its canvas, and lasts when the context is lost.
 import { LostError } from '../../runtime/core/contents.ts'
-import { createContext, useContext, type ContextState, type EngineOption } from '../../runtime/core/context.ts'
+import {
+  createContext,
+  useContext,
+  type ContextState,
+  type EngineOption,
+} from '../../runtime/core/context.ts'
 import type { Work } from '../../runtime/core/work.ts'
 import { readPixels } from '../../runtime/texture/read.ts'
 import type { Extension } from '../api/extensions.ts'
@@ -31,7 +36,8 @@ export interface Picture {
 type Attributes = Required<WebGLContextAttributes>
 
 function attributesOf(given: WebGLContextAttributes | null | undefined): Attributes {
-  const flag = (name: keyof Attributes, byDefault: boolean): boolean => (given?.[name] === undefined ? byDefault : !!given[name])
+  const flag = (name: keyof Attributes, byDefault: boolean): boolean =>
+    given?.[name] === undefined ? byDefault : !!given[name]
   return {
     alpha: flag('alpha', true),
     antialias: flag('antialias', true),
@@ -65,12 +71,20 @@ export class Drawable {
   changed = (): void => {}
   /** Why the context is lost, if it is. */
   lossReason = ''
-  readonly lossExtension = { loseContext: (): void => this.#loseOnRequest(), restoreContext: (): void => this.#restore() }
+  readonly lossExtension = {
+    loseContext: (): void => this.#loseOnRequest(),
+    restoreContext: (): void => this.#restore(),
+  }
   readonly #options: WebGLOptions
   #mayRestore = false
   #watched: Work | undefined
 
-  constructor(canvas: CanvasLike, version: 1 | 2, attributes: WebGLContextAttributes | null | undefined, options: WebGLOptions) {
+  constructor(
+    canvas: CanvasLike,
+    version: 1 | 2,
+    attributes: WebGLContextAttributes | null | undefined,
+    options: WebGLOptions,
+  ) {
     this.canvas = canvas
     this.version = version
     this.attributes = attributesOf(attributes)
@@ -87,7 +101,8 @@ export class Drawable {
   readColors(into?: Picture): Picture {
     const { drawingBuffer } = this.gl
     const [width, height] = drawingBuffer.size()
-    const data = into?.data.length === width * height * 4 ? into.data : new Uint8ClampedArray(width * height * 4)
+    const data =
+      into?.data.length === width * height * 4 ? into.data : new Uint8ClampedArray(width * height * 4)
     try {
       if (!this.gl.isLost) readPixels(textureOf(drawingBuffer.colors()), { rows: 'top-first', into: data })
     } catch (error) {
@@ -137,10 +152,15 @@ export class Drawable {
   }
 
   #restore(): void {
-    if (!this.gl.isLost) return this.gl.report(GL.INVALID_OPERATION, 'restoreContext: the context is not lost')
+    if (!this.gl.isLost)
+      return this.gl.report(GL.INVALID_OPERATION, 'restoreContext: the context is not lost')
     setTimeout(() => {
       if (!this.gl.isLost) return
-      if (!this.#mayRestore) return this.gl.report(GL.INVALID_OPERATION, 'restoreContext: no listener prevented the default of the loss')
+      if (!this.#mayRestore)
+        return this.gl.report(
+          GL.INVALID_OPERATION,
+          'restoreContext: no listener prevented the default of the loss',
+        )
       this.gl = new State(this, this.#createRuntime())
       this.lossReason = ''
       this.#dispatch('webglcontextrestored', '')

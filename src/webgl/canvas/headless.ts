@@ -77,7 +77,9 @@ export function createCanvas(width = 300, height = 150, options: WebGLOptions = 
 }
 
 /** What has been drawn on a canvas, or with a context: RGBA bytes, top row first, with straight alpha. */
-export function readPicture(source: HTMLCanvasElement | OffscreenCanvas | WebGLRenderingContext | WebGL2RenderingContext): Picture {
+export function readPicture(
+  source: HTMLCanvasElement | OffscreenCanvas | WebGLRenderingContext | WebGL2RenderingContext,
+): Picture {
   const drawable = drawableOf(source) ?? drawableOf((source as WebGLRenderingContext | undefined)?.canvas)
   if (!drawable) throw new TypeError('Expected a WebGL context of this package, or a canvas that has one.')
   const picture = drawable.readPicture()
@@ -96,15 +98,27 @@ export interface StackGLExtensions {
 }
 
 /** As in headless-gl, there is no antialiasing unless it is asked for, and no context of a size below 1. */
-export function createGL(width: number, height: number, options: GLOptions & { createWebGL2Context: true }): StackGLExtensions & WebGL2RenderingContext
-export function createGL(width: number, height: number, options?: GLOptions): StackGLExtensions & WebGLRenderingContext
+export function createGL(
+  width: number,
+  height: number,
+  options: GLOptions & { createWebGL2Context: true },
+): StackGLExtensions & WebGL2RenderingContext
+export function createGL(
+  width: number,
+  height: number,
+  options?: GLOptions,
+): StackGLExtensions & WebGLRenderingContext
 export function createGL(width: number, height: number, options?: GLOptions): object | null {
   if (!((width | 0) > 0 && (height | 0) > 0)) return null
   const { engine, createWebGL2Context, ...attributes } = options ?? {}
   const canvas = createCanvas(width | 0, height | 0, { engine })
-  const context = canvas.getContext(createWebGL2Context ? 'webgl2' : 'webgl', { antialias: false, ...attributes })
+  const context = canvas.getContext(createWebGL2Context ? 'webgl2' : 'webgl', {
+    antialias: false,
+    ...attributes,
+  })
   const drawable = drawableOf(canvas)!
-  const resize = (across: number, up: number): void => void Object.assign(canvas, { width: across, height: up })
+  const resize = (across: number, up: number): void =>
+    void Object.assign(canvas, { width: across, height: up })
   const destroy = (): void => drawable.lose('It was destroyed.')
   drawable.extensions = {
     STACKGL_resize_drawingbuffer: { versions: [1, 2], create: () => ({ resize }) },

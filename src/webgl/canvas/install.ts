@@ -32,13 +32,16 @@ export function installWebGL(options: InstallOptions = {}): boolean {
   checkOptions('installWebGL', options, `force ${WEBGL_OPTIONS}`)
   const { force, ...rest } = options
   const prototypes = CANVASES.flatMap((name) => host[name]?.prototype ?? [])
-  if (!prototypes.length) throw new Error('There are no canvases here to install WebGL on: use `createCanvas`.')
-  for (const version of [1, 2] as const) if (force || provided.has(version) || !works(version)) provided.set(version, rest)
+  if (!prototypes.length)
+    throw new Error('There are no canvases here to install WebGL on: use `createCanvas`.')
+  for (const version of [1, 2] as const)
+    if (force || provided.has(version) || !works(version)) provided.set(version, rest)
   if (!provided.size) return false
 
   const classes = [...provided.keys()].map((version): { name: string } => CONTEXT_CLASSES[version])
   if (provided.size === 2) classes.push(...Object.values(HANDLE_CLASSES), ActiveInfo, PrecisionFormat)
-  for (const value of classes) Object.defineProperty(host, value.name, { value, writable: true, configurable: true })
+  for (const value of classes)
+    Object.defineProperty(host, value.name, { value, writable: true, configurable: true })
   if (prototypes.every((prototype) => patched.has(prototype))) return true
   for (const prototype of prototypes) patchCanvas(prototype)
   patchReaders()
@@ -55,15 +58,21 @@ function works(version: 1 | 2): boolean {
 }
 
 /** Replaces a method, if there is one. */
-function wrap(owner: Record<string, Method> | undefined, name: string, replace: (original: Method) => Method): void {
+function wrap(
+  owner: Record<string, Method> | undefined,
+  name: string,
+  replace: (original: Method) => Method,
+): void {
   if (owner?.[name]) owner[name] = replace(owner[name])
 }
 
-const before = (action: Method) => (original: Method): Method =>
-  function (...args) {
-    action.apply(this, args)
-    return original.apply(this, args)
-  }
+const before =
+  (action: Method) =>
+  (original: Method): Method =>
+    function (...args) {
+      action.apply(this, args)
+      return original.apply(this, args)
+    }
 
 function patchCanvas(prototype: Record<string, Method>): void {
   patched.add(prototype)
@@ -103,24 +112,32 @@ function patchCanvas(prototype: Record<string, Method>): void {
     present(this)
   })
   for (const name of ['toDataURL', 'toBlob', 'convertToBlob']) wrap(prototype, name, presentFirst)
-  wrap(prototype, 'transferToImageBitmap', (original) =>
-    function () {
-      present(this)
-      const bitmap = original.call(this)
-      displays.get(this)?.restart()
-      return bitmap
-    })
+  wrap(
+    prototype,
+    'transferToImageBitmap',
+    (original) =>
+      function () {
+        present(this)
+        const bitmap = original.call(this)
+        displays.get(this)?.restart()
+        return bitmap
+      },
+  )
 }
 
 /** The functions that take a canvas as their first argument. */
 function patchReaders(): void {
   for (const name of ['CanvasRenderingContext2D', 'OffscreenCanvasRenderingContext2D'])
     for (const method of ['drawImage', 'createPattern']) wrap(host[name]?.prototype, method, before(present))
-  wrap(host, 'createImageBitmap', (original) =>
-    async function (...args) {
-      present(args[0])
-      const bitmap = await original.apply(host, args)
-      if (args.at(-1)?.premultiplyAlpha === 'none') straightBitmaps.add(bitmap)
-      return bitmap
-    })
+  wrap(
+    host,
+    'createImageBitmap',
+    (original) =>
+      async function (...args) {
+        present(args[0])
+        const bitmap = await original.apply(host, args)
+        if (args.at(-1)?.premultiplyAlpha === 'none') straightBitmaps.add(bitmap)
+        return bitmap
+      },
+  )
 }

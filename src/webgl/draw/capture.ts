@@ -12,19 +12,33 @@ import type { State } from '../state.ts'
 
 const cornersOf = (mode: number): number => (mode === GL.POINTS ? 1 : mode === GL.LINES ? 2 : 3)
 
-export function checkCapture(gl: State, { captureStrides }: Executable, mode: number, count: number, instances: number): void {
+export function checkCapture(
+  gl: State,
+  { captureStrides }: Executable,
+  mode: number,
+  count: number,
+  instances: number,
+): void {
   const { ranges, recording } = gl.feedback
   if (mode !== recording!.mode) invalidOperation('the mode is not that of the transform feedback')
   const vertices = recording!.vertices + (count - (count % cornersOf(mode))) * instances
   captureStrides.forEach((stride, i) => {
     const range = ranges[i] ?? invalidOperation('a buffer for transform feedback is deleted')
-    if (isBoundElsewhere(gl, range.buffer)) invalidOperation('a buffer for transform feedback is also bound elsewhere')
-    if (vertices * stride > bytesInRange(range)) invalidOperation('a buffer for transform feedback is too small')
+    if (isBoundElsewhere(gl, range.buffer))
+      invalidOperation('a buffer for transform feedback is also bound elsewhere')
+    if (vertices * stride > bytesInRange(range))
+      invalidOperation('a buffer for transform feedback is too small')
   })
 }
 
 /** Counts the vertices as written, and gives what writes them. */
-export function bindCapture(gl: State, executable: Executable, bindings: Bindings, varyings: Varyings, vertices: number): RecordedDraw['capture'] {
+export function bindCapture(
+  gl: State,
+  executable: Executable,
+  bindings: Bindings,
+  varyings: Varyings,
+  vertices: number,
+): RecordedDraw['capture'] {
   const { ranges } = gl.feedback
   const recording = gl.feedback.recording!
   const places = executable.captureStrides.map((stride, i) => ({
@@ -34,5 +48,10 @@ export function bindCapture(gl: State, executable: Executable, bindings: Binding
   recording.vertices += vertices
   const query = gl.queries.get(GL.TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN)
   if (query) query.result += vertices / cornersOf(recording.mode)
-  return prepareCapture(bindings, executable.captureMode === GL.SEPARATE_ATTRIBS ? places : places[0], varyings, vertices)
+  return prepareCapture(
+    bindings,
+    executable.captureMode === GL.SEPARATE_ATTRIBS ? places : places[0],
+    varyings,
+    vertices,
+  )
 }

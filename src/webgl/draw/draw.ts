@@ -27,8 +27,10 @@ export interface CheckedDraw {
   planes: Planes
 }
 
-export const planesToDraw = (gl: State): Planes => gl.drawFramebuffer?.planes() ?? gl.drawingBuffer.planesToDraw()
-export const planesToRead = (gl: State): Planes => gl.readFramebuffer?.planes() ?? gl.drawingBuffer.planesToRead()
+export const planesToDraw = (gl: State): Planes =>
+  gl.drawFramebuffer?.planes() ?? gl.drawingBuffer.planesToDraw()
+export const planesToRead = (gl: State): Planes =>
+  gl.readFramebuffer?.planes() ?? gl.drawingBuffer.planesToRead()
 
 export function checkDraw(gl: State, mode: number): CheckedDraw {
   gl.drawFramebuffer?.planes()
@@ -49,20 +51,31 @@ function checkBlocks(gl: State, { uniforms }: Executable): void {
     const range = gl.uniformBuffers[binding]
     if (!range || bytesInRange(range) < block.byteLength)
       invalidOperation(`the block \`${block.name}\` needs a buffer of ${block.byteLength} bytes`)
-    if (gl.feedback.uses(range.buffer)) invalidOperation(`the buffer of \`${block.name}\` is bound for transform feedback`)
+    if (gl.feedback.uses(range.buffer))
+      invalidOperation(`the buffer of \`${block.name}\` is bound for transform feedback`)
   }
 }
 
 function checkOutputs(gl: State, { outputScalars }: Executable, { colors }: Planes): void {
   const { fixed } = gl
-  if (!gl.hasPromoted('WEBGL_draw_buffers') || !fixed.colorMask.includes(true) || fixed.isEnabled(GL.RASTERIZER_DISCARD)) return
+  if (
+    !gl.hasPromoted('WEBGL_draw_buffers') ||
+    !fixed.colorMask.includes(true) ||
+    fixed.isEnabled(GL.RASTERIZER_DISCARD)
+  )
+    return
   for (let i = 0; i < colors.length; i++) {
     if (colors[i] && colors[i]!.format.scalar !== outputScalars[i])
       invalidOperation(`the fragment shader has no output that suits draw buffer ${i}`)
   }
 }
 
-export function draw(gl: State, { executable, primitive, views, planes }: CheckedDraw, assembly: Assembly, instances: number): void {
+export function draw(
+  gl: State,
+  { executable, primitive, views, planes }: CheckedDraw,
+  assembly: Assembly,
+  instances: number,
+): void {
   const { runtime, fixed } = gl
   const bounds = boundsOf(gl, planes)
   const isSeen = bounds[0] < bounds[2] && bounds[1] < bounds[3] && !fixed.isEnabled(GL.RASTERIZER_DISCARD)
@@ -77,13 +90,31 @@ export function draw(gl: State, { executable, primitive, views, planes }: Checke
   executable.uniforms.slots.forEach(({ stage, slot }, i) => views[i]?.bind(bindings[stage], slot))
   const record = runtime.records.take(DRAW.attributes + executable.inputs.length * ATTRIBUTE_BYTES)
   const formats = bindArrays(gl, executable, record)
-  const query = (gl.queries.get(GL.ANY_SAMPLES_PASSED) ?? gl.queries.get(GL.ANY_SAMPLES_PASSED_CONSERVATIVE))?.counter
+  const query = (gl.queries.get(GL.ANY_SAMPLES_PASSED) ?? gl.queries.get(GL.ANY_SAMPLES_PASSED_CONSERVATIVE))
+    ?.counter
   if (query) bindings[0].writes.push(counterOf(query).internal)
-  writeRecord(runtime, record, values, { depthRange: gl.depthRange, query }, gl.viewport as unknown as Rectangle, target)
+  writeRecord(
+    runtime,
+    record,
+    values,
+    { depthRange: gl.depthRange, query },
+    gl.viewport as unknown as Rectangle,
+    target,
+  )
   const capture = isCapturing
     ? bindCapture(gl, executable, bindings[0], pipeline.plan().varyings, assembly.corners.length * instances)
     : undefined
-  queueDraw(target, pipeline, { bindings, record, formats, assembly, instances, bounds, capture, counts: !!query, emitted: undefined })
+  queueDraw(target, pipeline, {
+    bindings,
+    record,
+    formats,
+    assembly,
+    instances,
+    bounds,
+    capture,
+    counts: !!query,
+    emitted: undefined,
+  })
   gl.drawable.watchPass()
 }
 
@@ -111,5 +142,14 @@ function bindStage(gl: State, { layouts, uniforms }: Executable, stage: number):
     heap.bytes.copyWithin(copy, buffer.address + offset, buffer.address + offset + block.byteLength)
     heap.ints[(record + layout.blocks + indices[stage] * 8) >> 2] = copy
   }
-  return { context, layout, record, textures: [], shader: { layout, samplers: [] }, whole: [], reads: [], writes: [] }
+  return {
+    context,
+    layout,
+    record,
+    textures: [],
+    shader: { layout, samplers: [] },
+    whole: [],
+    reads: [],
+    writes: [],
+  }
 }

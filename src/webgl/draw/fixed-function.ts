@@ -1,5 +1,11 @@
 // The state that shapes a draw's kernels, as GL sets it, and the runtime's record of it.
-import type { BlendState, Primitive, State as PipelineState, StateValues, StencilState } from '../../kernels/draw/state.ts'
+import type {
+  BlendState,
+  Primitive,
+  State as PipelineState,
+  StateValues,
+  StencilState,
+} from '../../kernels/draw/state.ts'
 import { GL } from '../constants.ts'
 import { BLEND_EQUATION, BLEND_FACTOR, COMPARE, FACE, STENCIL_OPERATION, WINDING } from '../enums.ts'
 import { invalidOperation } from '../errors.ts'
@@ -38,7 +44,9 @@ export class FixedFunction {
 
   /** Equal states are one object, so that each can key a program's pipelines. */
   readonly #states = new Map<string, PipelineState>()
-  #last: { primitive: Primitive; planes: Planes | undefined; state: PipelineState; values: StateValues } | undefined
+  #last:
+    | { primitive: Primitive; planes: Planes | undefined; state: PipelineState; values: StateValues }
+    | undefined
 
   isEnabled(capability: number): boolean {
     return this.enabled.has(capability)
@@ -91,7 +99,10 @@ export class FixedFunction {
 
   #stencilState(): StencilState[] {
     const [front, back] = this.stencil
-    if (refOf(front) !== refOf(back) || ((front.valueMask ^ back.valueMask) | (front.writeMask ^ back.writeMask)) & 255)
+    if (
+      refOf(front) !== refOf(back) ||
+      ((front.valueMask ^ back.valueMask) | (front.writeMask ^ back.writeMask)) & 255
+    )
       invalidOperation('front and back faces must have the same stencil reference and masks')
     return this.stencil.map((side) => ({
       test: COMPARE.get(side.func)!,

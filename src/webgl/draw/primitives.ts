@@ -36,7 +36,11 @@ export class IndexCache extends AssemblyCache {
   assemble(buffer: Buffer, mode: Primitive, count: number, bytes: IndexBytes, offset: number): Assembly {
     return this.recall(`${mode} ${count} ${bytes} ${offset}`, CORNERS_PER_BYTE * buffer.size, () => {
       const { runtime, isWebGL2 } = buffer.gl
-      const indices = new INDEX_ARRAYS[bytes](runtime.heap.bytes.buffer as ArrayBuffer, buffer.address + offset, count)
+      const indices = new INDEX_ARRAYS[bytes](
+        runtime.heap.bytes.buffer as ArrayBuffer,
+        buffer.address + offset,
+        count,
+      )
       return assemble(mode, count, 0, indices, false, isWebGL2)
     })
   }

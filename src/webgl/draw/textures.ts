@@ -34,9 +34,17 @@ export function viewsFor(gl: State, slots: TextureSlot[]): (View | null)[] {
   return gl.revision === revision ? views : viewsFor(gl, slots)
 }
 
-function checkUse(gl: State, { uniform, isShadow }: TextureSlot, texture: Texture, { store, sampling }: View): void {
+function checkUse(
+  gl: State,
+  { uniform, isShadow }: TextureSlot,
+  texture: Texture,
+  { store, sampling }: View,
+): void {
   const { kind } = store.format
-  if (uniform.base !== (kind === 'int' ? 'i' : kind === 'uint' ? 'u' : 'f') || isShadow !== !!sampling.compare)
+  if (
+    uniform.base !== (kind === 'int' ? 'i' : kind === 'uint' ? 'u' : 'f') ||
+    isShadow !== !!sampling.compare
+  )
     invalidOperation(`the texture for \`${uniform.field.name}\` does not suit a ${uniform.field.type}`)
   if (!gl.drawFramebuffer) return
   for (const { object, level } of gl.drawFramebuffer.attachments.values()) {
@@ -67,7 +75,8 @@ function createView(texture: Texture, parameters: SamplerParameters): View | nul
   const { format, size } = texture.image(base)!
   const { minFilter, magFilter, wrapS, wrapT, wrapR, minLod, maxLod } = parameters
   const compares = !!format.depthBits && parameters.compareMode !== GL.NONE
-  const blends = magFilter !== GL.NEAREST || (minFilter !== GL.NEAREST && minFilter !== GL.NEAREST_MIPMAP_NEAREST)
+  const blends =
+    magFilter !== GL.NEAREST || (minFilter !== GL.NEAREST && minFilter !== GL.NEAREST_MIPMAP_NEAREST)
   if (blends && !compares && !format.filters(gl)) return null
   const isPlain = !usesMipmaps(parameters) && wrapS === GL.CLAMP_TO_EDGE && wrapT === GL.CLAMP_TO_EDGE
   if (!gl.isWebGL2 && !isPlain && !size.every(isPowerOfTwo)) return null

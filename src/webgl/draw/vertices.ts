@@ -19,7 +19,8 @@ export function checkArrays(gl: State, { inputs }: Executable): void {
   for (let location = 0; location < attributes.length; location++) {
     const { isEnabled, buffer } = attributes[location]
     if (isEnabled && !buffer) invalidOperation(`attribute ${location} is enabled and has no buffer`)
-    if (isEnabled && gl.feedback.uses(buffer)) invalidOperation(`the buffer of attribute ${location} is bound for transform feedback`)
+    if (isEnabled && gl.feedback.uses(buffer))
+      invalidOperation(`the buffer of attribute ${location} is bound for transform feedback`)
   }
   for (const { location, scalar, used } of inputs) {
     if (!used) continue
@@ -41,7 +42,11 @@ export function checkRanges(gl: State, { inputs }: Executable, vertices: number,
   }
 }
 
-export function bindArrays(gl: State, { inputs }: Executable, record: number): (AttributeFormat | undefined)[] {
+export function bindArrays(
+  gl: State,
+  { inputs }: Executable,
+  record: number,
+): (AttributeFormat | undefined)[] {
   const { heap, records } = gl.runtime
   return inputs.map(({ location, used }, index) => {
     if (!used) return undefined

@@ -8,13 +8,17 @@ import { LinkError } from './variables.ts'
 export function locateAttributes(claiming: Port[], bound: Map<string, number>): Map<string, number> {
   const owners: string[] = []
   const locations = new Map<string, number>()
-  const placeOf = ({ name, explicit, location }: Port): number | undefined => (explicit ? location : bound.get(name))
+  const placeOf = ({ name, explicit, location }: Port): number | undefined =>
+    explicit ? location : bound.get(name)
   const isPlaced = (port: Port): number => Number(placeOf(port) !== undefined)
-  for (const port of claiming.toSorted((a, b) => isPlaced(b) - isPlaced(a) || Number(b.used) - Number(a.used))) {
+  for (const port of claiming.toSorted(
+    (a, b) => isPlaced(b) - isPlaced(a) || Number(b.used) - Number(a.used),
+  )) {
     const { columns } = shapeOfType(port.type)
-    const ownerFrom = (first: number): string | undefined => owners.slice(first, first + columns).find(Boolean)
+    const ownerFrom = (first: number): string | undefined =>
+      owners.slice(first, first + columns).find(Boolean)
     let location = placeOf(port)
-    if (location === undefined) for (location = 0; ownerFrom(location); ) location++
+    if (location === undefined) for (location = 0; ownerFrom(location);) location++
     if (ownerFrom(location))
       throw new LinkError(`the attributes \`${port.name}\` and \`${ownerFrom(location)}\` share a location`)
     if (location + columns > LIMITS.attributes)

@@ -18,7 +18,9 @@ export function findCaptured({ outputs, builtins }: Reflection, names: string[],
       throw new LinkError(`the vertex shader has no output \`${name}\` to capture`)
     if (names.filter((other) => other === name || other === stem).length > 1)
       throw new LinkError(`\`${name}\` is captured twice`)
-    return element === undefined ? port : { ...port, name, size: 1, slot: port.slot + (element * scalarsOf(port)) / port.size }
+    return element === undefined
+      ? port
+      : { ...port, name, size: 1, slot: port.slot + (element * scalarsOf(port)) / port.size }
   })
   const scalars = ports.map(scalarsOf)
   const fits =

@@ -30,12 +30,18 @@ const weightOf = (key: string): number => Math.max(key.length, LEAST_CHARACTERS)
 export function compileSource(gl: State, type: number, source: string): Compiled {
   const stage = type === GL.VERTEX_SHADER ? 'vertex' : 'fragment'
   const { version } = gl.drawable
-  const extensions = Object.entries(GLSL_EXTENSIONS).flatMap(([name, glsl]) => (gl.hasExtension(name) ? glsl : []))
+  const extensions = Object.entries(GLSL_EXTENSIONS).flatMap(([name, glsl]) =>
+    gl.hasExtension(name) ? glsl : [],
+  )
   const key = `${stage} ${version} ${extensions}\n${source}`
   let compiled = cache.get(key)
   if (!compiled) {
     const filename = `${stage} shader ${++lastNumber}`
-    const { shader, mentioned, diagnostics } = compile(source, { stage, filename, webgl: { version, extensions } })
+    const { shader, mentioned, diagnostics } = compile(source, {
+      stage,
+      filename,
+      webgl: { version, extensions },
+    })
     compiled = { shader, mentioned, log: diagnostics.map(describe).join('') }
     cachedCharacters += weightOf(key)
   }

@@ -2,7 +2,11 @@
 import type { Port, Reflection, Shader } from '../../ir/module.ts'
 import type { State as PipelineState } from '../../kernels/draw/state.ts'
 import { layoutOf, shapeOfType, type Layout } from '../../kernels/shader/layout.ts'
-import { createPipeline, type PipelineInternal, type PipelineState as Pipeline } from '../../runtime/pipeline/pipeline.ts'
+import {
+  createPipeline,
+  type PipelineInternal,
+  type PipelineState as Pipeline,
+} from '../../runtime/pipeline/pipeline.ts'
 import { checkLink } from '../../runtime/shader/link.ts'
 import { GL } from '../constants.ts'
 import { LIMITS } from '../limits.ts'
@@ -29,11 +33,17 @@ export class Executable {
   readonly layouts: Layout[]
   /** What depends on the shaders alone, for points and not, while capturing and not. */
   readonly #bases: PipelineInternal[] = []
-  readonly #pipelines = [new WeakMap<PipelineState, PipelineInternal>(), new WeakMap<PipelineState, PipelineInternal>()]
+  readonly #pipelines = [
+    new WeakMap<PipelineState, PipelineInternal>(),
+    new WeakMap<PipelineState, PipelineInternal>(),
+  ]
 
   /** Throws a `LinkError` if the program's shaders do not make one. */
   constructor(program: Program) {
-    const [vertex, fragment] = [compiledIn(program, GL.VERTEX_SHADER), compiledIn(program, GL.FRAGMENT_SHADER)]
+    const [vertex, fragment] = [
+      compiledIn(program, GL.VERTEX_SHADER),
+      compiledIn(program, GL.FRAGMENT_SHADER),
+    ]
     checkStages(vertex, fragment)
     const { reflection } = vertex.shader
     const { names, mode } = program.capture
@@ -46,9 +56,16 @@ export class Executable {
     this.locations = locateAttributes(claiming, program.boundLocations)
     this.inputs = reflection.inputs.flatMap(({ name, type, used }) => {
       const { columns, base } = shapeOfType(type)
-      return Array.from({ length: columns }, (_, i) => ({ location: this.locations.get(name)! + i, scalar: base, used }))
+      return Array.from({ length: columns }, (_, i) => ({
+        location: this.locations.get(name)! + i,
+        scalar: base,
+        used,
+      }))
     })
-    this.layouts = [layoutOf(adapt(vertex.shader, this.captured), 'vertex'), layoutOf(fragment.shader, 'fragment')]
+    this.layouts = [
+      layoutOf(adapt(vertex.shader, this.captured), 'vertex'),
+      layoutOf(fragment.shader, 'fragment'),
+    ]
     this.uniforms = new Uniforms(this.layouts)
 
     this.outputs = fragment.mentioned.reflection.outputs
@@ -80,7 +97,9 @@ type Stage = { [Key in 'shader' | 'mentioned']: NonNullable<Compiled[Key]> }
 function compiledIn(program: Program, type: number): Stage {
   const compiled = program.shaders.get(type)?.compiled
   if (!compiled?.shader)
-    throw new LinkError(`the program has no ${type === GL.VERTEX_SHADER ? 'vertex' : 'fragment'} shader that compiled`)
+    throw new LinkError(
+      `the program has no ${type === GL.VERTEX_SHADER ? 'vertex' : 'fragment'} shader that compiled`,
+    )
   return compiled as Stage
 }
 
@@ -104,11 +123,14 @@ function checkLimits({ stage, uniforms, blocks, inputs, outputs }: Reflection): 
   const used = uniforms.filter((uniform) => uniform.used)
   const varyings = (stage === 'vertex' ? outputs : inputs).filter((port) => port.used)
   const samplers = used.reduce((sum, { type, size }) => sum + (shapeOfType(type).rows ? 0 : size), 0)
-  if (!fitsRegisters(used, LIMITS.uniformVectors)) refuse(`more than ${LIMITS.uniformVectors} vectors of uniforms`)
-  if (!fitsRegisters(varyings, LIMITS.varyingVectors)) refuse(`more than ${LIMITS.varyingVectors} vectors of varyings`)
+  if (!fitsRegisters(used, LIMITS.uniformVectors))
+    refuse(`more than ${LIMITS.uniformVectors} vectors of uniforms`)
+  if (!fitsRegisters(varyings, LIMITS.varyingVectors))
+    refuse(`more than ${LIMITS.varyingVectors} vectors of varyings`)
   if (samplers > LIMITS.samplersInStage) refuse(`more than ${LIMITS.samplersInStage} samplers`)
   if (blocks.length > LIMITS.blocksInStage) refuse(`more than ${LIMITS.blocksInStage} uniform blocks`)
-  if (blocks.some(({ byteLength }) => byteLength > LIMITS.blockBytes)) refuse(`a block of more than ${LIMITS.blockBytes} bytes`)
+  if (blocks.some(({ byteLength }) => byteLength > LIMITS.blockBytes))
+    refuse(`a block of more than ${LIMITS.blockBytes} bytes`)
 }
 
 /** Kernels are cached by the shader's identity, so programs that share a shader should share what is made of it. */
@@ -120,7 +142,11 @@ function adapt(shader: Shader, captured: Port[]): Shader {
   const elements = captured.filter(({ name }) => name.endsWith(']'))
   const make = (): Shader => ({
     ...shader,
-    reflection: { ...reflection, inputs: reflection.inputs.flatMap(columnsOf), outputs: [...reflection.outputs, ...elements] },
+    reflection: {
+      ...reflection,
+      inputs: reflection.inputs.flatMap(columnsOf),
+      outputs: [...reflection.outputs, ...elements],
+    },
   })
   if (elements.length) return make()
   if (!adapted.has(shader)) adapted.set(shader, make())

@@ -31,7 +31,13 @@ export interface TextureSlot {
 }
 
 const targetOf = (type: string): number =>
-  /Cube/.test(type) ? GL.TEXTURE_CUBE_MAP : /3D/.test(type) ? GL.TEXTURE_3D : /Array/.test(type) ? GL.TEXTURE_2D_ARRAY : GL.TEXTURE_2D
+  /Cube/.test(type)
+    ? GL.TEXTURE_CUBE_MAP
+    : /3D/.test(type)
+      ? GL.TEXTURE_3D
+      : /Array/.test(type)
+        ? GL.TEXTURE_2D_ARRAY
+        : GL.TEXTURE_2D
 
 export class Uniforms {
   /** By stage. */

@@ -12,7 +12,12 @@ const SCALARS: Record<string, string> = { f: 'FLOAT', i: 'INT', u: 'UNSIGNED_INT
 export function typeNumberOf(type: string): number {
   const { base, columns, rows } = shapeOfType(type)
   const scalar = SCALARS[base]
-  let name = columns > 1 ? `FLOAT_MAT${columns}${rows === columns ? '' : `x${rows}`}` : rows > 1 ? `${scalar}_VEC${rows}` : scalar
+  let name =
+    columns > 1
+      ? `FLOAT_MAT${columns}${rows === columns ? '' : `x${rows}`}`
+      : rows > 1
+        ? `${scalar}_VEC${rows}`
+        : scalar
   if (!rows) {
     const words = type.match(/\dD|Cube|Array|Shadow/g)!.map((word) => word.toUpperCase())
     name = [...(base === 'f' ? [] : [scalar]), 'SAMPLER', ...words].join('_')

@@ -57,7 +57,8 @@ export class DrawingBuffer {
   colors(): Plane {
     const { planes, resolved } = this.#use()
     const whole = [0, 0, planes.width, planes.height]
-    if (planes.samples && !this.#isResolved) blit(planes.read!, resolved, { source: whole, destination: whole })
+    if (planes.samples && !this.#isResolved)
+      blit(planes.read!, resolved, { source: whole, destination: whole })
     this.#isResolved = true
     return resolved
   }
@@ -86,11 +87,18 @@ export class DrawingBuffer {
     const samples = antialias ? LIMITS.samples : 0
     const planeOf = (internalFormat: number, count: number): Plane => {
       const format = sizedFormat(internalFormat)!
-      const store = allocate(this.#gl, '2d', { format, internalFormat, size: [width, height, 1] }, 1, count || 1)
+      const store = allocate(
+        this.#gl,
+        '2d',
+        { format, internalFormat, size: [width, height, 1] },
+        1,
+        count || 1,
+      )
       return { store, level: 0, layer: 0, format }
     }
     const color = planeOf(alpha ? GL.RGBA8 : GL.RGB8, samples)
-    const tests = depth || stencil ? planeOf(stencil ? GL.DEPTH24_STENCIL8 : GL.DEPTH_COMPONENT24, samples) : undefined
+    const tests =
+      depth || stencil ? planeOf(stencil ? GL.DEPTH24_STENCIL8 : GL.DEPTH_COMPONENT24, samples) : undefined
     const planes = withTarget({
       width,
       height,

@@ -50,7 +50,8 @@ export class Framebuffer extends GLObject {
   }
 
   detach(object: GLObject): void {
-    for (const [point, attachment] of this.attachments) if (attachment.object === object) this.attach(point, undefined)
+    for (const [point, attachment] of this.attachments)
+      if (attachment.object === object) this.attach(point, undefined)
   }
 
   invalidate(): void {
@@ -117,12 +118,15 @@ export class Framebuffer extends GLObject {
 
 function isComplete(gl: State, point: number, attachment: Attachment): boolean {
   const image = imageOf(attachment)
-  if (!image || isEmpty(image) || attachment.layer >= image.size[2] || !suits(gl, point, image.format)) return false
+  if (!image || isEmpty(image) || attachment.layer >= image.size[2] || !suits(gl, point, image.format))
+    return false
   const { object, level } = attachment
   if (!(object instanceof Texture) || object.immutableLevels) return true
   const [base, last] = object.levelRange()
   if (!gl.isWebGL2) return object.faces.length === 1 || object.hasLevels(0, 0)
-  return level >= base && level <= Math.max(last, base) && object.hasLevels(base, level === base ? base : last)
+  return (
+    level >= base && level <= Math.max(last, base) && object.hasLevels(base, level === base ? base : last)
+  )
 }
 
 function suits(gl: State, point: number, format: PixelFormat): boolean {

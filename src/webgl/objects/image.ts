@@ -25,12 +25,26 @@ export const isEmpty = ({ size }: ImageShape): boolean => size.includes(0)
 
 export const sameSize = (a: number[], b: number[]): boolean => a.every((side, axis) => side === b[axis])
 
-export const layerOf = ({ slice }: Image, layer: number): Slice => ({ ...slice!, layer: slice!.layer + layer })
+export const layerOf = ({ slice }: Image, layer: number): Slice => ({
+  ...slice!,
+  layer: slice!.layer + layer,
+})
 
 /** Memory for `levels` images from this one on, as WebGL has them start. */
-export function allocate(gl: State, kind: TextureKind, { format, size }: ImageShape, levels = 1, samples = 1): Store {
+export function allocate(
+  gl: State,
+  kind: TextureKind,
+  { format, size }: ImageShape,
+  levels = 1,
+  samples = 1,
+): Store {
   const slices = kind === 'cube' ? 6 : size[2]
-  const store = createViewedStore(gl.runtime, { kind, format: format.storage, samples }, [size[0], size[1], slices], levels)
+  const store = createViewedStore(
+    gl.runtime,
+    { kind, format: format.storage, samples },
+    [size[0], size[1], slices],
+    levels,
+  )
   if (format.storage.kind === 'depth')
     store.levels.forEach(({ size: [, , layers] }, level) => reset({ store, level, layer: 0 }, layers))
   return store

@@ -90,14 +90,21 @@ export class GLObject extends Wrapped {
 }
 
 /** Moves a holder from one object to the next, and gives that. */
-export function exchange<Next extends GLObject | null | undefined>(old: GLObject | null | undefined, next: Next): Next {
+export function exchange<Next extends GLObject | null | undefined>(
+  old: GLObject | null | undefined,
+  next: Next,
+): Next {
   next?.hold()
   old?.drop()
   return next
 }
 
 /** Deletes an object, if there is one to delete, once `unbind` has taken it out of the context. */
-export function deleteObject<Type extends GLObject>(gl: State, object: Type | null, unbind?: (object: Type) => void): void {
+export function deleteObject<Type extends GLObject>(
+  gl: State,
+  object: Type | null,
+  unbind?: (object: Type) => void,
+): void {
   if (!object) return
   gl.checkOwn(object)
   if (object.isDeleted) return
@@ -113,7 +120,8 @@ export const isObject = (gl: State, object: GLObject | null): boolean =>
 function recordClass<Fields extends object>(name: string): new (fields: Fields) => Readonly<Fields> {
   class Record {
     constructor(fields: Fields) {
-      for (const [key, value] of Object.entries(fields)) Object.defineProperty(this, key, { value, enumerable: true })
+      for (const [key, value] of Object.entries(fields))
+        Object.defineProperty(this, key, { value, enumerable: true })
     }
   }
   return named(name, Record) as new (fields: Fields) => Fields

@@ -27,12 +27,17 @@ export interface Planes {
 export const textureOf = ({ store }: Slice): RuntimeTexture =>
   ({ internal: store, context: store.context }) as unknown as RuntimeTexture
 
-const attachmentOf = (plane: Plane): Attachment => ({ texture: textureOf(plane), level: plane.level, layer: plane.layer })
+const attachmentOf = (plane: Plane): Attachment => ({
+  texture: textureOf(plane),
+  level: plane.level,
+  layer: plane.layer,
+})
 
 export function withTarget(planes: Omit<Planes, 'target'>): Planes {
   const color = planes.colors.map((plane) => (plane ? attachmentOf(plane) : null))
   const depth = planes.depth ?? planes.stencil
-  const target = depth || color.some(Boolean) ? createTarget({ color, depth: depth && attachmentOf(depth) }) : undefined
+  const target =
+    depth || color.some(Boolean) ? createTarget({ color, depth: depth && attachmentOf(depth) }) : undefined
   return { ...planes, target: target && checkTarget(target) }
 }
 

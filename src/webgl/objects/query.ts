@@ -19,7 +19,8 @@ export class Query extends GLObject {
 
   begin(target: number): void {
     clearTimeout(this.#timer)
-    if (target !== GL.TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN) this.counter ??= createQuery({ context: this.gl.runtime })
+    if (target !== GL.TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN)
+      this.counter ??= createQuery({ context: this.gl.runtime })
     this.target = target
     this.wasBound = true
     this.isAvailable = false

@@ -102,7 +102,8 @@ export class Texture extends GLObject {
     for (let level = base; level <= last; level++) {
       const own = { ...shape, size: sizeAt(this.shape, shape.size, level - base) }
       const images = this.faces.map((face) => ({ ...own, slice: this.#placeInMain(level, face, own) }))
-      if (images.some((image, face) => image.slice!.store !== this.image(level, face)?.slice?.store)) this.gl.revision++
+      if (images.some((image, face) => image.slice!.store !== this.image(level, face)?.slice?.store))
+        this.gl.revision++
       this.#images[level] = images
     }
     this.#disposeUnused(oldStores)
@@ -116,7 +117,9 @@ export class Texture extends GLObject {
     if (!this.#placeInMain(base, 0, shape) || main!.first + main!.store.levels.length <= room)
       this.#main = { store: allocate(this.gl, this.shape, shape, room - base + 1), first: base }
     for (let level = base; level <= last; level++)
-      this.#images[level]?.forEach((image, face) => image && this.#move(image, this.#placeInMain(level, face, image)!))
+      this.#images[level]?.forEach(
+        (image, face) => image && this.#move(image, this.#placeInMain(level, face, image)!),
+      )
     this.#disposeUnused(oldStores)
     return this.#placeInMain(base, 0, shape)!
   }
@@ -127,7 +130,11 @@ export class Texture extends GLObject {
     const whole = [0, 0, width, height]
     for (let layer = 0; layer < layers; layer++) {
       for (const plane of image.format.stencilBits ? [undefined, 'stencil' as const] : [undefined])
-        blit(layerOf(image, layer), { ...to, layer: to.layer + layer }, { source: whole, destination: whole, plane })
+        blit(
+          layerOf(image, layer),
+          { ...to, layer: to.layer + layer },
+          { source: whole, destination: whole, plane },
+        )
     }
     image.slice = to
     this.gl.revision++
@@ -137,7 +144,8 @@ export class Texture extends GLObject {
     if (!this.#main) return undefined
     const { store, first } = this.#main
     const room = store.levels[level - first]?.size
-    const fits = room && store.format === format.storage && sameSize(size.slice(0, this.faces.length > 1 ? 2 : 3), room)
+    const fits =
+      room && store.format === format.storage && sameSize(size.slice(0, this.faces.length > 1 ? 2 : 3), room)
     return fits ? { store, level: level - first, layer: face } : undefined
   }
 

@@ -45,20 +45,39 @@ export function premultiply({ bytes, encoding }: Texels): Texels {
   }
   return {
     bytes: new Uint8Array(floats.buffer),
-    encoding: { kind: 'float', bits: bits.map(() => 32), shifts: bits.map((_, i) => 32 * i), bytes: 4 * bits.length },
+    encoding: {
+      kind: 'float',
+      bits: bits.map(() => 32),
+      shifts: bits.map((_, i) => 32 * i),
+      bytes: 4 * bits.length,
+    },
   }
 }
 
-function readChannel(view: DataView, pixel: number, { kind, bits, shifts, bytes }: Encoding, channel: number): number {
+function readChannel(
+  view: DataView,
+  pixel: number,
+  { kind, bits, shifts, bytes }: Encoding,
+  channel: number,
+): number {
   const [width, shift] = [bits[channel], shifts[channel]]
   if (kind === 'float')
-    return width === 32 ? view.getFloat32(pixel + shift / 8, true) : fromHalf(view.getUint16(pixel + shift / 8, true))
+    return width === 32
+      ? view.getFloat32(pixel + shift / 8, true)
+      : fromHalf(view.getUint16(pixel + shift / 8, true))
   const word = bytes === 2 ? view.getUint16(pixel, true) : view.getUint32(pixel, true)
   return ((word >>> shift) & (2 ** width - 1)) / (2 ** width - 1)
 }
 
 function fromHalf(half: number): number {
   const [exponent, mantissa] = [(half >> 10) & 31, half & 1023]
-  const size = exponent === 31 ? (mantissa ? NaN : Infinity) : exponent ? (1024 + mantissa) * 2 ** (exponent - 25) : mantissa * 2 ** -24
+  const size =
+    exponent === 31
+      ? mantissa
+        ? NaN
+        : Infinity
+      : exponent
+        ? (1024 + mantissa) * 2 ** (exponent - 25)
+        : mantissa * 2 ** -24
   return half & 0x8000 ? -size : size
 }

@@ -77,7 +77,10 @@ const RENDERS: [RegExp, (gl: State) => boolean][] = [
   [/snorm|depth|^rgb\d+u?i|^srgb8$|e5/, () => false],
   [/^rgb16f/, (gl) => !gl.isWebGL2 && gl.hasExtension('EXT_color_buffer_half_float')],
   [/^rgb32f/, () => false],
-  [/16f/, (gl) => gl.hasExtension('EXT_color_buffer_half_float') || gl.hasExtension('EXT_color_buffer_float')],
+  [
+    /16f/,
+    (gl) => gl.hasExtension('EXT_color_buffer_half_float') || gl.hasExtension('EXT_color_buffer_float'),
+  ],
   [/f$/, (gl) => gl.hasExtension('EXT_color_buffer_float') || gl.hasExtension('WEBGL_color_buffer_float')],
   [/./, () => true],
 ]
@@ -93,13 +96,16 @@ const FILTERS: [RegExp, (gl: State) => boolean][] = [
 function describe(sized: number, base: number, types: number[], storage: TextureFormat): PixelFormat {
   const { name, kind, bits } = storage
   const isDepth = kind === 'depth'
-  const ruleIn = (rules: typeof RENDERS): PixelFormat['filters'] => rules.find(([pattern]) => pattern.test(name))![1]
+  const ruleIn = (rules: typeof RENDERS): PixelFormat['filters'] =>
+    rules.find(([pattern]) => pattern.test(name))![1]
   return {
     sized,
     base,
     types,
     storage,
-    colorBits: [0, 1, 2, 3].map((channel) => (isDepth ? 0 : (bits[CHANNELS.get(base)!.indexOf(channel)] ?? 0))),
+    colorBits: [0, 1, 2, 3].map((channel) =>
+      isDepth ? 0 : (bits[CHANNELS.get(base)!.indexOf(channel)] ?? 0),
+    ),
     depthBits: isDepth ? bits[0] : 0,
     stencilBits: base === GL.DEPTH_STENCIL ? 8 : 0,
     isSrgb: name.startsWith('srgb'),
@@ -120,7 +126,15 @@ function listSizedFormats(): Map<number, PixelFormat> {
   const formats = new Map<number, PixelFormat>()
   for (const [sized, base, ...types] of rows) {
     const storage = formatOf(sized.toLowerCase().replace('_component', '').replaceAll('_', '-') as FormatName)
-    formats.set(GL[sized], describe(GL[sized], GL[base], types.map((type) => GL[type]), storage))
+    formats.set(
+      GL[sized],
+      describe(
+        GL[sized],
+        GL[base],
+        types.map((type) => GL[type]),
+        storage,
+      ),
+    )
   }
   // The runtime has stencil only beside depth, which then goes unused.
   const stencil = { ...formats.get(GL.DEPTH24_STENCIL8)!, sized: GL.STENCIL_INDEX8, types: [], depthBits: 0 }
@@ -157,7 +171,12 @@ function listUnsizedFormats(): UnsizedFormat[] {
     ['DEPTH_COMPONENT', 'UNSIGNED_INT', 'DEPTH_COMPONENT24', 'WEBGL_depth_texture'],
     ['DEPTH_STENCIL', 'UNSIGNED_INT_24_8', 'DEPTH24_STENCIL8', 'WEBGL_depth_texture'],
   ]
-  const all = rows.map(([base, type, sized, extension]) => ({ base: GL[base], type: GL[type], format: SIZED.get(GL[sized])!, extension }))
+  const all = rows.map(([base, type, sized, extension]) => ({
+    base: GL[base],
+    type: GL[type],
+    format: SIZED.get(GL[sized])!,
+    extension,
+  }))
   for (const [base, stored, swizzle] of [
     [GL.LUMINANCE, 'r', 'rrr1'],
     [GL.ALPHA, 'r', '000r'],
@@ -169,7 +188,12 @@ function listUnsizedFormats(): UnsizedFormat[] {
       [GL.FLOAT, '32f', 'OES_texture_float'],
     ] as const) {
       const { name, kind, bits } = formatOf(`${stored}${ending}`)
-      all.push({ base, type, format: describe(0, base, [type], createFormat(name, [kind, bits, swizzle])), extension })
+      all.push({
+        base,
+        type,
+        format: describe(0, base, [type], createFormat(name, [kind, bits, swizzle])),
+        extension,
+      })
     }
   }
   return all

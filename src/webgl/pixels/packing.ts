@@ -24,22 +24,30 @@ export class Packing {
   rowsOf([width, height, depth]: number[], pixelBytes: number, isVolume = false): Rows {
     const rowLength = this.rowLength || width
     const imageHeight = (isVolume && this.imageHeight) || height
-    if (this.skipPixels + width > rowLength) invalidOperation('the skipped pixels and the width exceed the row length')
+    if (this.skipPixels + width > rowLength)
+      invalidOperation('the skipped pixels and the width exceed the row length')
     if (isVolume && this.skipRows + height > imageHeight)
       invalidOperation('the skipped rows and the height exceed the image height')
     const rowBytes = width * pixelBytes
     const rowStep = roundUp(rowLength * pixelBytes, this.alignment)
     const imageStep = rowStep * imageHeight
-    const start = this.skipPixels * pixelBytes + this.skipRows * rowStep + (isVolume ? this.skipImages * imageStep : 0)
-    const end = width && height && depth && start + (depth - 1) * imageStep + (height - 1) * rowStep + rowBytes
+    const start =
+      this.skipPixels * pixelBytes + this.skipRows * rowStep + (isVolume ? this.skipImages * imageStep : 0)
+    const end =
+      width && height && depth && start + (depth - 1) * imageStep + (height - 1) * rowStep + rowBytes
     return { start, rowBytes, rowStep, imageStep, end }
   }
 }
 
 /** The rows with no gaps between them: a part of `bytes` if they lie so already. */
-export function tighten(bytes: Uint8Array, { start, rowBytes, rowStep, imageStep }: Rows, [, height, depth]: number[]): Uint8Array {
+export function tighten(
+  bytes: Uint8Array,
+  { start, rowBytes, rowStep, imageStep }: Rows,
+  [, height, depth]: number[],
+): Uint8Array {
   const length = rowBytes * height * depth
-  if (rowStep === rowBytes && (depth === 1 || imageStep === rowBytes * height)) return bytes.subarray(start, start + length)
+  if (rowStep === rowBytes && (depth === 1 || imageStep === rowBytes * height))
+    return bytes.subarray(start, start + length)
   const tight = new Uint8Array(length)
   for (let z = 0; z < depth; z++) {
     for (let y = 0; y < height; y++) {

@@ -24,7 +24,11 @@ const DRAWABLE = /^(HTML(Image|Canvas|Video)Element|OffscreenCanvas|ImageBitmap|
 
 /** A canvas of any library counts, and so does any object with a size and an array of `data`. */
 export function isImageSource(value: unknown): value is object {
-  const { data, width, getContext } = Object(value) as { data?: unknown; width?: unknown; getContext?: unknown }
+  const { data, width, getContext } = Object(value) as {
+    data?: unknown
+    width?: unknown
+    getContext?: unknown
+  }
   return DRAWABLE.test(tagOf(value)) || (typeof width === 'number' && (!!arrayKindOf(data) || !!getContext))
 }
 
@@ -49,7 +53,8 @@ function imageDataOf(source: object, colorSpace: PredefinedColorSpace): Pixels {
   }
   const [width, height] = sizeOf(source)
   if (!width || !height) {
-    if (!/Canvas/.test(tagOf(source))) invalidValue('the source has no pixels: it has not loaded, or is closed')
+    if (!/Canvas/.test(tagOf(source)))
+      invalidValue('the source has no pixels: it has not loaded, or is closed')
     return { width, height, data: new Uint8ClampedArray() }
   }
   if (typeof OffscreenCanvasRenderingContext2D === 'undefined') {
@@ -58,15 +63,30 @@ function imageDataOf(source: object, colorSpace: PredefinedColorSpace): Pixels {
     return own.getImageData(0, 0, width, height)
   }
   // A new one each time, since a source from another origin would taint it for good.
-  const context = new OffscreenCanvas(width, height).getContext('2d', { willReadFrequently: true, colorSpace })!
+  const context = new OffscreenCanvas(width, height).getContext('2d', {
+    willReadFrequently: true,
+    colorSpace,
+  })!
   context.drawImage(source as CanvasImageSource, 0, 0, width, height)
   return context.getImageData(0, 0, width, height)
 }
 
 function sizeOf(source: object): number[] {
-  const { videoWidth, videoHeight, displayWidth, displayHeight, naturalWidth, naturalHeight, currentSrc, width, height } =
-    source as HTMLVideoElement & VideoFrame & HTMLImageElement
+  const {
+    videoWidth,
+    videoHeight,
+    displayWidth,
+    displayHeight,
+    naturalWidth,
+    naturalHeight,
+    currentSrc,
+    width,
+    height,
+  } = source as HTMLVideoElement & VideoFrame & HTMLImageElement
   // A drawing has the size of its element, and any other image its own.
   if (naturalWidth && /\.svg($|[?#])|^data:image\/svg/i.test(currentSrc)) return [width, height]
-  return [videoWidth ?? displayWidth ?? naturalWidth ?? width, videoHeight ?? displayHeight ?? naturalHeight ?? height]
+  return [
+    videoWidth ?? displayWidth ?? naturalWidth ?? width,
+    videoHeight ?? displayHeight ?? naturalHeight ?? height,
+  ]
 }

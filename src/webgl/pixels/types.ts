@@ -17,7 +17,12 @@ export interface PixelType {
 }
 
 const plain = (array: string, bytes: number, kind: PixelType['kind']): PixelType => ({ array, bytes, kind })
-const packed = (bytes: number, kind: PixelType['kind'], bits: number[], shifts = shiftsOf(bits)): PixelType => ({
+const packed = (
+  bytes: number,
+  kind: PixelType['kind'],
+  bits: number[],
+  shifts = shiftsOf(bits),
+): PixelType => ({
   ...plain(`Uint${bytes * 8}`, bytes, kind),
   packed: { bits, shifts },
 })

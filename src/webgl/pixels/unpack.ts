@@ -45,7 +45,8 @@ export function unpack(gl: State, format: PixelFormat, transfer: Transfer): Unpa
   const encoding = encodingOf(format, type)
   const bytes = clientBytes(gl, GL.PIXEL_UNPACK_BUFFER, data, transfer.offset, type)
   const rows = gl.unpack.rowsOf(size, encoding.bytes, isVolume)
-  if (rows.end > bytes.length) invalidOperation(`the pixels take ${rows.end} bytes, and there are ${bytes.length}`)
+  if (rows.end > bytes.length)
+    invalidOperation(`the pixels take ${rows.end} bytes, and there are ${bytes.length}`)
   const tight = tighten(bytes, rows, size)
   // A view of a buffer would not outlast the upload's own allocations.
   const texels = { bytes: typeof data === 'number' ? tight.slice() : tight, encoding }
@@ -54,7 +55,13 @@ export function unpack(gl: State, format: PixelFormat, transfer: Transfer): Unpa
 }
 
 /** The bytes of an array from an element on, or those of the buffer at `target` from a byte on. */
-export function clientBytes(gl: State, target: number, data: ArrayBufferView | number, offset: number, type: number): Uint8Array {
+export function clientBytes(
+  gl: State,
+  target: number,
+  data: ArrayBufferView | number,
+  offset: number,
+  type: number,
+): Uint8Array {
   if (typeof data !== 'number') {
     checkArrayKind(data, type)
     const start = offset * elementBytesOf(data)
@@ -63,16 +70,26 @@ export function clientBytes(gl: State, target: number, data: ArrayBufferView | n
   }
   const buffer = boundBuffer(gl, target)
   checkNotNegative('the offset', data)
-  if (data % Math.min(PIXEL_TYPES.get(type)!.bytes, 4)) invalidOperation("the offset is no multiple of the type's size")
+  if (data % Math.min(PIXEL_TYPES.get(type)!.bytes, 4))
+    invalidOperation("the offset is no multiple of the type's size")
   return buffer.bytes(data, Math.max(buffer.size - data, 0))
 }
 
 const NOT_FOR_PICTURES = [GL.UNSIGNED_INT_5_9_9_9_REV, GL.UNSIGNED_INT_24_8]
 
-function unpackPicture(gl: State, format: PixelFormat, { size, isVolume, type }: Transfer, picture: SourcePixels): Unpacked {
+function unpackPicture(
+  gl: State,
+  format: PixelFormat,
+  { size, isVolume, type }: Transfer,
+  picture: SourcePixels,
+): Unpacked {
   const { kind, bits } = format.storage
   const isPlain = kind === 'unorm' || kind === 'float' || (kind === 'uint' && bits[0] === 8)
-  if (!isPlain || NOT_FOR_PICTURES.includes(type) || (type === GL.UNSIGNED_INT_2_10_10_10_REV && bits[0] !== 10))
+  if (
+    !isPlain ||
+    NOT_FOR_PICTURES.includes(type) ||
+    (type === GL.UNSIGNED_INT_2_10_10_10_REV && bits[0] !== 10)
+  )
     invalidOperation('a picture cannot be given this format and type')
   const [width, height, depth] = size
   const { skipPixels, skipRows, skipImages, imageHeight } = gl.unpack
@@ -102,11 +119,23 @@ export function writeTexels(image: Image, [x, y, z]: number[], size: number[], t
   const { store, level, layer } = image.slice!
   const corner = [x, y, layer + z]
   makeRoom(store.context)
-  upload(store, level, [corner, size], texels.bytes, texels.flips ? 'top-first' : 'bottom-first', texels.encoding)
+  upload(
+    store,
+    level,
+    [corner, size],
+    texels.bytes,
+    texels.flips ? 'top-first' : 'bottom-first',
+    texels.encoding,
+  )
   if (image.format.stencilBits) writeStencil(image, corner, size, texels)
 }
 
-function writeStencil({ slice }: Image, [left, bottom, first]: number[], [width, height, depth]: number[], texels: Unpacked): void {
+function writeStencil(
+  { slice }: Image,
+  [left, bottom, first]: number[],
+  [width, height, depth]: number[],
+  texels: Unpacked,
+): void {
   const { bytes, encoding, flips } = texels
   const level = slice!.store.levels[slice!.level]
   const { ints } = slice!.store.context.heap
@@ -114,7 +143,8 @@ function writeStencil({ slice }: Image, [left, bottom, first]: number[], [width,
   let from = encoding.bytes - 4
   for (let z = 0; z < depth; z++) {
     for (let y = 0; y < height; y++) {
-      const row = (addressOf(level, left, bottom + (flips ? height - 1 - y : y), first + z) + level.steps[3]) >> 2
+      const row =
+        (addressOf(level, left, bottom + (flips ? height - 1 - y : y), first + z) + level.steps[3]) >> 2
       for (let x = 0; x < width; x++, from += encoding.bytes) ints[row + x] = bytes[from]
     }
   }
