@@ -13,3 +13,12 @@ export interface Format {
   /** Takes any four values, NaN too, and rounds them to what the format can hold. */
   pack: (b: KernelBuilder, channels: Inst[]) => Inst[]
 }
+
+/** Stencil values are stored as they come. */
+export const WORD: Format = {
+  name: 'word',
+  kind: 'uint',
+  words: 1,
+  pack: (_, [word]) => [word],
+  unpack: (_, words) => words,
+}

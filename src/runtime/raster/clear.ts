@@ -2,6 +2,7 @@ import { floatToBits } from '../../ir/ir.ts'
 import { TILE } from '../../kernels/draw/window.ts'
 import { buildClearKernel, type ClearState, type PlaneFormat } from '../../kernels/output/clear.ts'
 import { isInteger } from '../../kernels/texture/fields.ts'
+import { WORD } from '../../kernels/texture/format.ts'
 import type { Contents } from '../core/contents.ts'
 import { useContext } from '../core/context.ts'
 import { checkInteger, checkNumbers, checkOptions } from '../core/errors.ts'
@@ -33,15 +34,6 @@ interface Plane {
   bits: number[]
   /** Left out if all is written. */
   mask?: Pick<ClearState, 'colorMask' | 'bitMask'>
-}
-
-/** Stencil values are stored as they come. */
-export const WORD: PlaneFormat = {
-  name: 'word',
-  kind: 'uint',
-  words: 1,
-  pack: (_, [word]) => [word],
-  unpack: (_, words) => words,
 }
 
 /** Clears what is named. The work is done with the first draws into each tile. */

@@ -1,8 +1,7 @@
 // Copies a rectangle from one image to another, converting, resolving or stretching it on the way.
-import type { Format } from '../../kernels/texture/format.ts'
+import { WORD, type Format } from '../../kernels/texture/format.ts'
 import { paintStretch } from '../../kernels/texture/stretch.ts'
 import { makeRoom, recordWork, runNow, type Work } from '../core/work.ts'
-import { WORD } from '../raster/clear.ts'
 import { createPainter, type Area } from './paint.ts'
 import { copier } from './read.ts'
 import type { Store } from './store.ts'
@@ -40,7 +39,7 @@ export function blit(from: Slice, to: Slice, options: BlitOptions): void {
   const { context } = from.store
   const [source, target] = [from, to].map(({ store, level, layer }) => {
     const surface = store.surface(level, layer)
-    return plane ? { ...surface, format: WORD as Format, address: surface.stencil } : surface
+    return plane ? { ...surface, format: WORD, address: surface.stencil } : surface
   })
   const spans = [
     spanOf(options, 0, source.width, target.width),
@@ -89,7 +88,7 @@ function copy(work: Work, source: Surface, target: Surface, area: Area, spans: S
   const { address, stride } = areaOf(source, Math.floor(spans[0].start), Math.floor(spans[1].start), spans)
   if (source.format === target.format && source.samples === 1)
     return work.add(() => copyRows(work, { ...area, address, stride }, area, target.format))
-  const convert = copier(work, source.format, source.samples, target.format)
+  const convert = copier(work, source.format, source.samples, target.format, 'plain')
   paintArea(work, target, area, (band, top) =>
     convert(band, [address + top * stride, stride, source.sampleStride]),
   )

@@ -11,7 +11,6 @@ import { readPixels } from '../../runtime/texture/read.ts'
 import type { Extension } from '../api/extensions.ts'
 import { GL } from '../constants.ts'
 import { textureOf } from '../objects/planes.ts'
-import { unpremultiply } from '../pixels/alpha.ts'
 import { State } from '../state.ts'
 
 export interface WebGLOptions {
@@ -97,25 +96,21 @@ export class Drawable {
     return this.gl.isLost ? [0, 0] : this.gl.drawingBuffer.size()
   }
 
-  /** The drawing buffer as it is stored, which is blank if the context is lost. */
-  readColors(into?: Picture): Picture {
+  /** With straight alpha, or else as it is stored. It is blank if the context is lost. */
+  readPicture(into?: Picture, isStraight = true): Picture {
+    const divides = isStraight && this.attributes.alpha && this.attributes.premultipliedAlpha
+    const alpha = divides ? 'unpremultiply' : 'plain'
     const { drawingBuffer } = this.gl
     const [width, height] = drawingBuffer.size()
     const data =
       into?.data.length === width * height * 4 ? into.data : new Uint8ClampedArray(width * height * 4)
     try {
-      if (!this.gl.isLost) readPixels(textureOf(drawingBuffer.colors()), { rows: 'top-first', into: data })
+      if (!this.gl.isLost)
+        readPixels(textureOf(drawingBuffer.colors()), { rows: 'top-first', alpha, into: data })
     } catch (error) {
       this.fail(error)
     }
     return { width, height, data: this.gl.isLost ? data.fill(0) : data }
-  }
-
-  /** With straight alpha. */
-  readPicture(into?: Picture): Picture {
-    const picture = this.readColors(into)
-    if (this.attributes.alpha && this.attributes.premultipliedAlpha) unpremultiply(picture.data)
-    return picture
   }
 
   /** Draws run later than they are made, so this sees to it that a failure of the open pass is noticed. */

@@ -1,17 +1,5 @@
-// Multiplies colours by their alpha, and divides them again.
+// Multiplies colours by their alpha.
 import type { Encoding } from '../../kernels/texture/upload.ts'
-
-/** In place, for RGBA bytes. */
-export function unpremultiply(pixels: Uint8ClampedArray): void {
-  for (let at = 0; at < pixels.length; at += 4) {
-    const alpha = pixels[at + 3]
-    if (alpha === 255) continue
-    const scale = alpha && 255 / alpha
-    pixels[at] *= scale
-    pixels[at + 1] *= scale
-    pixels[at + 2] *= scale
-  }
-}
 
 /** Gives a copy of RGBA bytes. */
 export function premultiplyBytes(bytes: Uint8Array): Uint8Array {

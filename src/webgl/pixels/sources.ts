@@ -4,7 +4,7 @@ import { isPlainImage } from '../../runtime/shader/plain-image.ts'
 import { drawableOf } from '../canvas/drawable.ts'
 import { invalidValue } from '../errors.ts'
 import type { State } from '../state.ts'
-import { premultiplyBytes, unpremultiply } from './alpha.ts'
+import { premultiplyBytes } from './alpha.ts'
 
 /** RGBA bytes, top row first. */
 export interface SourcePixels {
@@ -37,9 +37,9 @@ export function readSource(gl: State, source: object): SourcePixels {
   const isBitmap = tagOf(source) === 'ImageBitmap'
   const premultiplies = isBitmap ? !straightBitmaps.has(source) : gl.premultiplies
   const drawable = drawableOf(source)
-  const { width, height, data } = drawable?.readColors() ?? imageDataOf(source, gl.drawable.unpackColorSpace)
+  const { width, height, data } =
+    drawable?.readPicture(undefined, !premultiplies) ?? imageDataOf(source, gl.drawable.unpackColorSpace)
   const isPremultiplied = !!drawable?.attributes.premultipliedAlpha
-  if (isPremultiplied && !premultiplies) unpremultiply(data)
   const bytes = premultiplies && !isPremultiplied ? premultiplyBytes(bytesOf(data)) : bytesOf(data)
   return { width, height, bytes, flips: gl.flipsY && !isBitmap }
 }
