@@ -2,7 +2,7 @@
 // needed furthest ahead gives way. An instruction reads its last source straight from memory where that saves a load.
 import { QUAD_BYTES } from '../../batch.ts'
 import type { Assembler, Operand } from './assembler.ts'
-import { DATA } from './frame.ts'
+import { DATA, SCRATCH } from './frame.ts'
 import { VECTOR, type VectorInstruction } from './instructions.ts'
 import type { Home, Listing, MachineOp, VirtualRegister } from './listing.ts'
 
@@ -11,9 +11,23 @@ export const MASK = 1
 /** What `vpternlogd` sees of its three operands, as bits of its truth table. */
 const TRUTH_COLUMNS = [0xf0, 0xcc, 0xaa]
 
+/** The most registers that one op needs. */
+const WIDEST_OP = 4
+
 export function emitListing(listing: Listing): void {
   new Allocator(listing).run()
 }
+
+/** For a listing that a loop repeats: loads what all its rounds share, and gives what emits one round. */
+export function prepareRounds(listing: Listing): () => void {
+  const allocator = new Allocator(listing)
+  allocator.keepInvariants()
+  return () => allocator.run()
+}
+
+/** Whether it is a constant or a uniform value, as opposed to one that a sweep's pointers lead to. */
+const isInvariant = ({ home }: VirtualRegister): boolean =>
+  home?.address.base === DATA || home?.address.base === SCRATCH
 
 class Allocator {
   readonly #listing: Listing
@@ -22,6 +36,8 @@ class Allocator {
   readonly #holders: (VirtualRegister | undefined)[]
   /** The value whose home is at each offset of scratch memory. */
   readonly #residents = new Map<number, VirtualRegister>()
+  /** The values that stay in their registers throughout. */
+  readonly #kept = new Set<VirtualRegister>()
   /** The sources of the op in hand, which must stay where they are. */
   #pinned: VirtualRegister[] = []
 
@@ -30,10 +46,7 @@ class Allocator {
     this.#asm = listing.frame.asm
     this.#size = listing.size
     this.#holders = Array.from({ length: listing.size === 64 ? 32 : 16 })
-  }
-
-  run(): void {
-    const { ops } = this.#listing
+    const { ops } = listing
     for (let at = ops.length; at--;) {
       for (const source of ops[at].sources) {
         if (source.uses.at(-1) !== at) source.uses.push(at)
@@ -41,7 +54,36 @@ class Allocator {
           this.#residents.set(source.home.address.offset, source)
       }
     }
-    ops.forEach((op, at) => {
+  }
+
+  /** Gives the registers that the listing's own values leave free to the invariants that it reads most. */
+  keepInvariants(): void {
+    const { ops } = this.#listing
+    const invariants = new Set(ops.flatMap(({ sources }) => sources.filter(isInvariant)))
+    const spare = this.#holders.length - Math.max(this.#mostLiveAtOnce() + 1, WIDEST_OP)
+    for (const value of [...invariants].sort((a, b) => b.uses.length - a.uses.length)) {
+      if (this.#kept.size >= spare) break
+      this.#load(value)
+      this.#kept.add(value)
+      // The next round needs it again.
+      value.uses.unshift(ops.length)
+    }
+  }
+
+  #mostLiveAtOnce(): number {
+    const live = new Set<VirtualRegister>()
+    let most = 0
+    this.#listing.ops.forEach(({ result, sources }, at) => {
+      for (const source of sources) if (!isInvariant(source)) live.add(source)
+      most = Math.max(most, live.size)
+      for (const source of sources) if (source.uses[0] === at) live.delete(source)
+      if (result?.uses.length) live.add(result)
+    })
+    return most
+  }
+
+  run(): void {
+    this.#listing.ops.forEach((op, at) => {
       this.#pinned = op.sources
       for (const source of op.sources) if (source.uses.at(-1) === at) source.uses.pop()
       this.#emit(op)
@@ -164,8 +206,8 @@ class Allocator {
   #evict(): number {
     let victim: VirtualRegister | undefined
     for (const holder of this.#holders as VirtualRegister[]) {
-      if (!this.#pinned.includes(holder) && (!victim || holder.uses.at(-1)! > victim.uses.at(-1)!))
-        victim = holder
+      if (this.#pinned.includes(holder) || this.#kept.has(holder)) continue
+      if (!victim || holder.uses.at(-1)! > victim.uses.at(-1)!) victim = holder
     }
     const { register, home } = victim!
     if (!home) this.#emitStore(victim!, this.#listing.takePad())

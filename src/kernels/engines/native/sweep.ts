@@ -4,7 +4,7 @@ import * as Op from '../../../ir/opcodes.ts'
 import { QUAD_BYTES } from '../../batch.ts'
 import type { FunctionSlots } from '../../schedule/slots.ts'
 import { IN_TURN } from '../../schedule/sweeps.ts'
-import { emitListing, MASK } from './allocate.ts'
+import { emitListing, MASK, prepareRounds } from './allocate.ts'
 import { Label, type Address } from './assembler.ts'
 import { FOUND, inScratch, LEADER, LEFT, POINTERS, SCRATCH, type Frame } from './frame.ts'
 import { JUMP, RAX, RCX, SCALAR as S, VECTOR as V } from './instructions.ts'
@@ -68,10 +68,11 @@ function forEachLine(listing: Listing, domain: number): void {
   const { frame } = listing
   const { asm } = frame
   const top = new Label()
+  const emitRound = prepareRounds(listing)
   asm.scalar64(S.mov, POINTERS[domain], SCRATCH)
   asm.scalar64(S.lea, LEFT, inScratch(frame.groupsIn(domain) * frame.groupBytes))
   asm.bind(top)
-  emitListing(listing)
+  emitRound()
   stepUpToEnd(frame, POINTERS[domain], top)
 }
 
@@ -90,6 +91,7 @@ export function forEachGroup(listing: Listing, { set, isDense, inTurn }: Visit):
     asm.scalar64(S.add, register, SCRATCH)
   }
   const top = new Label()
+  const emitRound = prepareRounds(listing)
   asm.scalar(isDense ? S.popcnt : S.mov, LEFT, inScratch(set))
   if (isDense) {
     toPointer(LEFT)
@@ -101,8 +103,8 @@ export function forEachGroup(listing: Listing, { set, isDense, inTurn }: Visit):
     toPointer(GROUP)
   }
   findLines(listing)
-  if (inTurn) forEachQuad(listing)
-  else emitListing(listing)
+  if (inTurn) forEachQuad(frame, emitRound)
+  else emitRound()
   if (isDense) return stepUpToEnd(frame, GROUP, top)
   asm.vector(V.blsr, 16, LEFT, 0, LEFT)
   asm.jump(JUMP.jne, top)
@@ -123,13 +125,12 @@ function findLines({ frame, pointers }: Listing): void {
 }
 
 /** Runs a listing for each quad of the group that is present, and leaves the group's pointer as it was. */
-function forEachQuad(listing: Listing): void {
-  const { asm, present, groupBytes } = listing.frame
+function forEachQuad({ asm, present, groupBytes }: Frame, emitRound: () => void): void {
   const [top, next] = [new Label(), new Label()]
   asm.bind(top)
   asm.scalar(S.cmpImmediate, { base: GROUP, offset: present }, 0)
   asm.jump(JUMP.je, next)
-  emitListing(listing)
+  emitRound()
   asm.bind(next)
   for (const pointer of POINTERS.slice(1)) asm.scalar64(S.addImmediate, pointer, QUAD_BYTES)
   asm.scalar(S.testImmediate, GROUP, groupBytes - 1)
