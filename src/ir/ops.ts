@@ -183,7 +183,7 @@ const OTHERS: Row[] = [
   { op: Op.Trap, ...EFFECT, arity: 0 },
   { op: Op.Narrow, ...EFFECT, arity: 1 },
   { op: Op.Focus, ...EFFECT, arity: 2 },
-  { op: Op.Sweep, ...REGION, arity: 0 },
+  { op: Op.Sweep, ...REGION },
   { op: Op.Part, ...REGION, arity: 0 },
 ]
 

@@ -12,7 +12,7 @@ import {
   draw,
   readPixels,
 } from 'unplugin-softshade/runtime'
-import { native, nativeAvx2 } from 'unplugin-softshade/native'
+import { native } from 'unplugin-softshade/native'
 import { createPool } from 'unplugin-softshade/threads'
 
 const STAGES = ['vertex', 'geometry', 'fragment', 'compute']
@@ -192,10 +192,8 @@ function fitted(numbers, name, stages) {
   return Kind.from(numbers).slice(0, (size - first) * columns * rows)
 }
 
-const IMPORTED_ENGINES = { native, 'native-avx2': nativeAvx2 }
-
 export async function open({ engine: name, threads }) {
-  const engine = IMPORTED_ENGINES[name] ?? name
+  const engine = name === 'native' ? native : name
   if (engine.fallback) throw new Error(`The native engine cannot run here. ${engine.fallback}`)
   const pool = threads > 1 ? await createPool({ threads, engine }) : undefined
   const context = pool?.context ?? createContext({ engine })

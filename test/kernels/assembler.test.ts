@@ -38,12 +38,12 @@ function check(cases) {
 const LOW = ['ax', 'cx', 'dx', 'bx', 'sp', 'bp', 'si', 'di']
 const general = (number, is64) =>
   number < 8 ? (is64 ? 'r' : 'e') + LOW[number] : `r${number}${is64 ? '' : 'd'}`
-const vector = (number, size) => ({ 16: 'xmm', 32: 'ymm', 64: 'zmm' })[size] + number
+const vector = (number, size) => ({ 16: 'xmm', 32: 'ymm' })[size] + number
 const hex = (number) => `0x${number.toString(16)}`
 
-function memory({ base, index, offset, isBroadcast }, indexName = general(index, true)) {
+function memory({ base, index, offset }) {
   const shift = offset < 0 ? `-${hex(-offset)}` : offset || base % 8 === 5 ? `+${hex(offset)}` : ''
-  return `${isBroadcast ? 'DWORD BCST ' : ''}[${general(base, true)}${index === undefined ? '' : `+${indexName}*1`}${shift}]`
+  return `[${general(base, true)}${index === undefined ? '' : `+${general(index, true)}*1`}${shift}]`
 }
 
 const ADDRESSES = [
@@ -58,87 +58,59 @@ const ADDRESSES = [
   { base: 13, index: 9, offset: 0 },
 ]
 
-const registersFor = (size) => (size === 64 ? [0, 7, 9, 18, 31] : [0, 7, 9, 15])
+const REGISTERS = [0, 7, 9, 15]
 
 describe.runIf(process.arch === 'x64' && process.platform === 'linux')('the assembler', () => {
   const UNARY = ['vsqrtps', 'vroundps', 'vcvtdq2ps', 'vcvttps2dq', 'vpshufd', 'vmovups']
-  const WITH_IMMEDIATE = ['vroundps', 'vpshufd', 'vshufps', 'vpternlogd']
-  const SPECIAL = /Store|cmp|broadcast|insert|extract|gather|blend|test|vmov[qh]|m2d|^k|^bls/
+  const WITH_IMMEDIATE = ['vroundps', 'vpshufd', 'vshufps', 'vblendps']
+  const SPECIAL = /Store|cmp|broadcast|insert|extract|blendv|test|^bls/
   const regular = Object.keys(VECTOR).filter(
     (name) => !SPECIAL.test(name) && VECTOR[name].extension === undefined,
   )
 
-  test.each([16, 32, 64])('encodes arithmetic on %i bytes', (size) =>
+  test.each([16, 32])('encodes arithmetic on %i bytes', (size) =>
     check((asm) =>
-      regular
-        .filter((name) => size === 64 || name !== 'vpternlogd')
-        .flatMap((name) => {
-          const instruction = VECTOR[name]
-          const registers = registersFor(size)
-          const broadcasts =
-            size === 64 && instruction.broadcasts ? [{ base: 11, offset: 8, isBroadcast: true }] : []
-          return registers.flatMap((target, i) =>
-            [...registers, ...ADDRESSES, ...broadcasts].map((last, j) => {
-              const middle = UNARY.includes(name) ? undefined : registers[(i + j) % registers.length]
-              const immediate = WITH_IMMEDIATE.includes(name) ? 9 : undefined
-              asm.vector(instruction, size, target, middle ?? 0, last, immediate)
-              const operands = [target, middle, last]
-                .filter((operand) => operand !== undefined)
-                .map((operand) => (typeof operand === 'number' ? vector(operand, size) : memory(operand)))
-              const mnemonic = size === 64 && name === 'vroundps' ? 'vrndscaleps' : name
-              return `${mnemonic} ${[...operands, ...(immediate ? [hex(immediate)] : [])]}`
-            }),
-          )
-        }),
+      regular.flatMap((name) =>
+        REGISTERS.flatMap((target, i) =>
+          [...REGISTERS, ...ADDRESSES].map((last, j) => {
+            const middle = UNARY.includes(name) ? undefined : REGISTERS[(i + j) % REGISTERS.length]
+            const immediate = WITH_IMMEDIATE.includes(name) ? 9 : undefined
+            asm.vector(VECTOR[name], size, target, middle ?? 0, last, immediate)
+            const operands = [target, middle, last]
+              .filter((operand) => operand !== undefined)
+              .map((operand) => (typeof operand === 'number' ? vector(operand, size) : memory(operand)))
+            return `${name} ${[...operands, ...(immediate ? [hex(immediate)] : [])]}`
+          }),
+        ),
+      ),
     ),
   )
 
-  test.each([16, 32, 64])('encodes shifts, comparisons, moves and gathers on %i bytes', (size) =>
+  test.each([16, 32])('encodes shifts, comparisons and moves on %i bytes', (size) =>
     check((asm) =>
-      registersFor(size).flatMap((a) =>
-        registersFor(size).flatMap((b, i) => {
-          const [x, y] = [vector(a, size), vector(b, size)]
-          const at = ADDRESSES[i + 4]
+      REGISTERS.flatMap((a) =>
+        REGISTERS.flatMap((b, i) => {
+          const [x, y, result] = [a, b, 3].map((register) => vector(register, size))
+          const at = ADDRESSES[i + 5]
           const one = (name, text, ...operands) => (asm.vector(VECTOR[name], size, ...operands), text)
-          const [result, resultName] = size === 64 ? [1, 'k1'] : [3, vector(3, size)]
-          const quad = size === 64 ? '32x4' : '128'
-          const gather = { base: 7, index: b, offset: 16 }
           return [
             ...['vpslld', 'vpsrld', 'vpsrad', 'vpsrlw'].map((name) =>
               one(name, `${name} ${x},${y},0x5`, a, 0, b, 5),
             ),
-            ...['vpcmpeqd', 'vpcmpgtd'].map((name) =>
-              one(name, `${name} ${resultName},${x},${y}`, result, a, b),
-            ),
-            one('vcmpps', `vcmpleps ${resultName},${x},${y}`, result, a, b, 2),
+            ...['vpcmpeqd', 'vpcmpgtd'].map((name) => one(name, `${name} ${result},${x},${y}`, 3, a, b)),
+            one('vcmpps', `vcmpleps ${result},${x},${y}`, 3, a, b, 2),
             one('vmovupsStore', `vmovups ${memory(at)},${x}`, a, 0, at),
-            one('vbroadcastss', `vbroadcastss ${x},${memory(at)}`, a, 0, at),
+            ...['vbroadcastss', 'vpbroadcastq', 'vptest'].map((name) =>
+              one(name, `${name} ${x},${memory(at)}`, a, 0, at),
+            ),
+            one('vptest', `vptest ${x},${y}`, a, 0, b),
+            one('vblendvps', `vblendvps ${result},${x},${memory(at)},${y}`, 3, a, at, b << 4),
             ...(size === 16
-              ? [
-                  one('vmovq', `vmovq ${x},${memory(at)}`, a, 0, at),
-                  one('vmovhps', `vmovhps ${x},${y},${memory(at)}`, a, b, at),
-                ]
+              ? []
               : [
-                  one('vbroadcastf128', `vbroadcastf${quad} ${x},${memory(at)}`, a, 0, at),
-                  one('vinsertf128', `vinsertf${quad} ${x},${y},${memory(at)},0x1`, a, b, at, 1),
-                  one('vextractf128', `vextractf${quad} ${memory(at)},${x},0x1`, a, 0, at, 1),
-                ]),
-            ...(size === 64
-              ? [
-                  one('vptestmd', `vptestmd k1,${x},${y}`, 1, a, b),
-                  one('vpmovm2d', `vpmovm2d ${x},k1`, a, 0, 1),
-                  one('vgatherdps', `vgatherdps zmm20{k1},${memory(gather, y)}`, 20, 0, gather, undefined, 1),
-                ]
-              : [
-                  one('vptest', `vptest ${x},${y}`, a, 0, b),
-                  one('vblendvps', `vblendvps ${resultName},${x},${memory(at)},${y}`, 3, a, at, b << 4),
-                  one(
-                    'vgatherdps',
-                    `vgatherdps ${resultName},${memory(gather, y)},${vector(12, size)}`,
-                    3,
-                    12,
-                    gather,
-                  ),
+                  one('vbroadcastf128', `vbroadcastf128 ${x},${memory(at)}`, a, 0, at),
+                  one('vinsertf128', `vinsertf128 ${x},${y},${memory(at)},0x1`, a, b, at, 1),
+                  one('vextractf128', `vextractf128 ${memory(at)},${x},0x1`, a, 0, at, 1),
                 ]),
           ]
         }),
@@ -167,15 +139,13 @@ describe.runIf(process.arch === 'x64' && process.platform === 'linux')('the asse
     ),
   )
 
-  test('encodes the instructions on masks and bits, those without operands, and jumps both ways', () =>
+  test('encodes the instructions on bits, those without operands, and jumps both ways', () =>
     check((asm) => {
       const [start, end] = [new Label(), new Label()]
       asm.bind(start)
       for (const label of [start, end]) for (const opcode of Object.values(JUMP)) asm.jump(opcode, label)
       asm.bind(end)
       const endsAt = hex(asm.finish().length)
-      asm.vector(VECTOR.kxnorw, 32, 1, 0, 0)
-      asm.vector(VECTOR.kortestw, 16, 1, 0, 1)
       asm.vector(VECTOR.blsr, 16, 3, 0, 10)
       asm.vector(VECTOR.blsi, 16, 9, 0, 3)
       const plain = Object.keys(PLAIN).filter((name) => name !== 'lock')
@@ -184,8 +154,6 @@ describe.runIf(process.arch === 'x64' && process.platform === 'linux')('the asse
       asm.scalar(SCALAR.xadd, 8, ADDRESSES[0])
       return [
         ...['0x0', endsAt].flatMap((target) => Object.keys(JUMP).map((name) => `${name} ${target}`)),
-        'kxnorw k1,k0,k0',
-        'kortestw k1,k1',
         'blsr ebx,r10d',
         'blsi r9d,ebx',
         ...plain,

@@ -2,13 +2,13 @@
 // The runtime's other tests and the random programs check its results.
 import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
-import { native, nativeAvx2 } from 'unplugin-softshade/native'
+import { native } from 'unplugin-softshade/native'
 import { createContext, createTexture, render } from 'unplugin-softshade/runtime'
 import { createPool } from 'unplugin-softshade/threads'
 import { describe, expect, test } from 'vitest'
 import * as Op from '../../src/ir/opcodes.ts'
 import { GUARD_BYTES } from '../../src/kernels/engine.ts'
-import { detectInstructions } from '../../src/kernels/engines/native/cpu.ts'
+import { hasAvx2 } from '../../src/kernels/engines/native/cpu.ts'
 import { makeKernel } from '../../src/kernels/make.ts'
 import { NATIVE_ENGINES } from '../engines.ts'
 import { fragmentOf, range } from '../runtime/harness.ts'
@@ -23,22 +23,18 @@ const isMapped = (address) => (line) => BigInt(`0x${line[0]}`) <= address && add
 const permissionsAt = (address) =>
   readFileSync('/proc/self/maps', 'utf8').split('\n')[mappings().findIndex(isMapped(address))]?.split(' ')[1]
 
-test.runIf(isSupported)('uses the instructions that the system lists', () => {
+test.runIf(isSupported)('runs where the system lists its instructions', () => {
   const flags = /^flags.*/m.exec(readFileSync('/proc/cpuinfo', 'utf8'))[0].split(' ')
-  const hasAll = (...names) => names.every((name) => flags.includes(name))
-  const avx2 = hasAll('avx2', 'bmi1') ? 'avx2' : undefined
-  expect(nativeAvx2.instructions).toBe(avx2)
-  expect(native.instructions).toBe(hasAll('avx512f', 'avx512dq', 'avx512bw') ? 'avx512' : avx2)
+  expect(!native.fallback).toBe(flags.includes('avx2') && flags.includes('bmi1'))
 })
 
 test.each([
-  ['no AVX2', { features: 0 }, undefined],
-  ['a system that does not save wide registers', { saved: 3 }, undefined],
-  ['AVX-512 that the system does not save', { saved: 7 }, 'avx2'],
-  ['everything', {}, 'avx512'],
+  ['no AVX2', { features: 0 }, false],
+  ['a system that does not save wide registers', { saved: 3 }, false],
+  ['everything', {}, true],
 ])('a processor with %s', (_, { features = -1, saved = 0xe7 }, expected) => {
   const answers = [[13], [0, 0, -1], [0, features], [saved]]
-  expect(detectInstructions((_code, registers) => registers.set(answers.shift()))).toBe(expected)
+  expect(hasAvx2((_code, registers) => registers.set(answers.shift()))).toBe(expected)
 })
 
 describe('falls back to wasm, and says why', () => {
@@ -55,7 +51,7 @@ describe('falls back to wasm, and says why', () => {
           const { native } = await import('unplugin-softshade/native')
           const { render } = await import('unplugin-softshade/runtime')
           const { data } = render(${JSON.stringify(fragmentOf('', 'o = vec4(.2);'))}, { width: 1, height: 1, engine: native })
-          console.log(JSON.stringify([data[0], native.instructions, native.fallback]))`,
+          console.log(JSON.stringify([data[0], native.fallback]))`,
         ],
         { encoding: 'utf8' },
       ),
@@ -66,9 +62,7 @@ describe('falls back to wasm, and says why', () => {
   test.each([
     [`Object.defineProperty(process, 'arch', { value: 'arm64' })`, /arm64/],
     [`process.getBuiltinModule = undefined`, /needs Node/],
-  ])('after %s', (prepare, reason) =>
-    expect(drawAfter(prepare)).toEqual([51, null, expect.stringMatching(reason)]),
-  )
+  ])('after %s', (prepare, reason) => expect(drawAfter(prepare)).toEqual([51, expect.stringMatching(reason)]))
 
   test.runIf(isSupported).each([
     ['on Windows', `Object.defineProperty(process, 'platform', { value: 'win32' })`, /only on Linux/],
@@ -81,9 +75,7 @@ describe('falls back to wasm, and says why', () => {
       ),
       /refuses executable memory/,
     ],
-  ])('%s', (_, prepare, reason) =>
-    expect(drawAfter(prepare)).toEqual([51, null, expect.stringMatching(reason)]),
-  )
+  ])('%s', (_, prepare, reason) => expect(drawAfter(prepare)).toEqual([51, expect.stringMatching(reason)]))
 })
 
 describe.each(NATIVE_ENGINES)('$name', (engine) => {
@@ -154,6 +146,21 @@ describe.each(NATIVE_ENGINES)('$name', (engine) => {
     run(SCRATCH, CALL, DATA)
     expect([...words.subarray((CALL + 1024) / 4).subarray(0, 64)]).toEqual(
       range(64).map((quad) => +(quad < count)),
+    )
+  })
+
+  test.each([1, 2, 7, 64])('lets %i quads with equal keys take turns, wherever they lie', (count) => {
+    const { run, words } = load((b) =>
+      b.narrow(b.argument(0), () => {
+        // Quads 0 to 2 share a word, then 3 to 5, and so on: some within a register, and some across two.
+        const address = b.iadd(b.shl(b.ushr(b.imul(b.quadIndex, 43), 7), 2), b.call)
+        b.ordered(address, () => b.emit(Op.Store, 1024, b.iadd(b.emit(Op.Reload, 1024, address), 1), address))
+      }),
+    )
+    words[CALL / 4 + 4] = count
+    run(SCRATCH, CALL, DATA)
+    expect([...words.subarray((CALL + 1024) / 4).subarray(0, 22)]).toEqual(
+      range(22).map((word) => Math.min(Math.max(count - 3 * word, 0), 3)),
     )
   })
 

@@ -16,6 +16,8 @@ export interface Processor {
   longestSweep: number
   /** From an op's start to its result. Ops of 0 or 1 take none of the vector units' time. */
   latencyOf: (inst: Inst) => number
+  /** Whether a round runs several quads at once. */
+  groupsQuads: boolean
 }
 
 export class Cutter {

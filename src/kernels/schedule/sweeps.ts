@@ -6,22 +6,24 @@ import * as Op from '../../ir/opcodes.ts'
 import { domainOf, keepsItsPlace } from '../batch.ts'
 import { Cutter, type Processor } from './cuts.ts'
 
-/** Added to the `imm` of a sweep that was an `Ordered` region, and so must take its quads one by one. */
-export const IN_TURN = 8
-
-/** Gives the body with `Sweep` regions. Uniform ops stay outside them. */
+/**
+ * Gives the body with `Sweep` regions, each with its domain as `imm`. Uniform ops stay outside them. For a processor that
+ * groups quads, an `Ordered` region becomes a sweep of its own, with the key as its argument.
+ */
 export function formSweeps(body: Inst[], processor: Processor): Inst[] {
-  return new SweepFormer(new Cutter(body, processor)).convert(body)
+  return new SweepFormer(new Cutter(body, processor), processor.groupsQuads).convert(body)
 }
 
 class SweepFormer {
   readonly #cutter: Cutter
+  readonly #groupsQuads: boolean
   /** By domain, the ops that wait for a sweep. Those by column or row never need one that is by quad. */
   readonly #waiting: Inst[][] = [[], [], [], []]
   #out = NO_ARGS
 
-  constructor(cutter: Cutter) {
+  constructor(cutter: Cutter, groupsQuads: boolean) {
     this.#cutter = cutter
+    this.#groupsQuads = groupsQuads
   }
 
   convert(list: Inst[]): Inst[] {
@@ -38,7 +40,9 @@ class SweepFormer {
     // The result of an `Any` is there only when its sweep is over.
     if (args.some(isAny)) this.#flush()
     if (op === Op.Ordered) {
+      if (this.#groupsQuads) this.#flush()
       for (const inner of body!) this.#add(inner)
+      if (this.#groupsQuads) this.#flush(args)
       return
     }
     const domain = body ? 0 : domainOf(inst)
@@ -59,13 +63,11 @@ class SweepFormer {
     this.#out.push(inst)
   }
 
-  #flush(): void {
+  #flush(keys = NO_ARGS): void {
     for (let domain = 1; domain <= PER_QUAD; domain++) {
       if (!this.#waiting[domain].length) continue
-      for (const ops of this.#cutter.cut(this.#waiting[domain].splice(0))) {
-        const isOrdered = ops.some(({ parent }) => parent?.op === Op.Ordered)
-        this.#out.push(createInst(Op.Sweep, NO_ARGS, domain | (isOrdered ? IN_TURN : 0), ops))
-      }
+      for (const ops of this.#cutter.cut(this.#waiting[domain].splice(0)))
+        this.#out.push(createInst(Op.Sweep, domain === PER_QUAD ? keys : NO_ARGS, domain, ops))
     }
   }
 }

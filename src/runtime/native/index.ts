@@ -1,27 +1,17 @@
 // The engine that runs kernels as x86-64 machine code. Where it cannot, it takes no kernel, and wasm does.
 import { GUARD_BYTES, type Attach, type Engine, type Loaded, type Memory } from '../../kernels/engine.ts'
 import { gateCode } from '../../kernels/engines/native/control.ts'
-import { detectInstructions } from '../../kernels/engines/native/cpu.ts'
-import {
-  ABILITIES,
-  compileNative,
-  type InstructionSet,
-  type MachineCode,
-} from '../../kernels/engines/native/index.ts'
+import { hasAvx2 } from '../../kernels/engines/native/cpu.ts'
+import { ABILITIES, compileNative, type MachineCode } from '../../kernels/engines/native/index.ts'
 import { openGate, type Gate, type MappedKernel } from './call.ts'
 import { openPages, type Pages } from './pages.ts'
 
-export type { InstructionSet }
-
 export interface NativeEngine extends Engine {
-  /** What its code uses here. Nothing if it falls back to wasm. */
-  readonly instructions: InstructionSet | undefined
   /** Why it falls back to wasm, if it does. */
   readonly fallback: string | undefined
 }
 
 interface Host {
-  instructions: InstructionSet
   pages: Pages
   gate: Gate
   attach: Attach<MappedKernel>
@@ -40,14 +30,14 @@ function findHost(): NonNullable<typeof found> {
 
 function openHost(): Host {
   const pages = openPages()
-  const instructions = detectInstructions((code, registers, leaf) => {
+  const isCapable = hasAvx2((code, registers, leaf) => {
     const address = pages.map(code)
     pages.call(address, registers, leaf)
     pages.unmap(address, code.length)
   })
-  if (!instructions) throw new Error('The processor has no AVX2.')
+  if (!isCapable) throw new Error('The processor has no AVX2.')
   const gate = { koffiPath: pages.koffiPath, address: `${pages.map(gateCode())}`, guardBytes: GUARD_BYTES }
-  return { instructions, pages, gate, attach: openGate(gate) }
+  return { pages, gate, attach: openGate(gate) }
 }
 
 /** Unmaps the code of kernels that were collected. */
@@ -62,27 +52,15 @@ function load({ bytes, scratchBytes, dataBytes }: MachineCode, memory: Memory): 
   return { run, portable, free: () => forgotten.unregister(portable) && unmap() }
 }
 
-function createEngine(widest: InstructionSet): NativeEngine {
-  const engine: NativeEngine = {
-    name: `native ${widest}`,
-    abilities: ABILITIES,
-    get instructions() {
-      const instructions = findHost().host?.instructions
-      return instructions === 'avx512' ? widest : instructions
-    },
-    get fallback() {
-      return findHost().fallback
-    },
-    // Work on one quad gains nothing from wide registers, and wasm has general registers for it.
-    accepts: (isSerial) => !isSerial && !engine.fallback,
-    compile: (code) => compileNative(code, engine.instructions!),
-    load,
-    workerSource: () => `(${openGate})(${JSON.stringify(findHost().host!.gate)})`,
-  }
-  return engine
+export const native: NativeEngine = {
+  name: 'native',
+  abilities: ABILITIES,
+  get fallback() {
+    return findHost().fallback
+  },
+  // Work on one quad gains nothing from wide registers, and wasm has general registers for it.
+  accepts: (isSerial) => !isSerial && !native.fallback,
+  compile: compileNative,
+  load,
+  workerSource: () => `(${openGate})(${JSON.stringify(findHost().host!.gate)})`,
 }
-
-/** Uses AVX-512 where the processor has it, and else AVX2. */
-export const native: NativeEngine = /* @__PURE__ */ createEngine('avx512')
-/** Keeps to AVX2. */
-export const nativeAvx2: NativeEngine = /* @__PURE__ */ createEngine('avx2')

@@ -1,16 +1,11 @@
 // Gives a listing real registers, and emits it. The code is straight, so when registers run out, the value that is next
 // needed furthest ahead gives way. An instruction reads its last source straight from memory where that saves a load.
-import { QUAD_BYTES } from '../../batch.ts'
-import type { Assembler, Operand } from './assembler.ts'
+import type { Address, Assembler, Operand } from './assembler.ts'
 import { DATA, SCRATCH } from './frame.ts'
 import { VECTOR, type VectorInstruction } from './instructions.ts'
-import type { Home, Listing, MachineOp, VirtualRegister } from './listing.ts'
+import type { Listing, MachineOp, VirtualRegister } from './listing.ts'
 
-/** The mask register through which an AVX-512 comparison passes. */
-export const MASK = 1
-/** What `vpternlogd` sees of its three operands, as bits of its truth table. */
-const TRUTH_COLUMNS = [0xf0, 0xcc, 0xaa]
-
+const REGISTERS = 16
 /** The most registers that one op needs. */
 const WIDEST_OP = 4
 
@@ -26,14 +21,13 @@ export function prepareRounds(listing: Listing): () => void {
 }
 
 /** Whether it is a constant or a uniform value, as opposed to one that a sweep's pointers lead to. */
-const isInvariant = ({ home }: VirtualRegister): boolean =>
-  home?.address.base === DATA || home?.address.base === SCRATCH
+const isInvariant = ({ home }: VirtualRegister): boolean => home?.base === DATA || home?.base === SCRATCH
 
 class Allocator {
   readonly #listing: Listing
   readonly #asm: Assembler
   readonly #size: number
-  readonly #holders: (VirtualRegister | undefined)[]
+  readonly #holders: (VirtualRegister | undefined)[] = Array.from({ length: REGISTERS })
   /** The value whose home is at each offset of scratch memory. */
   readonly #residents = new Map<number, VirtualRegister>()
   /** The values that stay in their registers throughout. */
@@ -45,13 +39,11 @@ class Allocator {
     this.#listing = listing
     this.#asm = listing.frame.asm
     this.#size = listing.size
-    this.#holders = Array.from({ length: listing.size === 64 ? 32 : 16 })
     const { ops } = listing
     for (let at = ops.length; at--;) {
       for (const source of ops[at].sources) {
         if (source.uses.at(-1) !== at) source.uses.push(at)
-        if (source.home && source.home.address.base !== DATA)
-          this.#residents.set(source.home.address.offset, source)
+        if (source.home && source.home.base !== DATA) this.#residents.set(source.home.offset, source)
       }
     }
   }
@@ -60,7 +52,7 @@ class Allocator {
   keepInvariants(): void {
     const { ops } = this.#listing
     const invariants = new Set(ops.flatMap(({ sources }) => sources.filter(isInvariant)))
-    const spare = this.#holders.length - Math.max(this.#mostLiveAtOnce() + 1, WIDEST_OP)
+    const spare = REGISTERS - Math.max(this.#mostLiveAtOnce() + 1, WIDEST_OP)
     for (const value of [...invariants].sort((a, b) => b.uses.length - a.uses.length)) {
       if (this.#kept.size >= spare) break
       this.#load(value)
@@ -96,7 +88,6 @@ class Allocator {
     const { result, sources } = op
     if (op.kind === 'instruction') this.#emitInstruction(op.instruction, result!, sources, op.immediate)
     else if (op.kind === 'store') this.#emitStore(sources[0], op.home)
-    else if (op.kind === 'select' && this.#size === 64) this.#emitTernary(result!, sources)
     else if (op.kind === 'select') {
       const [mask, ifClear] = [this.#load(sources[0]), this.#load(sources[2])]
       const ifSet = this.#operand(sources[1], VECTOR.vblendvps)
@@ -113,81 +104,37 @@ class Allocator {
     sources: VirtualRegister[],
     immediate: number | undefined,
   ): void {
-    const size = this.#size
     if (instruction.commutes && !this.#folds(sources[1], instruction) && this.#folds(sources[0], instruction))
       sources.reverse()
     const middle = sources.length > 1 ? this.#load(sources[0]) : 0
     const last = this.#operand(sources.at(-1)!, instruction)
-    const target = this.#reuse(result)
-    if (size === 64 && instruction.compares) {
-      this.#asm.vector(instruction, size, MASK, middle, last, immediate)
-      this.#asm.vector(VECTOR.vpmovm2d, size, target, 0, MASK)
-    } else this.#asm.vector(instruction, size, target, middle, last, immediate)
+    this.#asm.vector(instruction, this.#size, this.#reuse(result), middle, last, immediate)
   }
 
-  /** `vpternlogd` overwrites its first operand, but takes the three in any order. */
-  #emitTernary(result: VirtualRegister, sources: VirtualRegister[]): void {
-    const { vpternlogd } = VECTOR
-    const rank = (source: VirtualRegister): number => (source.register < 0 ? 1 : source.uses.length ? 2 : 0)
-    const [first, ...others] = [0, 1, 2].sort((a, b) => rank(sources[a]) - rank(sources[b]))
-    if (this.#folds(sources[others[0]], vpternlogd)) others.reverse()
-    const middle = this.#load(sources[others[0]])
-    const last = this.#operand(sources[others[1]], vpternlogd)
-
-    const overwritten = sources[first]
-    const { register } = overwritten
-    if (register >= 0 && !overwritten.uses.length) {
-      this.#release(overwritten)
-      this.#holders[(result.register = register)] = result
-    } else if (register < 0) this.#read(this.#assign(result), overwritten.home!)
-    else this.#asm.vector(VECTOR.vmovups, 64, this.#assign(result), 0, register)
-
-    const [mask, ifSet, ifClear] = [0, 1, 2].map(
-      (source) => TRUTH_COLUMNS[[first, ...others].indexOf(source)],
-    )
-    this.#asm.vector(vpternlogd, 64, result.register, middle, last, (mask & ifSet) | (~mask & ifClear))
-  }
-
-  #emitStore(value: VirtualRegister, home: Home): void {
+  #emitStore(value: VirtualRegister, home: Address): void {
     const register = this.#load(value)
-    const displaced = this.#residents.get(home.address.offset)
-    if (displaced && displaced !== value && displaced.home?.address.offset === home.address.offset) {
+    const displaced = this.#residents.get(home.offset)
+    if (displaced && displaced !== value && displaced.home?.offset === home.offset) {
       if (displaced.uses.length) this.#load(displaced)
       displaced.home = undefined
     }
-    this.#asm.vector(VECTOR.vmovupsStore, this.#size, register, 0, home.address)
-    if (!value.home) this.#residents.set((value.home = home).address.offset, value)
+    this.#asm.vector(VECTOR.vmovupsStore, this.#size, register, 0, home)
+    if (!value.home) this.#residents.set((value.home = home).offset, value)
   }
 
   /** Whether an instruction had better read a value from memory. What varies and is needed again is worth a register. */
   #folds({ register, home, uses }: VirtualRegister, instruction: VectorInstruction): boolean {
     if (register >= 0 || instruction.extension !== undefined) return false
-    const { bytes, address } = home!
-    if (bytes === 4) return !!instruction.broadcasts
-    return (
-      bytes >= this.#size && (!uses.length || address.base === DATA || !this.#holders.includes(undefined))
-    )
+    return !uses.length || home!.base === DATA || !this.#holders.includes(undefined)
   }
 
   #operand(value: VirtualRegister, instruction: VectorInstruction): Operand {
-    if (!this.#folds(value, instruction)) return this.#load(value)
-    const { address, bytes } = value.home!
-    return bytes === 4 ? { ...address, isBroadcast: true } : address
+    return this.#folds(value, instruction) ? value.home! : this.#load(value)
   }
 
   #load(value: VirtualRegister): number {
-    if (value.register < 0) this.#read(this.#assign(value), value.home!)
+    if (value.register < 0) this.#asm.vector(VECTOR.vmovups, this.#size, this.#assign(value), 0, value.home!)
     return value.register
-  }
-
-  #read(register: number, { address, bytes }: Home): void {
-    const how =
-      bytes >= this.#size
-        ? VECTOR.vmovups
-        : bytes === QUAD_BYTES
-          ? VECTOR.vbroadcastf128
-          : VECTOR.vbroadcastss
-    this.#asm.vector(how, this.#size, register, 0, address)
   }
 
   /** Gives the result a register, which may be that of a source that dies here. */

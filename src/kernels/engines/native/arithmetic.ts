@@ -2,7 +2,6 @@
 import { floatToBits, type Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { lacksOp } from '../../engine.ts'
-import { inScratch } from './frame.ts'
 import {
   COMPARE,
   PLAIN,
@@ -144,10 +143,10 @@ function divide(l: Listing, a: Value, b: Value, isSigned: boolean): Value {
   const overflows = isSigned && l.binary(V.vandps, l.binary(V.vpcmpeqd, a, SIGN), l.binary(V.vpcmpeqd, b, -1))
   const divisor = l.select(overflows ? l.binary(V.vorps, isZero, overflows) : isZero, l.constant(1), b)
   return byLane(l, [a, divisor], ([dividendAt, divisorAt]) => {
-    asm.scalar(SCALAR.mov, RAX, inScratch(dividendAt))
+    asm.scalar(SCALAR.mov, RAX, dividendAt)
     if (isSigned) asm.plain(PLAIN.cdq)
     else asm.scalar(SCALAR.xor, RDX, RDX)
-    asm.scalar(isSigned ? SCALAR.idiv : SCALAR.div, inScratch(divisorAt))
+    asm.scalar(isSigned ? SCALAR.idiv : SCALAR.div, divisorAt)
   })
 }
 

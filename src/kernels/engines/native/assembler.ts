@@ -1,13 +1,11 @@
 // Encodes x86-64 instructions. It chooses nothing: its callers pick the instructions and the registers.
 import { RBP, RSP, type ScalarInstruction, type VectorInstruction } from './instructions.ts'
 
-/** `base + index + offset`. For a gather, `index` is a vector register. */
+/** `base + index + offset` */
 export interface Address {
   base: number
   index?: number
   offset: number
-  /** Reads one word for all lanes. */
-  isBroadcast?: boolean
 }
 
 /** A register's number, or a place in memory. */
@@ -52,7 +50,7 @@ export class Assembler {
     const rex = (+is64 << 3) | highBitsOf(register, operand)
     if (rex) this.#byte(0x40 | rex)
     this.plain(opcode)
-    this.#operands(register, operand, false)
+    this.#operands(register, operand)
     if (immediate === 1) this.#byte(second as number)
     else if (immediate) this.#word(second as number)
   }
@@ -63,7 +61,7 @@ export class Assembler {
 
   /**
    * On registers of `size` bytes. `target` is the first operand, or for a store the register that is stored.
-   * `middle` is 0 for an instruction with two operands. `mask` is the mask register that picks a gather's lanes.
+   * `middle` is 0 for an instruction with two operands.
    */
   vector(
     instruction: VectorInstruction,
@@ -72,41 +70,29 @@ export class Assembler {
     middle: number,
     last: Operand,
     immediate?: number,
-    mask = 0,
   ): void {
-    const { prefix, map, opcode, extension, isWide } = instruction
+    const { prefix, map, opcode, extension } = instruction
     const register = extension ?? target
     const second = extension === undefined ? middle : target
-    // The prefixes hold the upper bits of register numbers inverted.
+    // The prefix holds the upper bits of register numbers inverted.
     const high = ~highBitsOf(register, last) & 7
-    const secondField = (~second & 15) << 3
-    if (size === 64) {
-      const isRegister = typeof last === 'number'
-      const lastIsAbove15 = isRegister && last > 15
-      const secondIsAbove15 = second > 15 || (!isRegister && (last.index ?? 0) > 15)
-      this.#byte(0x62)
-      this.#byte(((lastIsAbove15 ? high & 5 : high) << 5) | (register > 15 ? 0 : 16) | map)
-      this.#byte((isWide ? 0x80 : 0) | secondField | 4 | prefix)
-      this.#byte(0x40 | (!isRegister && last.isBroadcast ? 16 : 0) | (secondIsAbove15 ? 0 : 8) | mask)
-    } else {
-      const tail = secondField | (size === 32 ? 4 : 0) | prefix
-      const isShort = map === 1 && (high & 3) === 3
-      this.#byte(isShort ? 0xc5 : 0xc4)
-      if (!isShort) this.#byte((high << 5) | map)
-      this.#byte(isShort ? ((high & 4) << 5) | tail : tail)
-    }
+    const tail = ((~second & 15) << 3) | (size === 32 ? 4 : 0) | prefix
+    const isShort = map === 1 && (high & 3) === 3
+    this.#byte(isShort ? 0xc5 : 0xc4)
+    if (!isShort) this.#byte((high << 5) | map)
+    this.#byte(isShort ? ((high & 4) << 5) | tail : tail)
     this.#byte(opcode)
-    this.#operands(register, last, size === 64)
+    this.#operands(register, last)
     if (immediate !== undefined) this.#byte(immediate)
   }
 
-  /** The ModRM byte and what follows it. EVEX scales a short offset by the operand's size, so it always gets a long one. */
-  #operands(register: number, operand: Operand, isEvex: boolean): void {
+  /** The ModRM byte and what follows it. */
+  #operands(register: number, operand: Operand): void {
     const field = (register & 7) << 3
     if (typeof operand === 'number') return this.#byte(0xc0 | field | (operand & 7))
     const { base, index, offset } = operand
     const hasOffset = offset !== 0 || (base & 7) === RBP
-    const isShort = offset === 0 || (!isEvex && offset >= -128 && offset < 128)
+    const isShort = offset >= -128 && offset < 128
     const hasIndexByte = index !== undefined || (base & 7) === RSP
     this.#byte((!hasOffset ? 0 : isShort ? 0x40 : 0x80) | field | (hasIndexByte ? RSP : base & 7))
     if (hasIndexByte) this.#byte((((index ?? RSP) & 7) << 3) | (base & 7))

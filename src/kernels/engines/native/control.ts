@@ -1,15 +1,25 @@
 // Emits a kernel's functions: their regions, jumps and calls, and the entry through which they are run.
-import { createInst, NO_ARGS, PER_QUAD, type Inst } from '../../../ir/ir.ts'
+import { createInst, NO_ARGS, type Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { OPS } from '../../../ir/ops.ts'
-import { BATCH_QUADS } from '../../batch.ts'
+import { BATCH_QUADS, QUAD_BYTES } from '../../batch.ts'
 import { addData, lacksOp } from '../../engine.ts'
 import type { FunctionSlots } from '../../schedule/slots.ts'
 import { Assembler, Label, type Address } from './assembler.ts'
-import { DATA, ENTRY_STACK, FOUND, inScratch, MEMORY, SCRATCH, type Frame } from './frame.ts'
+import {
+  DATA,
+  ENTRY_STACK,
+  GROUP_BYTES,
+  GROUP_QUADS,
+  inScratch,
+  MEMORY,
+  quadIndexWords,
+  SCRATCH,
+  TO_PRESENT,
+  type Frame,
+} from './frame.ts'
 import * as X from './instructions.ts'
-import { Listing } from './listing.ts'
-import { emitSweep, forEachGroup, search, spreadWord } from './sweep.ts'
+import { emitSweep, spreadWord } from './sweep.ts'
 
 const { JUMP, PLAIN, RAX, RCX, SCALAR: S, VECTOR: V } = X
 
@@ -152,57 +162,54 @@ export class KernelEmitter {
       : inScratch(slots.offsetOf(value))
   }
 
-  /** A routine that takes a count of quads in RAX, and finds which quads are present and which groups hold any. */
+  /** A routine that takes a count of quads in RAX, and finds which groups hold any and which quads are present. */
   #emitNarrow(): void {
-    const frame = this.#frame
-    const { asm, quadCount } = frame
-    const set = frame.slots.entrySets[0]
-    const done = new Label()
+    const { asm, code, slots } = this.#frame
+    const sets = Array.from(
+      { length: BATCH_QUADS },
+      (_, last) => -1 >>> (31 - Math.floor(last / GROUP_QUADS)),
+    )
+    // A whole batch of present quads and then an absent one, which `TO_PRESENT` puts after the last.
+    const masks = Array.from({ length: 4 * (BATCH_QUADS + 1) }, (_, lane) => -(lane < 4 * BATCH_QUADS))
     asm.bind(this.#narrow)
-    asm.scalar(S.cmp, RAX, inScratch(quadCount))
-    asm.jump(JUMP.je, done)
-    asm.scalar(S.movStore, RAX, inScratch(quadCount))
-    spreadWord(frame, inScratch(quadCount), quadCount)
-
-    const listing = new Listing(frame, frame.groupBytes)
-    const quads = listing.read(frame.quadIndexSlot(PER_QUAD), PER_QUAD)
-    const present = listing.binary(V.vpcmpgtd, listing.read(quadCount, 0), quads)
-    listing.write(frame.present, PER_QUAD, present)
-    search(listing, present, present, true)
-    asm.scalar(S.movImmediate, inScratch(set), 2 ** frame.groups - 1)
-    asm.scalar(S.xor, FOUND, FOUND)
-    forEachGroup(listing, { set, isDense: false, inTurn: false })
-    asm.scalar(S.movStore, FOUND, inScratch(set))
-    asm.bind(done)
+    asm.scalar(S.addImmediate, RAX, -1)
+    asm.scalar(S.andImmediate, RAX, BATCH_QUADS - 1)
+    asm.scalar(S.shlImmediate, RAX, 2)
+    asm.scalar(S.mov, RCX, { base: DATA, index: RAX, offset: addData(code, sets) })
+    asm.scalar(S.movStore, RCX, inScratch(slots.entrySets[0]))
+    asm.scalar(S.shlImmediate, RAX, Math.log2(QUAD_BYTES / 4))
+    asm.scalar64(S.lea, TO_PRESENT, {
+      base: DATA,
+      offset: addData(code, masks) + (BATCH_QUADS - 1) * QUAD_BYTES,
+    })
+    asm.scalar64(S.sub, TO_PRESENT, RAX)
+    asm.scalar64(S.sub, TO_PRESENT, SCRATCH)
     asm.plain(PLAIN.ret)
   }
 
   #emitEntry(): void {
     const frame = this.#frame
-    const { asm, groupBytes } = frame
+    const { asm } = frame
     const exit = new Label()
     asm.bind(this.#entry)
     for (const register of PRESERVED) asm.scalar(S.push, register)
     asm.scalar64(S.mov, ENTRY_STACK, X.RSP)
     asm.scalar(S.mov, RAX, ARGUMENTS[0])
     asm.scalar64(S.add, RAX, MEMORY)
-    ;[...frame.params, frame.limit].forEach((offset, i) =>
-      asm.scalar(S.movStore, ARGUMENTS[i], { base: RAX, offset }),
-    )
+    frame.params.forEach((offset, i) => asm.scalar(S.movStore, ARGUMENTS[i], { base: RAX, offset }))
     asm.scalar64(S.mov, SCRATCH, RAX)
     asm.scalar(S.mov, DATA, RCX)
     asm.scalar64(S.add, DATA, MEMORY)
-    for (const slot of [...frame.params, frame.limit]) spreadWord(frame, inScratch(slot), slot)
+    for (const slot of frame.params) spreadWord(frame, inScratch(slot), slot)
 
     for (const [domain, slot] of frame.quadIndices) {
-      const words = frame.quadIndexWords(domain)
+      const words = quadIndexWords(domain)
       const table = addData(frame.code, words)
-      for (let at = 0; at < words.length * 4; at += groupBytes) {
-        asm.vector(V.vmovups, groupBytes, 0, 0, { base: DATA, offset: table + at })
-        asm.vector(V.vmovupsStore, groupBytes, 0, 0, inScratch(slot + at))
+      for (let at = 0; at < words.length * 4; at += GROUP_BYTES) {
+        asm.vector(V.vmovups, GROUP_BYTES, 0, 0, { base: DATA, offset: table + at })
+        asm.vector(V.vmovupsStore, GROUP_BYTES, 0, 0, inScratch(slot + at))
       }
     }
-    asm.scalar(S.movImmediate, inScratch(frame.quadCount), 0)
     asm.scalar(S.movImmediate, RAX, BATCH_QUADS)
     asm.jump(JUMP.call, this.#narrow)
 

@@ -1,4 +1,4 @@
-// Encodes a kernel as x86-64 machine code. A register holds a group of two quads with AVX2, or of four with AVX-512.
+// Encodes a kernel as x86-64 machine code. It uses AVX2, whose registers hold a group of two quads.
 import { PER_LANE, PER_QUAD, type Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { OPS } from '../../../ir/ops.ts'
@@ -6,10 +6,9 @@ import type { Abilities, KernelCode } from '../../engine.ts'
 import type { Processor } from '../../schedule/cuts.ts'
 import { FunctionSlots, loadsWordByQuad, type SlotPolicy } from '../../schedule/slots.ts'
 import { formSweeps } from '../../schedule/sweeps.ts'
+import { boundAddresses, isBounding } from './bounds.ts'
 import { formParts, KernelEmitter } from './control.ts'
-import { Frame, type InstructionSet } from './frame.ts'
-
-export type { InstructionSet }
+import { Frame, slotBytesOf } from './frame.ts'
 
 export interface MachineCode {
   bytes: Uint8Array<ArrayBuffer>
@@ -25,44 +24,39 @@ export const ABILITIES: Abilities = {
   ordersCheaply: false,
 }
 
-function latencyOf({ op, shape }: Inst): number {
+function latencyOf(inst: Inst): number {
+  const { op, shape } = inst
+  // An address passes through memory on its way to a general register.
+  if (isBounding(inst)) return 30
   if (OPS[op].isPhi || op === Op.Extract || (op === Op.Load && !(shape & PER_LANE))) return 0
   if (op === Op.FSqrt || op === Op.FDiv || op === Op.FToI) return 12
   return OPS[op].hasResult && !OPS[op].meaning && op !== Op.Shuffle && op !== Op.Interleave16 ? 8 : 3
 }
 
-const PROCESSORS: Record<InstructionSet, Processor> = {
-  avx2: {
-    opCycles: 0.33,
-    accessCycles: 0.25,
-    roundCycles: 2,
-    window: 42,
-    freeUniforms: 64,
-    longestSweep: 64,
-    latencyOf,
-  },
-  avx512: {
-    opCycles: 0.5,
-    accessCycles: 0.4,
-    roundCycles: 3,
-    window: 42,
-    freeUniforms: 64,
-    longestSweep: 64,
-    latencyOf,
-  },
+const PROCESSOR: Processor = {
+  opCycles: 0.33,
+  accessCycles: 0.25,
+  roundCycles: 2,
+  window: 42,
+  freeUniforms: 64,
+  longestSweep: 64,
+  latencyOf,
+  groupsQuads: true,
 }
 
-export function compileNative(code: KernelCode, instructions: InstructionSet): MachineCode {
-  const frame = new Frame(code, instructions)
+const SLOTS: SlotPolicy = {
+  bytesOf: slotBytesOf,
+  mayInline: (inst) =>
+    inst.op === Op.Get || loadsWordByQuad(inst) || (inst.op === Op.Extract && !!(inst.shape & PER_QUAD)),
+}
+
+export function compileNative(code: KernelCode): MachineCode {
+  const frame = new Frame(code)
   const emitter = new KernelEmitter(frame)
-  const policy: SlotPolicy = {
-    bytesOf: (shape) => frame.slotBytesOf(shape),
-    mayInline: (inst) =>
-      inst.op === Op.Get || loadsWordByQuad(inst) || (inst.op === Op.Extract && !!(inst.shape & PER_QUAD)),
-  }
   code.functions = code.functions.map((masked, index) => {
-    const body = formParts(formSweeps(masked, PROCESSORS[instructions]))
-    emitter.addFunction(index, body, new FunctionSlots(frame.slots, index, body, policy))
+    boundAddresses(masked)
+    const body = formParts(formSweeps(masked, PROCESSOR))
+    emitter.addFunction(index, body, new FunctionSlots(frame.slots, index, body, SLOTS))
     return body
   })
   const bytes = emitter.finish()

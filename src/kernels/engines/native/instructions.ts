@@ -1,6 +1,6 @@
 // The x86-64 instructions that kernels use, as data for the assembler. Each is named as a disassembler prints it.
 
-/** A VEX instruction, which with 64-byte registers becomes its EVEX twin on 32-bit lanes. */
+/** An instruction in the VEX encoding, on registers of 16 or 32 bytes. */
 export interface VectorInstruction {
   /** The implied prefix (none, 66, F3, F2) and opcode map (0F, 0F38, 0F3A), as the encoding numbers them. */
   prefix: number
@@ -8,13 +8,7 @@ export interface VectorInstruction {
   opcode: number
   /** What stands in the place of a register operand, for an opcode that several instructions share. */
   extension?: number
-  /** Its EVEX form works on 64-bit lanes. */
-  isWide?: boolean
   commutes?: boolean
-  /** Its EVEX form can repeat one word from memory in every lane. */
-  broadcasts?: boolean
-  /** Its EVEX form writes a mask register. */
-  compares?: boolean
 }
 
 const [NONE, P66, PF3] = [0, 1, 2]
@@ -31,53 +25,52 @@ const vex = (
   opcode,
   ...rest,
 })
-const WORDS = { broadcasts: true }
-const COMMUTES = { ...WORDS, commutes: true }
+const COMMUTES = { commutes: true }
 
 export const VECTOR = {
   vaddps: vex(NONE, M0F, 0x58, COMMUTES),
   vmulps: vex(NONE, M0F, 0x59, COMMUTES),
-  vsubps: vex(NONE, M0F, 0x5c, WORDS),
-  vdivps: vex(NONE, M0F, 0x5e, WORDS),
-  vminps: vex(NONE, M0F, 0x5d, WORDS),
-  vmaxps: vex(NONE, M0F, 0x5f, WORDS),
-  vsqrtps: vex(NONE, M0F, 0x51, WORDS),
-  vroundps: vex(P66, M3A, 0x08, WORDS),
-  vcmpps: vex(NONE, M0F, 0xc2, { ...WORDS, compares: true }),
-  vcvtdq2ps: vex(NONE, M0F, 0x5b, WORDS),
-  vcvttps2dq: vex(PF3, M0F, 0x5b, WORDS),
+  vsubps: vex(NONE, M0F, 0x5c),
+  vdivps: vex(NONE, M0F, 0x5e),
+  vminps: vex(NONE, M0F, 0x5d),
+  vmaxps: vex(NONE, M0F, 0x5f),
+  vsqrtps: vex(NONE, M0F, 0x51),
+  vroundps: vex(P66, M3A, 0x08),
+  vcmpps: vex(NONE, M0F, 0xc2),
+  vcvtdq2ps: vex(NONE, M0F, 0x5b),
+  vcvttps2dq: vex(PF3, M0F, 0x5b),
 
   vandps: vex(NONE, M0F, 0x54, COMMUTES),
-  vandnps: vex(NONE, M0F, 0x55, WORDS),
+  vandnps: vex(NONE, M0F, 0x55),
   vorps: vex(NONE, M0F, 0x56, COMMUTES),
   vxorps: vex(NONE, M0F, 0x57, COMMUTES),
 
   vpaddd: vex(P66, M0F, 0xfe, COMMUTES),
-  vpsubd: vex(P66, M0F, 0xfa, WORDS),
+  vpsubd: vex(P66, M0F, 0xfa),
   vpmulld: vex(P66, M38, 0x40, COMMUTES),
-  vpmuludq: vex(P66, M0F, 0xf4, { isWide: true, commutes: true }),
+  vpmuludq: vex(P66, M0F, 0xf4, COMMUTES),
   vpminsd: vex(P66, M38, 0x39, COMMUTES),
   vpminud: vex(P66, M38, 0x3b, COMMUTES),
   vpmaxsd: vex(P66, M38, 0x3d, COMMUTES),
   vpmaxud: vex(P66, M38, 0x3f, COMMUTES),
-  vpcmpeqd: vex(P66, M0F, 0x76, { ...COMMUTES, compares: true }),
-  vpcmpgtd: vex(P66, M0F, 0x66, { ...WORDS, compares: true }),
-  vpsllvd: vex(P66, M38, 0x47, WORDS),
-  vpsrlvd: vex(P66, M38, 0x45, WORDS),
-  vpsravd: vex(P66, M38, 0x46, WORDS),
+  vpcmpeqd: vex(P66, M0F, 0x76, COMMUTES),
+  vpcmpgtd: vex(P66, M0F, 0x66),
+  vpsllvd: vex(P66, M38, 0x47),
+  vpsrlvd: vex(P66, M38, 0x45),
+  vpsravd: vex(P66, M38, 0x46),
   vpslld: vex(P66, M0F, 0x72, { extension: 6 }),
   vpsrld: vex(P66, M0F, 0x72, { extension: 2 }),
   vpsrad: vex(P66, M0F, 0x72, { extension: 4 }),
 
   vpsrlw: vex(P66, M0F, 0x71, { extension: 2 }),
-  vpmullw: vex(P66, M0F, 0xd5, { commutes: true }),
-  vpmaddwd: vex(P66, M0F, 0xf5, { commutes: true }),
+  vpmullw: vex(P66, M0F, 0xd5, COMMUTES),
+  vpmaddwd: vex(P66, M0F, 0xf5, COMMUTES),
   vpunpcklwd: vex(P66, M0F, 0x61),
 
-  vpshufd: vex(P66, M0F, 0x70, WORDS),
-  vshufps: vex(NONE, M0F, 0xc6, WORDS),
-  vpunpckldq: vex(P66, M0F, 0x62, WORDS),
-  vpunpckhdq: vex(P66, M0F, 0x6a, WORDS),
+  vpshufd: vex(P66, M0F, 0x70),
+  vshufps: vex(NONE, M0F, 0xc6),
+  vpunpckldq: vex(P66, M0F, 0x62),
+  vpunpckhdq: vex(P66, M0F, 0x6a),
 
   vmovups: vex(NONE, M0F, 0x10),
   vmovupsStore: vex(NONE, M0F, 0x11),
@@ -85,22 +78,11 @@ export const VECTOR = {
   vbroadcastf128: vex(P66, M38, 0x1a),
   vinsertf128: vex(P66, M3A, 0x18),
   vextractf128: vex(P66, M3A, 0x19),
-  vgatherdps: vex(P66, M38, 0x92),
+  vpbroadcastq: vex(P66, M38, 0x59),
 
-  // Only in VEX.
+  vblendps: vex(P66, M3A, 0x0c),
   vblendvps: vex(P66, M3A, 0x4a),
   vptest: vex(P66, M38, 0x17),
-  vmovq: vex(PF3, M0F, 0x7e),
-  vmovhps: vex(NONE, M0F, 0x16),
-
-  // Only in EVEX.
-  vpternlogd: vex(P66, M3A, 0x25, WORDS),
-  vptestmd: vex(P66, M38, 0x27, WORDS),
-  vpmovm2d: vex(PF3, M38, 0x38),
-
-  // On mask registers, which count as 32 bytes and 16.
-  kxnorw: vex(NONE, M0F, 0x46),
-  kortestw: vex(NONE, M0F, 0x98),
 
   // On general registers, which count as 16 bytes.
   blsr: vex(NONE, M38, 0xf3, { extension: 1 }),

@@ -1,42 +1,41 @@
 // The instructions of one round of a sweep, or of a stretch of uniform code, on as many virtual registers as they like.
-import { PER_LANE, PER_QUAD } from '../../../ir/ir.ts'
-import type { Address, Operand } from './assembler.ts'
-import { DATA, inScratch, POINTERS, type Frame } from './frame.ts'
+import { PER_QUAD } from '../../../ir/ir.ts'
+import { QUAD_BYTES } from '../../batch.ts'
+import type { Address } from './assembler.ts'
+import { DATA, GROUP_QUADS, inScratch, POINTERS, type Frame } from './frame.ts'
 import { VECTOR, type VectorInstruction } from './instructions.ts'
 
-/** Where a value can be read in memory, and how many bytes of it are there. Fewer than a register's are repeated. */
-export interface Home {
-  address: Address
-  bytes: number
-}
-
 export class VirtualRegister {
-  home: Home | undefined
+  /** Where it can be read in memory. */
+  home: Address | undefined
   // The allocator's: the register that holds it, or -1; and the positions of its uses to come, the nearest last.
   register = -1
   readonly uses: number[] = []
 
-  constructor(home?: Home) {
+  constructor(home?: Address) {
     this.home = home
   }
 }
 
 /** Emits code once registers are chosen. It gets the result's, and the sources'. */
-export type Emit = (result: number, sources: Operand[]) => void
+export type Emit = (result: number, sources: number[]) => void
 
 export type MachineOp = { result: VirtualRegister | undefined; sources: VirtualRegister[] } & (
   | { kind: 'instruction'; instruction: VectorInstruction; immediate: number | undefined }
   /** Takes from the second source where the first has a bit, and else from the third. */
   | { kind: 'select' }
-  | { kind: 'store'; home: Home }
+  | { kind: 'store'; home: Address }
   /** Its sources are in registers, none of which is the result's. */
   | { kind: 'custom'; emit: Emit }
 )
 
 export class Listing {
   readonly frame: Frame
-  /** Of a register, in bytes. */
+  /** How many quads a register holds, and its size in bytes. */
+  readonly quads: number
   readonly size: number
+  /** Whether a register may hold a quad that `Narrow` has left out. */
+  readonly mayLackQuad: boolean
   readonly ops: MachineOp[] = []
   /** A bit for each domain whose pointer it reads. */
   pointers = 0
@@ -45,9 +44,11 @@ export class Listing {
   readonly #slots = new Map<number, VirtualRegister>()
   readonly #constants = new Map<number, VirtualRegister>()
 
-  constructor(frame: Frame, size: number) {
+  constructor(frame: Frame, { quads = GROUP_QUADS, mayLackQuad = false } = {}) {
     this.frame = frame
-    this.size = size
+    this.quads = quads
+    this.size = quads * QUAD_BYTES
+    this.mayLackQuad = mayLackQuad
   }
 
   instruction(
@@ -87,12 +88,9 @@ export class Listing {
 
   /** One word for all lanes, or four for the lanes of each quad. */
   constant(...words: number[]): VirtualRegister {
-    const { constants, uniformBytes } = this.frame
+    const { constants } = this.frame
     const offset = words.length > 1 ? constants.quad(...words) : constants.word(words[0])
-    if (!this.#constants.has(offset)) {
-      const bytes = words.length > 1 || this.size <= uniformBytes ? uniformBytes : 4
-      this.#constants.set(offset, new VirtualRegister({ address: { base: DATA, offset }, bytes }))
-    }
+    if (!this.#constants.has(offset)) this.#constants.set(offset, new VirtualRegister({ base: DATA, offset }))
     return this.#constants.get(offset)!
   }
 
@@ -107,26 +105,29 @@ export class Listing {
     this.ops.push({ kind: 'store', result: undefined, sources: [value], home: this.homeOf(offset, shape) })
   }
 
-  homeOf(offset: number, shape: number): Home {
+  homeOf(offset: number, shape: number): Address {
     const domain = shape & PER_QUAD
-    const { uniformBytes } = this.frame
     this.pointers |= 1 << domain
-    const bytes = domain || this.size <= uniformBytes ? this.size : shape & PER_LANE ? uniformBytes : 4
-    return { address: { base: POINTERS[domain], offset }, bytes }
+    return { base: POINTERS[domain], offset }
   }
 
   /** Room for a register that nothing else in this listing uses. */
-  takePad(): Home {
-    return { address: inScratch(this.frame.pad(this.#pads++)), bytes: this.size }
+  takePad(): Address {
+    return inScratch(this.frame.pad(this.#pads++))
   }
 
-  /** Puts a value where scalar code can read its lanes, and gives that offset in scratch memory. */
-  spill(value: VirtualRegister): number {
+  /** Puts a value where scalar code can read its lanes. */
+  spill(value: VirtualRegister): Address {
     const home = this.takePad()
     this.ops.push({ kind: 'store', result: undefined, sources: [value], home })
-    return home.address.offset
+    return home
   }
 }
+
+export const laneAt = (vector: Address, lane: number): Address => ({
+  ...vector,
+  offset: vector.offset + 4 * lane,
+})
 
 /** The immediate of a shuffle: two bits for each lane. */
 export const laneBits = (lanes: number[]): number =>

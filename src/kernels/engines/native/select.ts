@@ -6,9 +6,9 @@ import { OPS } from '../../../ir/ops.ts'
 import { followsLeader, type FunctionSlots } from '../../schedule/slots.ts'
 import { selectArithmetic } from './arithmetic.ts'
 import type { Address } from './assembler.ts'
-import { POINTERS, SCRATCH } from './frame.ts'
-import { RAX, RCX, SCALAR, VECTOR } from './instructions.ts'
-import type { Listing, VirtualRegister } from './listing.ts'
+import { GROUP, GROUP_BYTES, GROUP_QUADS, GROUPS, LEADER, SCRATCH } from './frame.ts'
+import { RCX, SCALAR, VECTOR } from './instructions.ts'
+import { laneAt, type Listing, type VirtualRegister } from './listing.ts'
 import { MemorySelector } from './memory.ts'
 
 export class Selector {
@@ -17,17 +17,15 @@ export class Selector {
   readonly #memory: MemorySelector
   /** What the listing has made so far. For a phi, its current value. */
   readonly #values = new Map<Inst, VirtualRegister>()
+  /** Where the values that have no slot were put for scalar code. */
+  readonly #spilled = new Map<Inst, Address>()
+  /** The memo whose leader is in `LEADER`. */
+  #followed: Inst | undefined
 
-  /** `hasAbsent` says that a register may hold quads that `Narrow` has left out. */
-  constructor(listing: Listing, slots: FunctionSlots, hasAbsent: boolean) {
+  constructor(listing: Listing, slots: FunctionSlots) {
     this.listing = listing
     this.#slots = slots
-    this.#memory = new MemorySelector(
-      listing,
-      this.valueOf,
-      (inst) => slots.lifetimes.isInline(inst),
-      hasAbsent,
-    )
+    this.#memory = new MemorySelector(listing, { valueOf: this.valueOf, lanesOf: this.lanesOf })
   }
 
   add(inst: Inst): void {
@@ -57,6 +55,18 @@ export class Selector {
     return made
   }
 
+  readonly lanesOf = (value: Inst): ((lane: number) => Address) => {
+    const slots = this.#slots
+    if (value.op === Op.Extract && slots.lifetimes.isInline(value)) {
+      const whole = this.lanesOf(value.args[0])
+      return (lane) => whole((lane & ~3) | value.imm)
+    }
+    if (!slots.isStored(value) && !this.#spilled.has(value))
+      this.#spilled.set(value, this.listing.spill(this.valueOf(value)))
+    const vector = this.#spilled.get(value) ?? this.listing.homeOf(slots.offsetOf(value), value.shape)
+    return (lane) => laneAt(vector, lane)
+  }
+
   #define(value: Inst, register: VirtualRegister): void {
     this.#values.set(value, register)
     if (this.#slots.isStored(value)) this.listing.write(this.#slots.offsetOf(value), value.shape, register)
@@ -70,28 +80,31 @@ export class Selector {
     return this.#memory.load(inst) ?? selectArithmetic(this.listing, inst, args.map(this.valueOf))
   }
 
-  /** A memo's slot holds, in each group's first word, the offset within a slot of the group that did the work. */
   #readFromLeader(phi: Inst, memo: Inst): VirtualRegister {
     const { listing } = this
-    const { asm, groups, groupBytes } = listing.frame
-    const group = POINTERS[PER_QUAD]
-    const leaderAt = (base: number): Address => ({ base, offset: this.#slots.offsetOf(memo) })
-    return listing.custom([], (result) => {
-      if (listing.size < groupBytes) {
-        // The pointer is at a quad within its group, and the same quad of the leader is wanted.
-        asm.scalar64(SCALAR.mov, RCX, group)
-        asm.scalar64(SCALAR.andImmediate, RCX, -groupBytes)
-        asm.scalar(SCALAR.mov, RAX, group)
-        asm.scalar(SCALAR.sub, RAX, RCX)
-        asm.scalar(SCALAR.add, RAX, leaderAt(RCX))
-      } else asm.scalar(SCALAR.mov, RAX, leaderAt(group))
-      // Scratch memory is within a shader's reach, so what is read from it is bounded too.
-      asm.scalar(SCALAR.andImmediate, RAX, groups * groupBytes - 1)
-      asm.vector(VECTOR.vmovups, listing.size, result, 0, {
-        base: SCRATCH,
-        index: RAX,
-        offset: this.#slots.offsetOf(phi),
-      })
-    })
+    const home = { base: LEADER, offset: this.#slots.offsetOf(phi) }
+    if (this.#followed !== memo) listing.effect([], () => this.#findLeader(memo))
+    this.#followed = memo
+    return listing.custom([], (result) =>
+      listing.frame.asm.vector(VECTOR.vmovups, listing.size, result, 0, home),
+    )
+  }
+
+  /** A memo's slot holds, in each group's first word, the offset within a slot of the group that did the work. */
+  #findLeader(memo: Inst): void {
+    const { asm } = this.listing.frame
+    const offset = this.#slots.offsetOf(memo)
+    if (this.listing.quads === GROUP_QUADS) asm.scalar(SCALAR.mov, LEADER, { base: GROUP, offset })
+    else {
+      // The pointer is at a quad within its group, and the same quad of the leader is wanted.
+      asm.scalar64(SCALAR.mov, RCX, GROUP)
+      asm.scalar64(SCALAR.andImmediate, RCX, -GROUP_BYTES)
+      asm.scalar(SCALAR.mov, LEADER, GROUP)
+      asm.scalar(SCALAR.sub, LEADER, RCX)
+      asm.scalar(SCALAR.add, LEADER, { base: RCX, offset })
+    }
+    // Scratch memory is within a shader's reach, so what is read from it is bounded too.
+    asm.scalar(SCALAR.andImmediate, LEADER, GROUPS[PER_QUAD] * GROUP_BYTES - 1)
+    asm.scalar64(SCALAR.add, LEADER, SCRATCH)
   }
 }

@@ -56,6 +56,7 @@ const PROCESSOR: Processor = {
   window: 42,
   freeUniforms: 8,
   longestSweep: 64,
+  groupsQuads: false,
   latencyOf(inst) {
     const { op } = inst
     if (OPS[op].isPhi || (op === Op.Load && isScalar(inst))) return 0

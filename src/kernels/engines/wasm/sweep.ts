@@ -96,7 +96,7 @@ export class SweepEmitter {
   #forEachQuad(sweep: Inst, visit: () => void): void {
     const { slots, offset } = this.#values
     const code = this.#code
-    const domain = sweep.imm & PER_QUAD
+    const domain = sweep.imm
     const isSparse = domain === PER_QUAD && !slots.isDense(sweep)
     const step = domain === PER_ROW ? BATCH_SIDE * QUAD_BYTES : QUAD_BYTES
 

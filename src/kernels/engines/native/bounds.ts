@@ -1,0 +1,76 @@
+// Keeps a kernel within its memory. Wasm has guard pages for that, whose faults the JavaScript engine catches. Here a
+// fault would end the process, so every address that a kernel computes is first limited, as an unsigned number.
+import { removeDeadCode } from '../../../ir/dead-code.ts'
+import { createInst, NO_ARGS, type Inst } from '../../../ir/ir.ts'
+import * as Op from '../../../ir/opcodes.ts'
+import { shapeOfResult } from '../../../ir/shapes.ts'
+import { GUARD_BYTES, SCRATCH } from '../../engine.ts'
+import { LIMIT } from './frame.ts'
+
+/** An offset below this is added after the limit. The memory's guard has room for that, and a quad. */
+const OFFSET_REACH = GUARD_BYTES / 2
+
+/** By op, which arguments are addresses. */
+const ADDRESSES: Record<number, number[] | undefined> = {
+  [Op.Load]: [0],
+  [Op.Reload]: [0],
+  [Op.LoadQuad]: [0],
+  [Op.ReloadQuad]: [0],
+  [Op.LoadPairs]: [0, 1],
+  [Op.ReloadPairs]: [0, 1],
+  [Op.Store]: [1],
+  [Op.StoreQuad]: [1],
+  [Op.StorePairs]: [1, 2],
+  [Op.Exchange]: [0],
+}
+
+/** The start of the thread's scratch memory, which is checked before the kernel runs. */
+export const isScratch = ({ op, imm }: Inst): boolean => op === Op.Param && imm === SCRATCH
+
+export const isBounding = ({ op, args }: Inst): boolean =>
+  op === Op.UMin && args[1].op === Op.Param && args[1].imm === LIMIT
+
+export function boundAddresses(body: Inst[]): void {
+  boundIn(body, createInst(Op.Param, NO_ARGS, LIMIT))
+  removeDeadCode(body)
+}
+
+function boundIn(list: Inst[], limit: Inst): void {
+  /** The limited form of addresses, by the large part of an offset that was added to them. */
+  const known = new Map<number, Map<Inst, Inst>>()
+
+  function add(op: number, args: Inst[], imm = 0): Inst {
+    const inst = createInst(op, args, imm)
+    inst.shape = shapeOfResult(inst)
+    list.push(inst)
+    return inst
+  }
+  const constant = (bits: number): Inst => createInst(Op.Const, NO_ARGS, bits)
+
+  function bounded(address: Inst, far: number): Inst {
+    // The lanes of a vector are limited all at once.
+    if (address.op === Op.Extract) return add(Op.Extract, [bounded(address.args[0], far)], address.imm)
+    const made = known.get(far) ?? known.set(far, new Map()).get(far)!
+    if (!made.has(address))
+      made.set(address, add(Op.UMin, [far ? add(Op.IAdd, [address, constant(far)]) : address, limit]))
+    return made.get(address)!
+  }
+
+  for (const inst of list.splice(0)) {
+    const { op, args, body, orElse } = inst
+    const addresses = ADDRESSES[op]
+    if (op === Op.Exchange) {
+      // A locked access across two cache lines can be a fault.
+      args[0] = add(Op.And, [bounded(args[0], 0), constant(-4)])
+    } else if (addresses && !addresses.every((i) => isScratch(args[i]))) {
+      const far = inst.imm & -OFFSET_REACH
+      for (const i of addresses) args[i] = bounded(args[i], far)
+      inst.imm -= far
+    } else if (body) {
+      boundIn(body, limit)
+      if (orElse) boundIn(orElse, limit)
+      known.clear()
+    }
+    list.push(inst)
+  }
+}
