@@ -63,7 +63,7 @@ const REGISTERS = [0, 7, 9, 15]
 describe.runIf(process.arch === 'x64' && process.platform === 'linux')('the assembler', () => {
   const UNARY = ['vsqrtps', 'vroundps', 'vcvtdq2ps', 'vcvttps2dq', 'vpshufd', 'vmovups']
   const WITH_IMMEDIATE = ['vroundps', 'vpshufd', 'vshufps', 'vblendps']
-  const SPECIAL = /Store|cmp|broadcast|insert|extract|blendv|test|^bls/
+  const SPECIAL = /Store|cmp|broadcast|extract|blendv|test|^bls/
   const regular = Object.keys(VECTOR).filter(
     (name) => !SPECIAL.test(name) && VECTOR[name].extension === undefined,
   )
@@ -100,16 +100,14 @@ describe.runIf(process.arch === 'x64' && process.platform === 'linux')('the asse
             ...['vpcmpeqd', 'vpcmpgtd'].map((name) => one(name, `${name} ${result},${x},${y}`, 3, a, b)),
             one('vcmpps', `vcmpleps ${result},${x},${y}`, 3, a, b, 2),
             one('vmovupsStore', `vmovups ${memory(at)},${x}`, a, 0, at),
-            ...['vbroadcastss', 'vpbroadcastq', 'vptest'].map((name) =>
-              one(name, `${name} ${x},${memory(at)}`, a, 0, at),
-            ),
+            ...['vbroadcastss', 'vptest'].map((name) => one(name, `${name} ${x},${memory(at)}`, a, 0, at)),
             one('vptest', `vptest ${x},${y}`, a, 0, b),
             one('vblendvps', `vblendvps ${result},${x},${memory(at)},${y}`, 3, a, at, b << 4),
             ...(size === 16
               ? []
               : [
                   one('vbroadcastf128', `vbroadcastf128 ${x},${memory(at)}`, a, 0, at),
-                  one('vinsertf128', `vinsertf128 ${x},${y},${memory(at)},0x1`, a, b, at, 1),
+                  one('vbroadcastsd', `vbroadcastsd ${x},${memory(at)}`, a, 0, at),
                   one('vextractf128', `vextractf128 ${memory(at)},${x},0x1`, a, 0, at, 1),
                 ]),
           ]

@@ -75,10 +75,9 @@ export const VECTOR = {
   vmovups: vex(NONE, M0F, 0x10),
   vmovupsStore: vex(NONE, M0F, 0x11),
   vbroadcastss: vex(P66, M38, 0x18),
+  vbroadcastsd: vex(P66, M38, 0x19),
   vbroadcastf128: vex(P66, M38, 0x1a),
-  vinsertf128: vex(P66, M3A, 0x18),
   vextractf128: vex(P66, M3A, 0x19),
-  vpbroadcastq: vex(P66, M38, 0x59),
 
   vblendps: vex(P66, M3A, 0x0c),
   vblendvps: vex(P66, M3A, 0x4a),

@@ -5,11 +5,13 @@ import * as Op from '../../../ir/opcodes.ts'
 import { QUAD_BYTES } from '../../batch.ts'
 import { Label, type Address } from './assembler.ts'
 import { isScratch } from './bounds.ts'
-import { inScratch, MEMORY, presenceOf } from './frame.ts'
-import { JUMP, PLAIN, RAX, RCX, RDX, SCALAR, VECTOR as V } from './instructions.ts'
+import { GROUP_BYTES, inScratch, MEMORY, presenceOf } from './frame.ts'
+import { JUMP, PLAIN, RAX, RCX, RDX, SCALAR, VECTOR as V, type VectorInstruction } from './instructions.ts'
 import { laneAt, type Listing, type VirtualRegister } from './listing.ts'
 
 type Value = VirtualRegister
+
+const LANES = GROUP_BYTES / 4
 
 /** Emits what finds the place that a lane of the register addresses, and gives it. */
 type Locate = (lane: number) => Address
@@ -39,13 +41,13 @@ export class MemorySelector {
       case Op.Load:
       case Op.Reload:
         if (!(address.shape & PER_LANE)) return this.#loadWords(address, imm, op === Op.Load)
-        return this.#loadPieces(1, this.#locate(address, imm))
+        return this.#loadPieces(V.vbroadcastss, 1, this.#locate(address, imm))
       case Op.LoadQuad:
       case Op.ReloadQuad:
         return this.#loadQuads(address, imm)
       case Op.LoadPairs:
       case Op.ReloadPairs:
-        return this.#loadPieces(2, this.#locatePairs(args, imm))
+        return this.#loadPieces(V.vbroadcastsd, 2, this.#locatePairs(args, imm))
       case Op.Exchange:
         return this.#exchange(imm, args)
     }
@@ -94,25 +96,16 @@ export class MemorySelector {
   }
 
   #loadQuads(address: Inst, offset: number): Value {
-    const l = this.#l
-    const { asm } = l.frame
     const locate = this.#locate(address, offset)
-    const differs = l.quads > 1 && address.shape & PER_QUAD
-    return l.custom([], (result) => {
-      if (l.quads > 1 && !differs) return asm.vector(V.vbroadcastf128, l.size, result, 0, locate(0))
-      asm.vector(V.vmovups, QUAD_BYTES, result, 0, locate(0))
-      if (differs) asm.vector(V.vinsertf128, l.size, result, result, locate(4), 1)
-    })
+    return this.#loadPieces(V.vbroadcastf128, address.shape & PER_QUAD ? 4 : LANES, locate)
   }
 
   /** A word for each quad. Where memory does not change, four neighbouring words share one load. */
   #loadWords(address: Inst, offset: number, isConstant: boolean): Value {
     const l = this.#l
-    if (!(address.shape & PER_QUAD) || l.quads === 1) {
-      const locate = this.#locate(address, offset)
-      return l.custom([], (result) => l.frame.asm.vector(V.vbroadcastss, l.size, result, 0, locate(0)))
-    }
-    if (!isConstant) return this.#loadPieces(4, this.#locate(address, offset), V.vbroadcastss)
+    const differs = address.shape & PER_QUAD
+    if (!differs || !isConstant)
+      return this.#loadPieces(V.vbroadcastss, differs ? 4 : LANES, this.#locate(address, offset))
     const lane = (offset >> 2) & 3
     const start = offset - lane * 4
     const runs = this.#runs.get(address) ?? this.#runs.set(address, new Map()).get(address)!
@@ -120,12 +113,12 @@ export class MemorySelector {
     return l.permute(runs.get(start)!, lane, lane, lane, lane)
   }
 
-  /** Fills a register `lanes` at a time. Blending such loads is quicker than a gather on many processors. */
-  #loadPieces(lanes: number, locate: Locate, how = lanes === 1 ? V.vbroadcastss : V.vpbroadcastq): Value {
+  /** Fills a register `lanes` at a time. Blending loads that each repeat a piece is quicker than a gather or inserts. */
+  #loadPieces(broadcast: VectorInstruction, lanes: number, locate: Locate): Value {
     const l = this.#l
     const load = (first: number, count: number): Value => {
-      if (count === lanes)
-        return l.custom([], (result) => l.frame.asm.vector(how, l.size, result, 0, locate(first)))
+      if (count <= lanes)
+        return l.custom([], (result) => l.frame.asm.vector(broadcast, GROUP_BYTES, result, 0, locate(first)))
       const half = count / 2
       const halves = [load(first, half), load(first + half, half)]
       return l.instruction(V.vblendps, halves, (2 ** half - 1) << (first + half))
