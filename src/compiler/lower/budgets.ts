@@ -10,8 +10,8 @@ export const BUDGETS = {
   /** A function that nests deeper, with what it inlines, stays a function. */
   inlineDepth: 150,
   /** The size of an unrolled loop: any loop, one whose body reads its counter, one that indexes registers with it. */
-  unrollAny: 100,
-  unrollCounted: 800,
+  unrollAny: 800,
+  unrollCounted: 1600,
   unrollIndexed: 2500,
   /** Once a module is this large, only loops that index registers are unrolled. */
   unrolling: 20_000,

@@ -34,10 +34,10 @@ function latencyOf(inst: Inst): number {
 }
 
 const PROCESSOR: Processor = {
-  opCycles: 0.33,
-  accessCycles: 0.25,
-  roundCycles: 2,
-  window: 42,
+  opCycles: 0.27,
+  accessCycles: 0.4,
+  roundCycles: 2.5,
+  window: 46,
   freeUniforms: 64,
   longestSweep: 64,
   latencyOf,

@@ -51,10 +51,10 @@ const LARGEST_UNROLLED = 700
 /** A recent x86 processor, running V8's code. */
 const PROCESSOR: Processor = {
   opCycles: 0.27,
-  accessCycles: 0.2,
-  roundCycles: 1.5,
-  window: 42,
-  freeUniforms: 8,
+  accessCycles: 0.3,
+  roundCycles: 2,
+  window: 44,
+  freeUniforms: 11,
   longestSweep: 64,
   groupsQuads: false,
   latencyOf(inst) {
