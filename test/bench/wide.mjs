@@ -1,6 +1,7 @@
 // Times each part of the API at several sizes. Time should grow in line with the work, and memory with the buffers.
 import { compile, compileFunctions } from 'unplugin-softshade/compiler'
 import { bindFunction, callEach } from 'unplugin-softshade/functions'
+import { native } from 'unplugin-softshade/native'
 import * as gl from 'unplugin-softshade/runtime'
 import { NOISES } from './noise.mjs'
 import { ES3, plane } from './kit.mjs'
@@ -125,7 +126,7 @@ export async function wide({ subject: engine, only, rounds }) {
   printRow(`${engine} on Node ${process.versions.node}`, ['ms', 'ns each', 'context MB'])
   for (const { name, unit, amounts, prepare } of jobs) {
     for (const amount of amounts) {
-      const context = gl.createContext({ engine })
+      const context = gl.createContext({ engine: engine === 'native' ? native : engine })
       const work = prepare(context, amount)
       await warmUp(() => millisecondsOf(work))
       // Short work is repeated, so that the clock does not count.

@@ -15,7 +15,7 @@ export interface DispatchOptions<Uniforms = Record<string, unknown>> {
   groups: number | readonly number[]
   /** Buffers and images too. */
   uniforms?: Partial<Uniforms>
-  /** How many rounds the loops of one batch of invocations may take in all. Default 1,048,576. */
+  /** How many rounds the loops of one invocation may take. By default 2^26 in all, and 2^20 for a loop that may not end. */
   loopBudget?: number
   context?: Context
 }

@@ -22,7 +22,7 @@ export interface CallOptions {
   uniforms?: Record<string, unknown>
   /** The types of the `in` and `inout` parameters, such as `'vec2, float'`, where the arguments fit several overloads. */
   overload?: string
-  /** How many rounds the loops of one batch of calls may take in all. Default 1,048,576. */
+  /** How many rounds the loops of one call may take. By default 2^26 in all, and 2^20 for a loop that may not end. */
   loopBudget?: number
   engine?: EngineOption
   context?: Context

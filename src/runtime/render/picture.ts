@@ -10,7 +10,7 @@ export interface PictureOptions<Uniforms = Record<string, unknown>> {
   region?: Region
   /** Takes the pixels, in place of a fresh array. */
   into?: Uint8Array | Uint8ClampedArray
-  /** How many rounds the loops of one batch of pixels may take in all. Default 1,048,576. */
+  /** How many rounds the loops of one pixel may take. By default 2^26 in all, and 2^20 for a loop that may not end. */
   loopBudget?: number
 }
 

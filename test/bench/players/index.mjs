@@ -28,6 +28,7 @@ const chromiumAdvice = () => (findChromium() ? undefined : INSTALL_CHROMIUM)
 /** `missing` says what to install, if anything. A player that is `webgl` has no compute or geometry shaders. */
 export const PLAYERS = {
   wasm: { open: (settings) => softshade({ ...settings, engine: 'wasm' }) },
+  native: { open: (settings) => softshade({ ...settings, engine: 'native' }) },
   interpreter: { open: (settings) => softshade({ ...settings, threads: 1, engine: 'interpreter' }) },
   chromium: {
     open: (settings) => inChromium(PLAYER, { ...settings, threads: 1, engine: 'wasm' }),
