@@ -81,6 +81,8 @@ export class Context {
     this.reporter = reporter
     this.dialect = input.dialect
     this.has = input.dialect.has
+    // WebGL has no other packing.
+    if (reporter.isStrict) this.blockDefaults.uniform.packing = 'std140'
     this.program = {
       stage: settings.stage,
       version: input.dialect.version,

@@ -10,7 +10,7 @@ import { checkAssign, checkBinary, checkConditional, checkStep, checkUnary } fro
 import type { Expression, Variable } from './tree.ts'
 import { BOOL, UNKNOWN, VOID } from './types.ts'
 import { undeclared } from './undeclared.ts'
-import { warnWebGL } from './webgl.ts'
+import { holdsArray, warnWebGL } from './webgl.ts'
 
 /** An expression whose value is read. */
 export function checkValue(c: Context, node: Syntax.Expression): Expression {
@@ -50,7 +50,7 @@ export function checkExpression(c: Context, node: Syntax.Expression): Expression
     case 'list': {
       const items = node.items.map((item) => checkValue(c, item))
       if (items.some(isFaulty)) return faulty(node.at)
-      if (c.has.modern && items.some(({ type }) => type === VOID || type.kind === 'array'))
+      if (c.has.modern && items.some(({ type }) => type === VOID || holdsArray(type)))
         warnWebGL(c, '`,` between `void` calls or arrays', node.at)
       const constant = !c.has.modern && items.every(isConstant)
       return { kind: 'sequence', type: items.at(-1)!.type, at: node.at, constant, items }

@@ -14,6 +14,9 @@ export function warnWebGL(c: Context, what: string, at: Position): void {
   if (es && version <= 300 && !c.settings.isChunk) c.reporter.warn('not-webgl', `WebGL refuses ${what}`, at)
 }
 
+export const holdsArray = (type: Type): boolean =>
+  type.kind === 'array' || (type.kind === 'struct' && type.members.some((member) => holdsArray(member.type)))
+
 /** WebGL 2 has the limit of GLSL itself. */
 const WEBGL1_TOKEN_LENGTH = 256
 const STRUCT_LEVELS = 4

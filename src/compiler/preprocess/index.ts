@@ -333,7 +333,8 @@ class Preprocessor {
       case 'extension':
         if (result.tokens.length > 0) {
           const message = '`#extension` must come before any code'
-          if (this.braces > 0 || !result.dialect.legacy) reporter.error('late-extension', message, at)
+          if ((this.braces > 0 && !this.webgl) || !result.dialect.legacy)
+            reporter.error('late-extension', message, at)
           else if (result.dialect.es) reporter.warn('late-extension', message, at)
         }
         result.dialect = applyExtension(result.dialect, this.extensions(), line, at, reporter)

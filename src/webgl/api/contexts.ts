@@ -67,6 +67,7 @@ const MEMBERS: ThisType<Context> & object = {
 
 function contextClass(name: string, constants: Record<string, number>, methods: Methods): typeof Context {
   const Class = named(name, class extends Context {})
+  Object.setPrototypeOf(Class.prototype, Object.prototype)
   for (const [key, value] of Object.entries(constants))
     for (const owner of [Class, Class.prototype])
       Object.defineProperty(owner, key, { value, enumerable: true })

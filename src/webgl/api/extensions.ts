@@ -3,9 +3,10 @@ import * as drawing from '../calls/drawing.ts'
 import { drawBuffers } from '../calls/framebuffers.ts'
 import * as vertices from '../calls/vertices.ts'
 import { GL, type ConstantName } from '../constants.ts'
+import { invalidOperation } from '../errors.ts'
 import { isObject, named } from '../objects/object.ts'
 import type { State } from '../state.ts'
-import { defineMethods, type Methods } from './methods.ts'
+import { defineMethods, type Call, type Methods } from './methods.ts'
 
 export interface Extension {
   /** The versions of WebGL that have it. */
@@ -22,13 +23,23 @@ export interface Extension {
 const FLOAT_BUFFER_CONSTANTS = ['FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE_EXT', 'UNSIGNED_NORMALIZED_EXT']
 const sixteen = (stem: string): string[] => Array.from({ length: 16 }, (_, i) => `${stem}${i}_WEBGL`)
 
+/** Unlike WebGL 2, the extension for instances wants an array that advances by vertex. */
+const withVertexArray =
+  (draw: Call): Call =>
+  (gl, ...args) => {
+    const arrays = gl.program?.executable?.inputs.map(({ location }) => gl.vertexArray.attributes[location])
+    if (arrays?.every((array) => !array || array.divisor) && arrays.length)
+      invalidOperation('every attribute has a divisor')
+    draw(gl, ...args)
+  }
+
 const EXTENSIONS: Record<string, Extension> = {
   ANGLE_instanced_arrays: {
     versions: [1],
     constants: ['VERTEX_ATTRIB_ARRAY_DIVISOR_ANGLE'],
     methods: {
-      drawArraysInstancedANGLE: [drawing.drawArrays, 'uint int*3'],
-      drawElementsInstancedANGLE: [drawing.drawElements, 'uint int uint long int'],
+      drawArraysInstancedANGLE: [withVertexArray(drawing.drawArrays), 'uint int*3'],
+      drawElementsInstancedANGLE: [withVertexArray(drawing.drawElements), 'uint int uint long int'],
       vertexAttribDivisorANGLE: [vertices.vertexAttribDivisor, 'uint*2'],
     },
   },

@@ -39,6 +39,8 @@ export function defineMethods(target: object, methods: Methods, stateOf: (owner:
     const [call, signature] = method
     const failed = method.length > 2 ? method[2] : impliedResult(name)
     const lost = method.length > 3 ? method[3] : failed
+    // A lost context still makes objects, which are of no use, so that programs need not test for null.
+    const creates = name.startsWith('create')
     let overloads: Converter[][] | undefined
     const { [name]: value } = {
       [name](this: unknown, ...args: unknown[]): unknown {
@@ -48,7 +50,7 @@ export function defineMethods(target: object, methods: Methods, stateOf: (owner:
         if (!converters) throw new TypeError(`\`${name}\` cannot be called with ${args.length} argument(s).`)
         if (args.length > converters.length) args.length = converters.length
         for (let i = 0; i < converters.length; i++) args[i] = converters[i](args[i])
-        if (gl.isLost) return lost
+        if (gl.isLost && !creates) return lost
         try {
           const result = call(gl, ...args)
           return result instanceof Wrapped ? result.handle : result

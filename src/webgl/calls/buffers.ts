@@ -135,6 +135,7 @@ export function bufferData(
   if (data === null) invalidValue('there is no data')
   const buffer = boundBuffer(gl, target)
   checkEnum('usage', usage, gl.isWebGL2 ? WEBGL2_USAGES : USAGES)
+  if (buffer.recordings) invalidOperation('transform feedback is using the buffer')
   const bytes = typeof data === 'number' ? undefined : partOf(data, offset, length)
   const size = bytes?.length ?? (data as number)
   if (size < 0 || size >= 2 ** 31) invalidValue('the size must be from 0 to less than 2 GiB')

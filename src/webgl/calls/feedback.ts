@@ -34,12 +34,13 @@ export function beginTransformFeedback(gl: State, mode: number): void {
   if (!buffers.every(Boolean)) invalidOperation('a captured output has no buffer')
   const bound = feedback.ranges.flatMap((range) => range?.buffer ?? [])
   if (new Set(bound).size < bound.length) invalidOperation('a buffer is bound twice for transform feedback')
-  program.recordings++
-  feedback.recording = { program, mode, vertices: 0, isPaused: false }
+  for (const user of [program, ...bound]) user.recordings++
+  feedback.recording = { program, buffers: bound, mode, vertices: 0, isPaused: false }
 }
 
 export function endTransformFeedback(gl: State): void {
-  recordingOf(gl).program.recordings--
+  const { program, buffers } = recordingOf(gl)
+  for (const user of [program, ...buffers]) user.recordings--
   gl.feedback.recording = undefined
 }
 

@@ -8,13 +8,7 @@ import {
   invalidValue,
 } from '../errors.ts'
 import { LIMITS } from '../limits.ts'
-import {
-  Framebuffer,
-  imageOf,
-  isColorPoint,
-  isSameAttachment,
-  type Attachment,
-} from '../objects/framebuffer.ts'
+import { Framebuffer, imageOf, isColorPoint, type Attachment } from '../objects/framebuffer.ts'
 import { deleteObject } from '../objects/object.ts'
 import type { Renderbuffer } from '../objects/renderbuffer.ts'
 import { Texture } from '../objects/texture.ts'
@@ -183,7 +177,7 @@ export function getFramebufferAttachmentParameter(
   const { attachments } = framebuffer
   const isBoth = gl.isWebGL2 && point === GL.DEPTH_STENCIL_ATTACHMENT
   const attachment = attachments.get(isBoth ? GL.DEPTH_ATTACHMENT : point)
-  if (isBoth && !isSameAttachment(attachment, attachments.get(GL.STENCIL_ATTACHMENT)))
+  if (isBoth && attachment?.object !== attachments.get(GL.STENCIL_ATTACHMENT)?.object)
     invalidOperation('depth and stencil have different attachments')
   if (!attachment) return describeNothing(gl, name)
 

@@ -25,6 +25,7 @@ import {
 } from '../pixels/choose.ts'
 import { sizedFormat, type PixelFormat } from '../pixels/formats.ts'
 import { readSource, type SourcePixels } from '../pixels/sources.ts'
+import { PIXEL_TYPES } from '../pixels/types.ts'
 import { unpack, writeTexels, type PixelData, type Transfer } from '../pixels/unpack.ts'
 import type { State } from '../state.ts'
 import { planeToRead } from './reading.ts'
@@ -118,18 +119,21 @@ function changeImage(gl: State, target: number, level: number, corner: number[],
   )
 }
 
+const isDeep = (type: number): boolean =>
+  PIXEL_TYPES.get(type)?.kind === 'float' || type === GL.UNSIGNED_INT_2_10_10_10_REV
+
 /** The last arguments of each call with a size. */
 type Data = [format: number, type: number, data: ArrayBufferView | number | object | null, offset?: number]
 
 function transferOf(gl: State, size: number[], [format, type, given, offset = 0]: Data): Transfer {
   const isSource = typeof given === 'object' && given && !ArrayBuffer.isView(given)
-  const data = isSource ? readSource(gl, given) : (given as PixelData)
+  const data = isSource ? readSource(gl, given, isDeep(type)) : (given as PixelData)
   return { size: [size[0], size[1], size[2] ?? 1], isVolume: size.length > 2, format, type, data, offset }
 }
 
 /** For the calls that take all of a picture. */
 function transferOfSource(gl: State, format: number, type: number, source: object): Transfer {
-  const data: SourcePixels = readSource(gl, source)
+  const data: SourcePixels = readSource(gl, source, isDeep(type))
   return { size: [data.width, data.height, 1], isVolume: false, format, type, data, offset: 0 }
 }
 

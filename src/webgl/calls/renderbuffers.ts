@@ -68,7 +68,8 @@ export function renderbufferStorageMultisample(
   checkNotNegative('the samples', samples)
   checkIndex('width', width, LIMITS.side + 1)
   checkIndex('height', height, LIMITS.side + 1)
-  if (samples > maxSamplesOf(format)) invalidOperation('the format cannot have so many samples')
+  if (samples > (internalFormat === GL.DEPTH_STENCIL ? 0 : maxSamplesOf(format)))
+    invalidOperation('the format cannot have so many samples')
   const shape = {
     format,
     internalFormat: gl.isWebGL2 ? format.sized : internalFormat,

@@ -149,13 +149,13 @@ export class Drawable {
   #restore(): void {
     if (!this.gl.isLost)
       return this.gl.report(GL.INVALID_OPERATION, 'restoreContext: the context is not lost')
+    if (!this.#mayRestore)
+      return this.gl.report(
+        GL.INVALID_OPERATION,
+        'restoreContext: no listener has prevented the default of the loss',
+      )
     setTimeout(() => {
       if (!this.gl.isLost) return
-      if (!this.#mayRestore)
-        return this.gl.report(
-          GL.INVALID_OPERATION,
-          'restoreContext: no listener prevented the default of the loss',
-        )
       this.gl = new State(this, this.#createRuntime())
       this.lossReason = ''
       this.#dispatch('webglcontextrestored', '')

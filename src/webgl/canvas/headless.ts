@@ -63,8 +63,9 @@ class HeadlessCanvas extends EventTarget {
   }
 
   #resize(axis: number, side: number): void {
+    const old = this.#size[axis]
     this.#size[axis] = Math.max(side | 0, 0)
-    drawableOf(this)?.gl.drawingBuffer.discard()
+    if (this.#size[axis] !== old) drawableOf(this)?.gl.drawingBuffer.discard()
   }
 }
 

@@ -2,8 +2,8 @@
 import { checkOptions } from '../../runtime/core/errors.ts'
 import { CONTEXT_CLASSES } from '../api/contexts.ts'
 import { ActiveInfo, HANDLE_CLASSES, PrecisionFormat } from '../objects/object.ts'
-import { straightBitmaps } from '../pixels/sources.ts'
-import { Display } from './display.ts'
+import { noteStraight } from '../pixels/bitmaps.ts'
+import { Display, standsIn } from './display.ts'
 import { drawableOf, type WebGLOptions } from './drawable.ts'
 import { getContext, versionOf } from './get-context.ts'
 import { WEBGL_OPTIONS } from './headless.ts'
@@ -20,7 +20,12 @@ const host = globalThis as unknown as Record<string, any>
 const CANVASES = ['HTMLCanvasElement', 'OffscreenCanvas']
 
 const displays = new WeakMap<object, Display>()
-const present = (canvas: unknown): void => displays.get(canvas as object)?.present()
+
+/** Runs something that reads a canvas, or anything else that can be drawn. */
+function reading<Result>(source: object, read: () => Result): Result {
+  const display = displays.get(source)
+  return display ? display.lend(read) : read()
+}
 
 /** The versions that it provides, and how. */
 const provided = new Map<1 | 2, WebGLOptions>()
@@ -45,6 +50,7 @@ export function installWebGL(options: InstallOptions = {}): boolean {
   if (prototypes.every((prototype) => patched.has(prototype))) return true
   for (const prototype of prototypes) patchCanvas(prototype)
   patchReaders()
+  if (!host.document) noteOwnCanvases()
   return true
 }
 
@@ -66,13 +72,11 @@ function wrap(
   if (owner?.[name]) owner[name] = replace(owner[name])
 }
 
-const before =
-  (action: Method) =>
-  (original: Method): Method =>
-    function (...args) {
-      action.apply(this, args)
-      return original.apply(this, args)
-    }
+/** A 2D canvas premultiplies what it is given. With bytes, that would lose the colours that straight alpha keeps. */
+function displayOptions(attributes?: WebGLContextAttributes): object {
+  const { alpha = true, premultipliedAlpha = true } = attributes ?? {}
+  return alpha && !premultipliedAlpha ? { colorType: 'float16' } : {}
+}
 
 function patchCanvas(prototype: Record<string, Method>): void {
   patched.add(prototype)
@@ -89,7 +93,8 @@ function patchCanvas(prototype: Record<string, Method>): void {
       }
       // A simulated DOM has nothing to show pixels with.
       const canShow = !!(host.CanvasRenderingContext2D ?? host.OffscreenCanvasRenderingContext2D)
-      const context2d = canShow && !hasOwnContext.has(this) && original.call(this, '2d')
+      const context2d =
+        canShow && !hasOwnContext.has(this) && original.call(this, '2d', displayOptions(args[1]))
       if (hasOwnContext.has(this) || (canShow && !context2d)) return null
       const context = getContext(this, version, args[1], options)
       if (context2d) displays.set(this, new Display(drawableOf(this)!, context2d))
@@ -102,42 +107,74 @@ function patchCanvas(prototype: Record<string, Method>): void {
     Object.defineProperty(prototype, side, {
       ...descriptor,
       set(value) {
+        const old = this[side]
         descriptor.set!.call(this, value)
-        drawableOf(this)?.gl.drawingBuffer.discard()
+        if (this[side] !== old) drawableOf(this)?.gl.drawingBuffer.discard()
         displays.get(this)?.restart()
       },
     })
   }
-  const presentFirst = before(function (this: object) {
-    present(this)
-  })
-  for (const name of ['toDataURL', 'toBlob', 'convertToBlob']) wrap(prototype, name, presentFirst)
+  for (const name of ['toDataURL', 'toBlob', 'convertToBlob']) {
+    wrap(
+      prototype,
+      name,
+      (original) =>
+        function (...args) {
+          return reading(this, () => original.apply(this, args))
+        },
+    )
+  }
   wrap(
     prototype,
     'transferToImageBitmap',
     (original) =>
       function () {
-        present(this)
-        const bitmap = original.call(this)
+        const bitmap = reading(this, () => original.call(this))
+        drawableOf(this)?.gl.drawingBuffer.discard()
         displays.get(this)?.restart()
         return bitmap
+      },
+  )
+  wrap(
+    prototype,
+    'transferControlToOffscreen',
+    (original) =>
+      function () {
+        const offscreen = original.call(this)
+        standsIn.set(offscreen, true)
+        return offscreen
       },
   )
 }
 
 /** The functions that take a canvas as their first argument. */
 function patchReaders(): void {
-  for (const name of ['CanvasRenderingContext2D', 'OffscreenCanvasRenderingContext2D'])
-    for (const method of ['drawImage', 'createPattern']) wrap(host[name]?.prototype, method, before(present))
-  wrap(
-    host,
-    'createImageBitmap',
-    (original) =>
-      async function (...args) {
-        present(args[0])
-        const bitmap = await original.apply(host, args)
-        if (args.at(-1)?.premultiplyAlpha === 'none') straightBitmaps.add(bitmap)
-        return bitmap
-      },
-  )
+  for (const name of ['CanvasRenderingContext2D', 'OffscreenCanvasRenderingContext2D']) {
+    for (const method of ['drawImage', 'createPattern']) {
+      wrap(
+        host[name]?.prototype,
+        method,
+        (original) =>
+          function (...args) {
+            return reading(args[0], () => original.apply(this, args))
+          },
+      )
+    }
+  }
+  wrap(host, 'createImageBitmap', (original) => async (...args) => {
+    const bitmap = await reading(args[0], () => original.apply(host, args))
+    if (args.at(-1)?.premultiplyAlpha === 'none') await noteStraight(bitmap)
+    return bitmap
+  })
+}
+
+/** In a worker, a canvas is on the page unless the worker made it itself. */
+function noteOwnCanvases(): void {
+  host.OffscreenCanvas = new Proxy(OffscreenCanvas, {
+    construct(...args) {
+      const canvas = Reflect.construct(...args)
+      standsIn.set(canvas, false)
+      return canvas
+    },
+  })
 }

@@ -50,7 +50,10 @@ function checkUse(
   for (const { object, level } of gl.drawFramebuffer.attachments.values()) {
     if (object !== texture) continue
     const [base] = texture.levelRange()
-    if (level >= base && level <= base + sampling.maxLevel - sampling.baseLevel)
+    if (
+      level >= base &&
+      level <= base + (sampling.minFilter.includes('mipmap') ? sampling.maxLevel - sampling.baseLevel : 0)
+    )
       invalidOperation(`\`${uniform.field.name}\` samples a texture that is attached to the framebuffer`)
   }
 }
@@ -81,7 +84,9 @@ function createView(texture: Texture, parameters: SamplerParameters): View | nul
   const isPlain = !usesMipmaps(parameters) && wrapS === GL.CLAMP_TO_EDGE && wrapT === GL.CLAMP_TO_EDGE
   if (!gl.isWebGL2 && !isPlain && !size.every(isPowerOfTwo)) return null
 
-  const { store, level } = texture.gather(base, last)
+  // `textureSize` and `texelFetch` reach the other levels whatever the filter.
+  const shown = gl.isWebGL2 && texture.hasLevels(base, end) ? end : last
+  const { store, level } = texture.gather(base, shown)
   return new View(store, {
     minFilter: FILTER.get(minFilter)!,
     magFilter: magFilter === GL.LINEAR ? 'linear' : 'nearest',
@@ -89,7 +94,7 @@ function createView(texture: Texture, parameters: SamplerParameters): View | nul
     compare: compares ? COMPARE.get(parameters.compareFunc) : undefined,
     anisotropy: blends ? Math.min(Math.floor(parameters.anisotropy), LIMITS.anisotropy) : 1,
     baseLevel: level,
-    maxLevel: level + last - base,
+    maxLevel: level + shown - base,
     minLod,
     maxLod,
   })

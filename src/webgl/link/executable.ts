@@ -1,5 +1,5 @@
 // What a successful link makes of a program.
-import type { Port, Reflection, Shader } from '../../ir/module.ts'
+import type { Block, Port, Reflection, Shader } from '../../ir/module.ts'
 import type { State as PipelineState } from '../../kernels/draw/state.ts'
 import { layoutOf, shapeOfType, type Layout } from '../../kernels/shader/layout.ts'
 import {
@@ -54,6 +54,10 @@ export class Executable {
     this.attributes = vertex.mentioned.reflection.inputs.filter(({ used }) => used)
     const claiming = reflection.version === '100' ? this.attributes : vertex.mentioned.reflection.inputs
     this.locations = locateAttributes(claiming, program.boundLocations)
+    for (const name of ['gl_VertexID', 'gl_InstanceID'].filter(
+      (each) => each in vertex.mentioned.reflection.builtins,
+    ))
+      this.attributes.push({ name, type: 'int', size: 1, used: true, location: -1, slot: -1 })
     this.inputs = reflection.inputs.flatMap(({ name, type, used }) => {
       const { columns, base } = shapeOfType(type)
       return Array.from({ length: columns }, (_, i) => ({
@@ -111,9 +115,13 @@ function checkStages(vertex: Stage, fragment: Stage): void {
   }
   const stages = [vertex, fragment].map(({ mentioned }) => mentioned.reflection)
   stages.forEach(checkLimits)
-  const uniforms = new Set(stages.flatMap((stage) => stage.uniforms.map(({ name }) => /\w+/.exec(name)![0])))
-  const twice = stages[0].inputs.find(({ name }) => uniforms.has(name))
-  if (twice) throw new LinkError(`\`${twice.name}\` names both an attribute and a uniform`)
+  const precisions = ({ members }: Block): string => `${members.map(({ precision }) => precision)}`
+  for (const block of stages[0].blocks) {
+    if (
+      stages[1].blocks.some((other) => other.name === block.name && precisions(other) !== precisions(block))
+    )
+      throw new LinkError(`the members of \`${block.name}\` differ in precision between the shaders`)
+  }
 }
 
 function checkLimits({ stage, uniforms, blocks, inputs, outputs }: Reflection): void {

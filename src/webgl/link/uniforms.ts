@@ -53,6 +53,10 @@ export class Uniforms {
     layouts.forEach(({ shader }, stage) => {
       for (const field of shader.reflection.uniforms) if (field.used) this.#addUniform(field, stage)
     })
+    if (layouts.some(({ shader }) => 'gl_DepthRange' in shader.reflection.builtins)) {
+      for (const member of ['near', 'far', 'diff'])
+        this.#add({ name: `gl_DepthRange.${member}`, type: 'float', size: 1, used: true, offset: 0 }, -1)
+    }
     layouts.forEach(({ shader }, stage) =>
       shader.reflection.blocks.forEach((block, index) => (this.#blockFor(block).indices[stage] = index)),
     )

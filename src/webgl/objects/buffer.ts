@@ -19,6 +19,8 @@ export const bytesInRange = ({ buffer, offset, size }: BufferRange): number =>
 export class Buffer extends GLObject {
   /** WebGL keeps indices apart from other data. The first binding settles which this is for. */
   holdsIndices = false
+  /** How many transform feedbacks have begun with it and not ended. */
+  recordings = 0
   usage = GL.STATIC_DRAW
   size = 0
   address = 0

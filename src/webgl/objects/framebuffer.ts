@@ -19,7 +19,7 @@ export interface Attachment {
 export const imageOf = ({ object, level, face }: Attachment): Image | undefined =>
   object instanceof Texture ? object.image(level, face) : object.image
 
-export const isSameAttachment = (a: Attachment | undefined, b: Attachment | undefined): boolean =>
+const isSameAttachment = (a: Attachment | undefined, b: Attachment | undefined): boolean =>
   a?.object === b?.object && a?.level === b?.level && a?.face === b?.face && a?.layer === b?.layer
 
 const samplesOf = ({ object }: Attachment): number => (object instanceof Texture ? 0 : object.samples)

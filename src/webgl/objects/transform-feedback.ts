@@ -6,6 +6,7 @@ import type { Program } from './program.ts'
 /** From `beginTransformFeedback` to its end. */
 export interface Recording {
   program: Program
+  buffers: Buffer[]
   mode: number
   /** How many have been written. */
   vertices: number

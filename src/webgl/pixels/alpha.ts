@@ -2,7 +2,7 @@
 import type { Encoding } from '../../kernels/texture/upload.ts'
 
 /** Gives a copy of RGBA bytes. */
-export function premultiplyBytes(bytes: Uint8Array): Uint8Array {
+function premultiplyBytes(bytes: Uint8Array): Uint8Array {
   const pixels = new Uint8ClampedArray(bytes)
   for (let at = 0; at < pixels.length; at += 4) {
     const scale = pixels[at + 3] / 255

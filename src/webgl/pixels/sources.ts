@@ -2,21 +2,21 @@
 import { arrayKindOf, bytesOf } from '../../runtime/core/arrays.ts'
 import { isPlainImage } from '../../runtime/shader/plain-image.ts'
 import { drawableOf } from '../canvas/drawable.ts'
+import { GL } from '../constants.ts'
 import { invalidValue } from '../errors.ts'
 import type { State } from '../state.ts'
-import { premultiplyBytes } from './alpha.ts'
+import { premultiply, type Texels } from './alpha.ts'
+import { straightBitmaps } from './bitmaps.ts'
+import { sizedFormat } from './formats.ts'
+import { encodingOf } from './types.ts'
 
-/** RGBA bytes, top row first. */
-export interface SourcePixels {
+/** RGBA, top row first. */
+export interface SourcePixels extends Texels {
   width: number
   height: number
-  bytes: Uint8Array
   /** Whether the rows are to be turned over. */
   flips: boolean
 }
-
-/** The bitmaps that were made with straight alpha. A bitmap cannot be asked, so `installWebGL` notes them. */
-export const straightBitmaps = new WeakSet<object>()
 
 const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice('[object '.length, -1)
 
@@ -32,23 +32,28 @@ export function isImageSource(value: unknown): value is object {
   return DRAWABLE.test(tagOf(value)) || (typeof width === 'number' && (!!arrayKindOf(data) || !!getContext))
 }
 
-export function readSource(gl: State, source: object): SourcePixels {
+/** With `isDeep`, an image that has more than eight bits keeps them where the browser allows it. */
+export function readSource(gl: State, source: object, isDeep: boolean): SourcePixels {
   // A bitmap was flipped and premultiplied, or not, when it was made.
   const isBitmap = tagOf(source) === 'ImageBitmap'
   const premultiplies = isBitmap ? !straightBitmaps.has(source) : gl.premultiplies
   const drawable = drawableOf(source)
   const { width, height, data } =
-    drawable?.readPicture(undefined, !premultiplies) ?? imageDataOf(source, gl.drawable.unpackColorSpace)
-  const isPremultiplied = !!drawable?.attributes.premultipliedAlpha
-  const bytes = premultiplies && !isPremultiplied ? premultiplyBytes(bytesOf(data)) : bytesOf(data)
-  return { width, height, bytes, flips: gl.flipsY && !isBitmap }
+    drawable?.readPicture(undefined, !premultiplies) ??
+    imageDataOf(source, gl.drawable.unpackColorSpace, isDeep)
+  const hasHalves = arrayKindOf(data) === 'Float16Array'
+  const encoding = encodingOf(sizedFormat(GL.RGBA8)!, hasHalves ? GL.HALF_FLOAT : GL.UNSIGNED_BYTE)
+  const texels = { bytes: bytesOf(data), encoding }
+  const multiplies = premultiplies && !drawable?.attributes.premultipliedAlpha
+  return { width, height, ...(multiplies ? premultiply(texels) : texels), flips: gl.flipsY && !isBitmap }
 }
 
-type Pixels = Pick<ImageData, 'width' | 'height' | 'data'>
+type Pixels = { width: number; height: number; data: ArrayBufferView }
 
-function imageDataOf(source: object, colorSpace: PredefinedColorSpace): Pixels {
+function imageDataOf(source: object, colorSpace: PredefinedColorSpace, isDeep: boolean): Pixels {
   if ('data' in source) {
-    if (!isPlainImage(source)) invalidValue('the image must have four bytes of `data` for each pixel')
+    if (!isPlainImage(source) && arrayKindOf(source.data) !== 'Float16Array')
+      invalidValue('the image must have four bytes of `data` for each pixel')
     return source as Pixels
   }
   const [width, height] = sizeOf(source)
@@ -57,18 +62,24 @@ function imageDataOf(source: object, colorSpace: PredefinedColorSpace): Pixels {
       invalidValue('the source has no pixels: it has not loaded, or is closed')
     return { width, height, data: new Uint8ClampedArray() }
   }
+  const exact = straightBitmaps.get(source)
+  if (exact) return exact
   if (typeof OffscreenCanvasRenderingContext2D === 'undefined') {
     const own = (source as Partial<HTMLCanvasElement>).getContext?.('2d')
     if (!own) invalidValue('nothing here can decode the source: give its `width`, `height` and RGBA `data`')
     return own.getImageData(0, 0, width, height)
   }
-  // A new one each time, since a source from another origin would taint it for good.
-  const context = new OffscreenCanvas(width, height).getContext('2d', {
-    willReadFrequently: true,
+  // Drawing premultiplies, which in bytes would lose the colours of nearly transparent pixels.
+  const mayBeStraight = !/Canvas|Video/.test(tagOf(source))
+  const settings = { willReadFrequently: true, colorSpace, colorType: mayBeStraight ? 'float16' : 'unorm8' }
+  const reading = {
     colorSpace,
-  })!
+    pixelFormat: mayBeStraight && isDeep ? 'rgba-float16' : 'rgba-unorm8',
+  } as const
+  // A new one each time, since a source from another origin would taint it for good.
+  const context = new OffscreenCanvas(width, height).getContext('2d', settings)!
   context.drawImage(source as CanvasImageSource, 0, 0, width, height)
-  return context.getImageData(0, 0, width, height)
+  return context.getImageData(0, 0, width, height, reading)
 }
 
 function sizeOf(source: object): number[] {

@@ -65,7 +65,8 @@ export function clientBytes(
   if (typeof data !== 'number') {
     checkArrayKind(data, type)
     const start = offset * elementBytesOf(data)
-    if (start > data.byteLength) invalidOperation('the offset lies past the end of the array')
+    const refuse = target === GL.PIXEL_PACK_BUFFER ? invalidValue : invalidOperation
+    if (start > data.byteLength) refuse('the offset lies past the end of the array')
     return data.byteLength ? bytesOf(data).subarray(start) : new Uint8Array()
   }
   const buffer = boundBuffer(gl, target)
@@ -90,7 +91,7 @@ function unpackPicture(
     NOT_FOR_PICTURES.includes(type) ||
     (type === GL.UNSIGNED_INT_2_10_10_10_REV && bits[0] !== 10)
   )
-    invalidOperation('a picture cannot be given this format and type')
+    invalidValue('a picture cannot be given this format and type')
   const [width, height, depth] = size
   const { skipPixels, skipRows, skipImages, imageHeight } = gl.unpack
   const imageRows = (isVolume && imageHeight) || height
@@ -100,17 +101,18 @@ function unpackPicture(
   if (isVolume && depth < 1) invalidValue('the depth must be at least 1')
 
   const channels = CHANNELS.get(format.base)!
+  const whole = picture.encoding
   const encoding = {
-    kind: kind === 'uint' ? kind : ('unorm' as const),
-    bits: channels.map(() => 8),
-    shifts: channels.map((channel) => channel * 8),
-    bytes: 4,
+    ...whole,
+    kind: kind === 'uint' ? kind : whole.kind,
+    bits: channels.map((channel) => whole.bits[channel]),
+    shifts: channels.map((channel) => whole.shifts[channel]),
   }
   // Rows are skipped after the picture is flipped, so they then count from its end.
-  const stride = picture.width * 4
+  const stride = picture.width * whole.bytes
   const rowStep = picture.flips ? -stride : stride
-  const start = (picture.flips ? picture.height - 1 - firstRow : firstRow) * stride + skipPixels * 4
-  const rows = { start, rowBytes: width * 4, rowStep, imageStep: rowStep * imageRows, end: 0 }
+  const start = (picture.flips ? picture.height - 1 - firstRow : firstRow) * stride + skipPixels * whole.bytes
+  const rows = { start, rowBytes: width * whole.bytes, rowStep, imageStep: rowStep * imageRows, end: 0 }
   return { bytes: tighten(picture.bytes, rows, size), encoding, flips: false }
 }
 

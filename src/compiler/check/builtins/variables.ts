@@ -148,7 +148,10 @@ export function findBuiltinVariable(c: Context, name: string, at: Position): Var
   )
   variable.builtin = true
   variable.qualifiers = noQualifiers()
-  variable.value = name === 'gl_MaxDrawBuffers' && !c.has.drawBuffers ? [1] : value
+  // In WebGL it is enough that the context has the extension.
+  const hasDrawBuffers =
+    c.has.drawBuffers || (c.reporter.isStrict && c.input.macros.has('GL_EXT_draw_buffers'))
+  variable.value = name === 'gl_MaxDrawBuffers' && !hasDrawBuffers ? [1] : value
   if (name === 'gl_WorkGroupSize' && !(variable.value = c.program.workGroupSize)) return undefined
   c.builtins.set(name, variable)
   if (storage !== 'const') c.program.globals.push(variable)
