@@ -33,3 +33,10 @@ declare module '*.wgsl' {
 declare module '*?probe' {
   export { shader as default, reflection, shader, source } from '*.glsl'
 }
+declare module '*?shadertoy' {
+  const shader: import('./dist/index.js').ShaderWithPasses
+  export default shader
+}
+declare module '*?shadertoy&probe' {
+  export { default } from '*?shadertoy'
+}

@@ -7,7 +7,7 @@ const alias = [
   { find: 'unplugin-softshade/webgl', replacement: '/src/webgl/index.ts' },
   { find: 'unplugin-softshade/runtime', replacement: '/src/runtime/index.ts' },
   {
-    find: /^unplugin-softshade\/(functions|compute|probe|native|threads)$/,
+    find: /^unplugin-softshade\/(functions|compute|passes|probe|native|threads)$/,
     replacement: '/src/runtime/$1/index.ts',
   },
 ]

@@ -2,6 +2,7 @@
 import type { Shader } from './ir/module.ts'
 
 export type { Reflection, Shader, ShaderFunction } from './ir/module.ts'
+export type { ShaderWithPasses } from './ir/passes.ts'
 export type { HostDescription, Options } from './plugin/options.ts'
 export type { PlainImage, Texture } from './runtime/index.ts'
 export type { Picture, PictureOptions } from './runtime/render/picture.ts'

@@ -2,11 +2,13 @@
 import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
+import { hasPasses } from '../ir/passes.ts'
 import type { Build } from '../plugin/build.ts'
 import { shaderPathFilter, type Settings } from '../plugin/options.ts'
 import { emitDeclaration } from '../plugin/output/declarations.ts'
 import { BANNER, emitModule } from '../plugin/output/module.ts'
 import { writeWhole } from '../plugin/output/write.ts'
+import { withTexels } from '../plugin/passes/texels.ts'
 import { stubPath } from '../plugin/precompile/imports.ts'
 import { emitRender } from '../plugin/precompile/module.ts'
 import { isPrecompiled, type SamplerOptions } from '../plugin/precompile/options.ts'
@@ -86,6 +88,7 @@ export async function buildFiles(patterns: string[], flags: Flags): Promise<void
       throw new Error(`${other} and ${name} would be written to the same file: give each its own --out`)
     byName.set(basename(path), name)
     const build = await buildOrReport(path, project)
+    if (build?.shader && hasPasses(build.shader)) build.shader = await withTexels(build.shader, build.passes!)
     for (const [file, content] of build ? filesOf(build, path, project) : [])
       files.set(join(flags.out, file), content)
   }

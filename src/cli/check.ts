@@ -5,15 +5,8 @@ import { isError, isSamePlace } from '../plugin/hosts/attempt.ts'
 import { IMPORTS_PACKAGE, SCRIPT_ID } from '../plugin/inline.ts'
 import { shaderPathFilter } from '../plugin/options.ts'
 import { buildInProgram, isCheckable, transformAndCheckScript } from '../plugin/programs/index.ts'
-import {
-  counted,
-  FAULTY_SHADER,
-  findFiles,
-  openProject,
-  show,
-  withoutRepeats,
-  type BuildFlags,
-} from './project.ts'
+import { withoutRepeats } from '../plugin/text/tokens.ts'
+import { counted, FAULTY_SHADER, findFiles, openProject, show, type BuildFlags } from './project.ts'
 
 const DECLARATION = /\.d(?:\.\w+)?\.[cm]?ts$/
 

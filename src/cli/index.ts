@@ -31,6 +31,15 @@ function size(text: string): [number, number] {
   return [Number(match[1]), Number(match[2] ?? match[1])]
 }
 
+/** Collects a repeated `--fit`, whose name may be left out. */
+function fit(text: string, fits: [string, string][] = []): [string, string][] {
+  const [, name = '', mode] = /^(?:(.+)=)?(cover|contain|fill)$/.exec(text) ?? []
+  if (!mode) throw new InvalidArgumentError('Expected cover, contain or fill.')
+  return [...fits, [name, mode]]
+}
+
+const keyCodes = (text: string): number[] => text.split(',').map(index)
+
 function pixel(text: string): [number, number] {
   const match = /^(\d+), *(\d+)$/.exec(text)
   if (!match) throw new InvalidArgumentError('Expected X,Y, such as 10,20.')
@@ -70,7 +79,10 @@ command('check [files...]', 'report faults in files, folders or globs')
   .option('--strict', 'fail on warnings too')
   .action(async (files, flags) => (await import('./check.ts')).check(files, flags))
 
-command('render <shader>', 'draw a fragment shader to an image, a sequence of them, or a pipe')
+command(
+  'render <shader>',
+  'draw a fragment shader or a Shadertoy export to an image, a sequence of them, or a pipe',
+)
   .option(
     '-o, --output <file>',
     "a .png, .jpg or .webp, with %04d for a frame's number; or - for standard output",
@@ -81,15 +93,27 @@ command('render <shader>', 'draw a fragment shader to an image, a sequence of th
   .option('--quality <1-100>', 'for JPEG and WebP, where 100 is lossless (default: 90)', percent)
   .option('--overwrite-input', 'let the output replace a texture')
   .option('--raw', 'write bare RGBA frames to standard output, for ffmpeg')
+  .option('--floats', 'with --raw: 32-bit floats, neither clamped nor rounded')
   .addOption(new Option('-s, --size <WxH>', 'in pixels').argParser(size).default([640, 360], '640x360'))
   .option('-t, --time <seconds>', 'the time of frame 0', numberThat('a number', Number.isFinite))
   .option('--time-uniform <name>', 'the uniform that takes the time, if not iTime, time, uTime or u_time')
-  .option('-n, --frames <count>', 'how many frames', count, 1)
-  .option('--start <number>', "the first frame's number", index, 0)
+  .option('-n, --frames <count>', 'how many frames (default: 1, or all of standard input)', count)
+  .option('--start <number>', "the first frame's number; feedback runs the earlier ones first", index, 0)
   .option('--total <count>', 'the length of the whole sequence, when this is a part of it', count)
   .option('--fps <rate>', 'frames a second', positive, 30)
   .option('-u, --uniform <name=value>', 'numbers with commas, true, false or JSON', pair)
-  .option('--texture <name=file>', 'a PNG, JPEG, WebP or AVIF for a sampler', pair)
+  .option(
+    '--texture <name=file>',
+    'a PNG, JPEG, WebP or AVIF for a sampler, or - for raw RGBA frames from standard input',
+    pair,
+  )
+  .option('--input-size <WxH>', 'of the frames from standard input (default: --size)', size)
+  .option('--fit <[name=]mode>', 'give textures the size of the picture: cover, contain or fill', fit)
+  .option(
+    '--keys <codes>',
+    "the keys that are down on a Shadertoy shader's keyboard, such as 37,65",
+    keyCodes,
+  )
   .addOption(
     new Option('--filter <mode>', 'for textures').choices(['mipmap', 'linear', 'nearest']).default('mipmap'),
   )
@@ -116,6 +140,7 @@ const probe = command(
   'show what one pixel does, or which lines make NaNs and which never run',
 )
   .option('-p, --pixel <X,Y>', 'counted from the top left (default: the whole picture)', pixel)
+  .option('--pass <name>', 'of a shader with several (default: the one that draws the picture)')
   .option('--rounds <count>', 'abridge loops of more rounds (default: 8)', count)
   .option('--depth <levels>', 'open only this many levels of calls', index)
   .option('--json', 'print the findings as JSON')
@@ -126,6 +151,7 @@ for (const option of program.commands.find((one) => one.name() === 'render')!.op
 
 command('inspect <shader>', "show a shader's interface, its IR and its instruction counts")
   .option('--json', 'print them as JSON')
+  .option('--pass <name>', 'of a shader with several (default: the one that draws the picture)')
   .option('--kernel', 'also show the kernel that `render` runs, with its sweeps')
   .action(async (file, flags) => (await import('./inspect.ts')).inspectFile(file, flags))
 
@@ -168,7 +194,14 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 try {
   await program.parseAsync()
 } catch (error) {
-  const message = (error as Error).message.replace('`loopBudget`', '--loop-budget')
+  // The runtime's advice names its own options.
+  const message = (error as Error).message
+    .replace('`loopBudget`', '--loop-budget')
+    .replace(/`inputs\["(.*?)"\]`/g, '--texture $1=FILE')
+    .replace(
+      /frame by frame, give it as (.*)=FILE/g,
+      'pipe its frames in with $1=-, or give a still as $1=FILE',
+    )
   if (!(error instanceof CommanderError)) console.error(`${colors.red('error:')} ${message}`)
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : FAULTY_USE
 }

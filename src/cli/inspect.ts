@@ -7,7 +7,7 @@ import { wasm } from '../kernels/engines/wasm/index.ts'
 import type { Sampling } from '../kernels/texture/sampling.ts'
 import { makeKernels } from '../plugin/precompile/kernels.ts'
 import { samplingFor } from '../plugin/precompile/options.ts'
-import { compileOrReport, openProject, type BuildFlags } from './project.ts'
+import { compileOrReport, openProject, passOf, type BuildFlags } from './project.ts'
 
 /** A heading over aligned columns, or nothing if there are no rows. */
 function table(heading: string, rows: string[][]): string {
@@ -65,15 +65,16 @@ function kernelSection({ listing, wasmBytes, scratchBytes }: KernelReport): stri
 
 export async function inspectFile(
   file: string,
-  flags: BuildFlags & { json?: true; kernel?: true },
+  flags: BuildFlags & { json?: true; kernel?: true; pass?: string },
 ): Promise<void> {
   const build = await compileOrReport(file, flags)
   if (!build) return
-  const { host, input, options } = build.compiled
-  const { name, reflection, unrunnable } = build.shader
+  const { shader, compiled } = passOf(build, flags.pass)
+  const { host, input, options } = compiled
+  const { name, reflection, unrunnable } = shader
   const { listing, counts } = inspect(input, options)
-  const functions = build.functions.map((one) => ({ name: one.name, unrunnable: one.unrunnable }))
-  const kernel = flags.kernel && (await inspectKernel(build.shader, file, flags))
+  const functions = build.functions!.map((one) => ({ name: one.name, unrunnable: one.unrunnable }))
+  const kernel = flags.kernel && (await inspectKernel(shader, file, flags))
   if (flags.json) {
     const report = { name, host: host.name, unrunnable, reflection, functions, listing, counts, kernel }
     return console.log(JSON.stringify(report, undefined, 2))

@@ -3,13 +3,15 @@ import { once } from 'node:events'
 import { statSync } from 'node:fs'
 import { basename, extname } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
+import type { Picture } from '../plugin/images.ts'
 import { writeWhole } from '../plugin/output/write.ts'
 import { isFile } from '../plugin/text/files.ts'
-import { FORMATS, type FormatName, type Picture } from './images.ts'
+import { FORMATS, type FormatName } from './images.ts'
 
 export interface OutputFlags {
   output?: string
   raw?: true
+  floats?: true
   format?: FormatName
   quality?: number
   frames: number
@@ -49,6 +51,7 @@ export function outputOf(shaderFile: string, flags: OutputFlags): Output {
   const { raw, output = raw && '-', frames, total = frames } = flags
   if (raw && (output !== '-' || flags.format))
     throw new Error('--raw writes bare pixels to standard output, so it takes no --output or --format')
+  if (flags.floats && !raw) throw new Error('--floats is for --raw, as no image format here holds them')
   const format = raw ? undefined : formatOf(flags)
   if (flags.quality && (!format || format === 'png')) throw new Error('--quality is for JPEG and WebP')
   if (output === '-') {

@@ -1,15 +1,17 @@
-import colors from 'picocolors'
+import { createPlayer, type PassOptions } from 'unplugin-softshade/passes'
 import { formatPicture, formatProbe, probe, probePicture } from 'unplugin-softshade/probe'
 import { createContext } from 'unplugin-softshade/runtime'
 import { toJsonNumber } from '../ir/module.ts'
+import { hasPasses } from '../ir/passes.ts'
 import { withProbe } from '../plugin/probe.ts'
 import { engineOf } from './engine.ts'
-import { compileOrReport } from './project.ts'
-import type { RenderFlags } from './render.ts'
-import { frameUniforms } from './uniforms.ts'
-import { describeUnset } from './unset.ts'
+import { compileOrReport, passOf } from './project.ts'
+import type { GivenFlags, RenderFlags } from './render.ts'
+import { Scene } from './scene.ts'
+import { closeInput } from './textures.ts'
 
-interface ProbeFlags extends RenderFlags {
+interface ProbeFlags extends GivenFlags<RenderFlags> {
+  pass?: string
   pixel?: [number, number]
   rounds?: number
   depth?: number
@@ -28,13 +30,20 @@ export async function probeFile(file: string, flags: ProbeFlags): Promise<void> 
   const context = createContext({ engine: engineOf(flags) })
   const build = await compileOrReport(file, flags)
   if (!build) return
-  const shader = withProbe(build)
-  const wrap = build.compiled.host.name === 'shadertoy' ? 'repeat' : undefined
-  const uniforms = (await frameUniforms(shader, context, { wrap, ...flags }))(start)
-  for (const message of describeUnset(shader.reflection, uniforms))
-    console.error(`${colors.yellow('warning:')} ${message}`)
-
-  const options = { width, height, uniforms, loopBudget, context }
+  const pass = passOf(build, flags.pass)
+  const shader = withProbe(pass)
+  let options: PassOptions
+  try {
+    const scene = await Scene.open(build, context, { ...flags, frames: flags.frames ?? 1 })
+    options = hasPasses(scene.shader)
+      ? createPlayer(scene.shader, { ...scene.playerOptions, context }).stopAt(
+          pass.name,
+          scene.frameOptions(start),
+        ).options
+      : { width, height, uniforms: scene.uniformsAt(start), loopBudget, context }
+  } finally {
+    closeInput(flags)
+  }
   if (pixel) {
     const probed = probe(shader, { ...options, pixel, rounds })
     console.log(json ? toJson(probed) : formatProbe(probed, { depth }))

@@ -2,8 +2,10 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs'
 import colors from 'picocolors'
 import { glob as expand } from 'tinyglobby'
-import { formatFrame, type Diagnostic } from '../compiler/index.ts'
-import { buildShader, type Build } from '../plugin/build.ts'
+import { formatFrame, type Diagnostic, type Shader } from '../compiler/index.ts'
+import { hasPasses } from '../ir/passes.ts'
+import { buildShader, type Build, type CompiledBuild } from '../plugin/build.ts'
+import type { CompilerInput } from '../plugin/compile-hosted.ts'
 import { loadOptions } from '../plugin/config.ts'
 import { knownHosts } from '../plugin/hosts/index.ts'
 import { toSettings } from '../plugin/options.ts'
@@ -47,16 +49,6 @@ export async function findFiles(patterns: string[], wanted: (path: string) => bo
   return [...paths].sort()
 }
 
-/** A chunk's fault is found through every shader that includes it. Keeps the first of each. */
-export function withoutRepeats(diagnostics: Diagnostic[]): Diagnostic[] {
-  const firsts = new Map<string, Diagnostic>()
-  for (const one of diagnostics) {
-    const key = `${one.file}:${one.offset}:${one.severity}:${one.message}`
-    if (!firsts.has(key)) firsts.set(key, one)
-  }
-  return [...firsts.values()]
-}
-
 export function show(diagnostic: Diagnostic): string {
   const { file, line, column, severity, message } = diagnostic
   const paint = severity === 'error' ? colors.red : colors.yellow
@@ -68,20 +60,41 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`
 }
 
-/** Builds one file and shows its faults. After an error it gives nothing, and the exit status is set. */
-export async function buildOrReport(file: string, project: Project): Promise<Build | undefined> {
+/** Builds one file and shows its faults, but for those of the code `unshown`. After an error it gives nothing, and the exit status is set. */
+export async function buildOrReport(
+  file: string,
+  project: Project,
+  unshown?: string,
+): Promise<Build | undefined> {
   if (!isFile(file)) throw new Error(`there is no file ${file}`)
   const build = await buildShader(readFileSync(file, 'utf8'), realpathSync(file), project)
-  for (const diagnostic of build.diagnostics) console.error(show(diagnostic))
+  for (const diagnostic of build.diagnostics) if (diagnostic.code !== unshown) console.error(show(diagnostic))
   if (!build.failed) return build
   process.exitCode = FAULTY_SHADER
   return undefined
 }
 
 /** As `buildOrReport`, for a command that has no use for mere text. */
-export async function compileOrReport(file: string, flags: BuildFlags): Promise<Required<Build> | undefined> {
-  const build = await buildOrReport(file, await openProject(flags))
+export async function compileOrReport(file: string, flags: BuildFlags): Promise<CompiledBuild | undefined> {
+  // A flag may supply a missing input, and if none does the player says so.
+  const build = await buildOrReport(file, await openProject(flags), 'missing-input')
   if (build && !build.shader)
     throw new Error(`${file} stays text: it is not GLSL, it needs a GPU, or \`unchecked\` names it`)
-  return build as Required<Build> | undefined
+  return build as CompiledBuild | undefined
+}
+
+/** The pass that `--pass` names, or the shader itself if it has no passes. */
+export function passOf(
+  { shader, compiled, passes }: CompiledBuild,
+  name?: string,
+): { name: string; shader: Shader; compiled: CompilerInput } {
+  if (!hasPasses(shader)) {
+    if (name) throw new Error(`--pass is for a shader of several passes, and ${shader.name} has one`)
+    return { name: shader.name, shader, compiled: compiled! }
+  }
+  const names = [...passes!.compiled.keys()]
+  const pass = shader.passes.find((one) => one.name === (name ?? names.at(-1)))
+  if (!pass || !passes!.compiled.has(pass.name))
+    throw new Error(`there is no pass ${name}; expected one of ${names.join(', ')}`)
+  return { ...pass, compiled: passes!.compiled.get(pass.name)! }
 }

@@ -1,83 +1,113 @@
 import { SingleBar } from 'cli-progress'
-import colors from 'picocolors'
+import { createPlayer } from 'unplugin-softshade/passes'
 import { createPool, type Pool } from 'unplugin-softshade/threads'
-import type { Shader } from '../compiler/index.ts'
+import { hasPasses } from '../ir/passes.ts'
+import type { Picture } from '../plugin/images.ts'
 import { engineOf, type EngineFlags } from './engine.ts'
-import { createEncoder, type Picture } from './images.ts'
+import { createEncoder } from './images.ts'
 import { outputOf, protectInputs, writeFrame, type OutputFlags } from './output.ts'
 import { compileOrReport, counted, type BuildFlags } from './project.ts'
-import { frameUniforms, type UniformFlags } from './uniforms.ts'
-import { describeUnset } from './unset.ts'
+import { filesOf, Scene, type SceneFlags } from './scene.ts'
+import { closeInput, pipedName } from './textures.ts'
 
-export interface RenderFlags extends BuildFlags, EngineFlags, UniformFlags, OutputFlags {
+export interface RenderFlags extends BuildFlags, EngineFlags, SceneFlags, OutputFlags {
   overwriteInput?: true
   threads?: number
-  loopBudget?: number
 }
 
+/** As the command line gives them, where `--frames` has no one default. */
+export type GivenFlags<Flags> = Omit<Flags, 'frames'> & { frames?: number }
+
+type Draw = (frame: number, onProgress: (done: number) => void) => Promise<Picture>
 type Deliver = (picture: Picture, frame: number) => Promise<void>
 
-async function drawFrames(shader: Shader, pool: Pool, deliver: Deliver, flags: RenderFlags): Promise<void> {
-  const { size, frames, start, loopBudget } = flags
-  const uniformsAt = await frameUniforms(shader, pool.context, flags)
-  for (const message of describeUnset(shader.reflection, uniformsAt(start)))
-    console.error(`${colors.yellow('warning:')} ${message}`)
-  const bar = new SingleBar({
-    format: '{bar} {percentage}%  {eta_formatted} left',
-    clearOnComplete: true,
-    linewrap: true,
-  })
+function drawerOf(
+  scene: Scene,
+  pool: Pool,
+  { size: [width, height], loopBudget, floats }: RenderFlags,
+): Draw {
+  // Floats are only ever written out as they are, so they can pass for bytes here.
+  const type = (floats ? 'floats' : 'bytes') as 'bytes'
+  if (!hasPasses(scene.shader))
+    return (frame, onProgress) =>
+      pool.render(scene.shader, {
+        width,
+        height,
+        uniforms: scene.uniformsAt(frame),
+        type,
+        loopBudget,
+        onProgress,
+      })
+  const player = createPlayer(scene.shader, { ...scene.playerOptions, pool })
+  return (frame, onProgress) => player.render({ ...scene.frameOptions(frame), type, onProgress })
+}
 
-  function draw(frame: number): Promise<Picture> {
-    const onProgress = (done: number): void => bar.update(frame - start + done)
-    return pool.render(shader, {
-      width: size[0],
-      height: size[1],
-      uniforms: uniformsAt(frame),
-      loopBudget,
-      onProgress,
-    })
+function checkWithinTotal(frame: number, { total }: RenderFlags): void {
+  if (total && frame >= total)
+    throw new Error(`frame ${frame} is past the end: --total ${total} ends with frame ${total - 1}`)
+}
+
+/** Gives how many frames there were. */
+async function drawFrames(scene: Scene, draw: Draw, deliver: Deliver, flags: RenderFlags): Promise<number> {
+  const { frames, start } = flags
+  const format =
+    frames < Infinity ? '{bar} {percentage}%  {eta_formatted} left' : '{duration_formatted}  frame {frame}'
+  const bar = new SingleBar({ format, clearOnComplete: true, linewrap: true })
+
+  async function drawIfAny(count: number): Promise<Picture | undefined> {
+    if (count >= frames) return undefined
+    if (count && !(await scene.advance())) {
+      if (frames < Infinity)
+        throw new Error(`standard input ends after ${counted(count, 'frame')}, and --frames is ${frames}`)
+      return undefined
+    }
+    checkWithinTotal(start + count, flags)
+    return draw(start + count, (done) => bar.update(count + done, { frame: start + count }))
   }
 
-  bar.start(frames, 0)
+  bar.start(frames, 0, { frame: start })
   try {
-    let picture: Picture | undefined = await draw(start)
-    // Each frame is compressed and written while the next is drawn.
-    for (let frame = start; picture; frame++) {
-      ;[, picture] = await Promise.all([
-        deliver(picture, frame),
-        frame + 1 < start + frames ? draw(frame + 1) : undefined,
-      ])
+    let count = 0
+    // Each frame is compressed and written while the next is drawn. If that fails, this one is still finished.
+    for (let picture = await drawIfAny(0); picture; count++) {
+      const next = drawIfAny(count + 1)
+      next.catch(() => {})
+      await deliver(picture, start + count)
+      picture = await next
     }
+    return count
   } finally {
     bar.stop()
   }
 }
 
-export async function renderFile(file: string, flags: RenderFlags): Promise<void> {
-  const { frames, start, total, texture = [] } = flags
-  if (total && start + frames > total)
-    throw new Error(
-      `frame ${start + frames - 1} is past the end: --total ${total} ends with frame ${total - 1}`,
-    )
+export async function renderFile(file: string, given: GivenFlags<RenderFlags>): Promise<void> {
+  const flags = { ...given, frames: given.frames ?? (pipedName(given) ? Infinity : 1) }
+  const { frames, start, overwriteInput } = flags
+  const isEndless = frames === Infinity
+  checkWithinTotal(start + (isEndless ? 0 : frames - 1), flags)
   const engine = engineOf(flags)
   const output = outputOf(file, flags)
   const build = await compileOrReport(file, flags)
   if (!build) return
-  if (!flags.overwriteInput)
-    protectInputs([file, ...build.dependencies.read, ...texture.map(([, path]) => path)], output, flags)
+  const inputs = overwriteInput ? [] : [file, ...filesOf(build, flags)]
+  if (!isEndless) protectInputs(inputs, output, flags)
   const encode = output.format && (await createEncoder(output.format, flags.size, flags.quality))
-  const deliver: Deliver = async (picture, frame) =>
-    writeFrame(output, frame, encode ? await encode(picture) : picture.data)
+  const deliver: Deliver = async (picture, frame) => {
+    if (isEndless) protectInputs(inputs, output, { start: frame, frames: 1 })
+    await writeFrame(output, frame, encode ? await encode(picture) : picture.data)
+  }
 
-  const wrap = build.compiled.host.name === 'shadertoy' ? 'repeat' : undefined
   const pool = await createPool({ threads: flags.threads, engine })
+  let count: number
   try {
-    await drawFrames(build.shader, pool, deliver, { wrap, ...flags })
+    const scene = await Scene.open(build, pool.context, flags)
+    count = await drawFrames(scene, drawerOf(scene, pool, flags), deliver, flags)
   } finally {
     pool.dispose()
+    closeInput(flags)
   }
   if (!output.pathOf) return
-  const [first, last] = [start, start + frames - 1].map(output.pathOf)
-  console.error(`Wrote ${frames > 1 ? `${counted(frames, 'frame')}, ${first} to ${last}` : first}`)
+  const [first, last] = [start, start + count - 1].map(output.pathOf)
+  console.error(`Wrote ${count > 1 ? `${counted(count, 'frame')}, ${first} to ${last}` : first}`)
 }

@@ -1,13 +1,7 @@
 // The uniforms of each frame: the flags, over what the usual names are taken to mean.
 import type { Shader } from '../compiler/index.ts'
-import { createTexture, type Context, type SamplingOptions } from 'unplugin-softshade/runtime'
-import { readPicture, type Picture } from './images.ts'
-
-const FILTERS = {
-  mipmap: { minFilter: 'linear-mipmap-linear', magFilter: 'linear' },
-  linear: { minFilter: 'linear', magFilter: 'linear' },
-  nearest: { minFilter: 'nearest', magFilter: 'nearest' },
-} satisfies Record<string, SamplingOptions>
+import type { Texture } from 'unplugin-softshade/runtime'
+import { hasPasses } from '../ir/passes.ts'
 
 export interface UniformFlags {
   size: [number, number]
@@ -18,12 +12,9 @@ export interface UniformFlags {
   total?: number
   fps: number
   uniform?: [string, string][]
-  texture?: [string, string][]
-  wrap?: SamplingOptions['wrap']
-  filter: keyof typeof FILTERS
 }
 
-type Uniforms = Record<string, unknown>
+export type Uniforms = Record<string, unknown>
 
 /** `time`, `iTime`, `uTime` and `u_time` all give 'time'. */
 function meaningOf(name: string): string {
@@ -42,11 +33,12 @@ function parseValue(name: string, text: string): unknown {
   }
 }
 
-export async function frameUniforms(
-  { name: file, reflection }: Shader,
-  context: Context,
+export function frameUniforms(
+  shader: Shader,
+  textures: Map<string, Texture>,
   flags: UniformFlags,
-): Promise<(frame: number) => Uniforms> {
+): (frame: number) => Uniforms {
+  const { name: file, reflection } = shader
   const { size, time = 0, fps, frames, start, total = frames, timeUniform } = flags
   const named = (meaning: string, type: RegExp): string[] =>
     reflection.uniforms
@@ -61,25 +53,20 @@ export async function frameUniforms(
   const needsProgress = reflection.uniforms.some(
     ({ name, used }) => used && progresses.includes(name) && !flags.uniform?.some(([set]) => set === name),
   )
-  if (needsProgress && start && !flags.total) {
-    throw new Error('`progress` runs over the whole sequence, so with --start give its length as --total')
+  if (needsProgress && (start || frames === Infinity) && !flags.total) {
+    const cause = start ? '--start' : 'frames from standard input'
+    throw new Error(`\`progress\` runs over the whole sequence, so with ${cause} give its length as --total`)
   }
 
-  const pictures = new Map<string, Picture>()
-  for (const [name, path] of flags.texture ?? []) pictures.set(name, await readPicture(path))
-  const channelSizes = [0, 1, 2, 3].flatMap((channel) => {
-    const picture = pictures.get(`iChannel${channel}`)
-    return picture ? [picture.width, picture.height, 1] : [0, 0, 0]
+  const channels = reflection.uniforms.find(({ name, array }) => name === 'iChannelResolution' && array)
+  const channelSizes = Array.from({ length: channels?.size ?? 0 }, (_, channel) => {
+    const texture = textures.get(`iChannel${channel}`)
+    return texture ? [texture.width, texture.height, 1] : [0, 0, 0]
   })
-  const hasChannels = reflection.uniforms.some(
-    ({ name, size }) => name === 'iChannelResolution' && size === 4,
-  )
   const given = [
-    ...(hasChannels ? [['iChannelResolution', channelSizes]] : []),
-    ...[...pictures].map(([name, picture]) => [
-      name,
-      createTexture({ ...picture, ...FILTERS[flags.filter], wrap: flags.wrap, context }),
-    ]),
+    // Each pass has channels of its own, which the player knows.
+    ...(channels && !hasPasses(shader) ? [['iChannelResolution', channelSizes]] : []),
+    ...textures,
     ...(flags.uniform ?? []).map(([name, text]) => [name, parseValue(name, text)]),
   ]
 

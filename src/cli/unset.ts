@@ -3,7 +3,7 @@ import type { Reflection, Variable } from '../compiler/index.ts'
 import { unsetUniforms } from '../runtime/shader/unset.ts'
 
 function describeUniform({ name, type, array }: Variable): string {
-  if (type === 'sampler2D')
+  if (type === 'sampler2D' || type === 'samplerCube')
     return `\`${name}\` reads as black; give it --texture ${name}${array ? '[0]' : ''}=FILE`
   if (/sampler|image/.test(type)) return `\`${name}\` is empty: --texture cannot set a ${type}`
   return `\`${name}\` reads as zero; give it --uniform ${name}=VALUE`

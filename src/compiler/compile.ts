@@ -22,11 +22,13 @@ export interface CompileResult {
   mentioned?: { reflection: Reflection; extensions: string[] }
 }
 
+export function nameOfInput(input: string | Piece[], { filename }: CompileOptions): string {
+  return filename ?? (typeof input === 'string' ? undefined : input.at(-1)?.file.name) ?? 'shader'
+}
+
 /** Compiles one stage of GLSL. Bad GLSL gives diagnostics, and never an exception. */
 export function compile(input: string | Piece[], options: CompileOptions = {}): CompileResult {
-  const name =
-    options.filename ?? (typeof input === 'string' ? undefined : input.at(-1)?.file.name) ?? 'shader'
-  return generate(analyze(input, options), name, options)
+  return generate(analyze(input, options), nameOfInput(input, options), options)
 }
 
 /** The second half of `compile`, for a caller that has looked at the analysis first. */

@@ -5,7 +5,9 @@ import { compileHosted, isError, type Hosted, type Subject } from './compile-hos
 import { beyondCompiler } from './hosts/advice.ts'
 import { hostInOptions, hostInPragma, isOwnPragma, knownHosts } from './hosts/index.ts'
 import { outlineOf } from './hosts/outline.ts'
+import { isExportPath } from './ids.ts'
 import { matcher } from './options.ts'
+import { buildExport, linkPasses, type PassesBuild } from './passes/build.ts'
 import { nameOf, shippedName, type Dependencies, type Project } from './text/files.ts'
 import { isGlslify, linkModules } from './text/glslify.ts'
 import { admitFile, expandIncludes, type Assembly } from './text/includes.ts'
@@ -20,10 +22,14 @@ export interface Build {
   compiled?: Hosted
   /** A chunk's own functions. */
   functions?: ShaderFunction[]
+  /** Only for a shader of several passes. */
+  passes?: PassesBuild
   diagnostics: Diagnostic[]
   failed: boolean
   dependencies: Dependencies
 }
+
+export type CompiledBuild = Build & { shader: Shader }
 
 /** A shader that is only a part of its file. */
 export interface Stretch {
@@ -83,6 +89,14 @@ export async function buildShader(
   project: Project,
   stretch?: Stretch,
 ): Promise<Build> {
+  if (isExportPath(path)) return buildExport(text, path, shippedName(nameOf(path, project.root)), project)
+  // A file that a channel names need show no sign of Shadertoy.
+  const forPasses = { ...project, settings: { ...project.settings, host: 'shadertoy' } }
+  const build = await buildFile(text, path, project, stretch)
+  return linkPasses(build, path, project, (passText, passPath) => buildFile(passText, passPath, forPasses))
+}
+
+async function buildFile(text: string, path: string, project: Project, stretch?: Stretch): Promise<Build> {
   const { settings, root } = project
   const file: File = { path, name: nameOf(path, root), text }
   const dependencies: Dependencies = { read: new Set(), missing: new Set() }

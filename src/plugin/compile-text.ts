@@ -1,7 +1,7 @@
 // Compiles a text that is in no file, in its host. It reads no packages and no scripts, so it is synchronous and runs anywhere.
-import { generate } from '../compiler/compile.ts'
+import { generate, nameOfInput } from '../compiler/compile.ts'
 import * as bare from '../compiler/index.ts'
-import type { CompileResult, Diagnostic, Inspection, Piece } from '../compiler/index.ts'
+import type { CompileResult, Inspection, Piece } from '../compiler/index.ts'
 import { inferStage, stageInPragma } from '../compiler/infer.ts'
 import { isError, SetupSearch, type Attempt } from './hosts/attempt.ts'
 import { Branches } from './hosts/branches.ts'
@@ -68,47 +68,60 @@ function contextOf(outline: Outline, { stage, defines = {} }: CompileOptions): C
   return { stage, live, defines, settings: { minify: false } } as Context
 }
 
-interface InHost extends Attempt {
-  name: string
-  outline: Outline
-}
+export interface CompiledText extends CompileResult, Pick<Attempt, 'host' | 'input' | 'options'> {}
 
-/** Gives nothing for a text that has no host. */
-function attemptInHost(input: string | Piece[], options: CompileOptions): InHost | undefined {
-  checkOptions(options)
-  const { host: wanted = 'none', filename } = options
-  if (wanted === 'none') return undefined
-  const name = filename ?? (typeof input === 'string' ? undefined : input.at(-1)?.file.name) ?? 'shader'
-  const outline = outlineOf(tokensOf(input, name))
+function attemptIn(host: Host, outline: Outline, options: CompileOptions): Attempt {
   const context = contextOf(outline, options)
-  const host: Host | undefined =
-    wanted === 'auto' ? DETECTED.find((one) => one.recognises(context)) : HOSTS[wanted]
-  if (!host) return undefined
   const search = new SetupSearch(host, outline, { ...options, stage: context.stage })
   for (const setup of host.setups(outline, context) as Iterable<Setup>) if (search.endsWith(setup)) break
-  return { ...search.best!, name, outline }
+  return search.best!
 }
 
-/** The host's diagnostics, and then those that the compiler's later passes added. */
-function joined({ diagnostics, analysis }: Attempt, later: Diagnostic[]): Diagnostic[] {
-  return [...diagnostics, ...later.filter((one) => !analysis.diagnostics.includes(one))]
+export function compileTokens(tokens: Token[], host: Host, given: CompileOptions): CompiledText {
+  const outline = outlineOf(tokens)
+  const { analysis, diagnostics, input, options } = attemptIn(host, outline, given)
+  const facts = { host, input, options, chunk: analysis.chunk }
+  if (diagnostics.some(isError)) return { ...facts, shader: undefined, diagnostics }
+  const { shader, diagnostics: all } = generate(analysis, given.filename!, options)
+  if (shader) host.annotate?.(shader.reflection, outline)
+  return {
+    ...facts,
+    shader,
+    diagnostics: [...diagnostics, ...all.filter((one) => !analysis.diagnostics.includes(one))],
+  }
+}
+
+/** The text with its host, and the options with its name. Nothing for a text that has no host. */
+function hosted(
+  input: string | Piece[],
+  options: CompileOptions,
+): [Token[], Host, CompileOptions] | undefined {
+  checkOptions(options)
+  const { host: wanted = 'none' } = options
+  if (wanted === 'none') return undefined
+  const filename = nameOfInput(input, options)
+  const tokens = tokensOf(input, filename)
+  const host =
+    wanted === 'auto'
+      ? DETECTED.find((one) => one.recognises(contextOf(outlineOf(tokens), options)))
+      : HOSTS[wanted]
+  return host && [tokens, host, { ...options, filename }]
 }
 
 /** Compiles one stage of GLSL. Bad GLSL gives diagnostics, and never an exception. */
 export function compile(input: string | Piece[], options: CompileOptions = {}): CompileResult {
-  const attempt = attemptInHost(input, options)
-  if (!attempt) return bare.compile(input, options)
-  const { host, analysis, diagnostics, name, outline } = attempt
-  if (diagnostics.some(isError)) return { shader: undefined, diagnostics, chunk: analysis.chunk }
-  const result = generate(analysis, name, attempt.options)
-  if (result.shader) host.annotate?.(result.shader.reflection, outline)
-  return { ...result, diagnostics: joined(attempt, result.diagnostics) }
+  const inHost = hosted(input, options)
+  if (!inHost) return bare.compile(input, options)
+  const { shader, diagnostics, chunk } = compileTokens(...inHost)
+  return { shader, diagnostics, chunk }
 }
 
 /** Shows what `compile` makes of a shader. */
 export function inspect(input: string | Piece[], options: CompileOptions = {}): Inspection {
-  const attempt = attemptInHost(input, options)
-  if (!attempt) return bare.inspect(input, options)
+  const inHost = hosted(input, options)
+  if (!inHost) return bare.inspect(input, options)
+  const [tokens, host, named] = inHost
+  const attempt = attemptIn(host, outlineOf(tokens), named)
   if (attempt.diagnostics.some(isError)) return { listing: '', counts: {}, diagnostics: attempt.diagnostics }
   return bare.inspect(attempt.input, attempt.options)
 }

@@ -4,6 +4,16 @@ import { statSync } from 'node:fs'
 /** Asks for the file's text or address, in place of what it compiles to. */
 export const ASSET_QUERY = /[?&](raw|url)(?:[&=]|$)/
 
+/** Asks for a JSON file to be compiled as a Shadertoy export. */
+export const EXPORT_QUERY = /[?&]shadertoy(?:[&=]|$)/
+
+/** For a file that is known to be a shader. */
+export const isExportPath = (path: string): boolean => /\.json$/i.test(path)
+
+export function isExportId(id: string): boolean {
+  return EXPORT_QUERY.test(id) && isExportPath(splitId(id).path)
+}
+
 export function isFile(path: string): boolean {
   try {
     return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false

@@ -12,6 +12,7 @@ import type { ResolvedConfig, UserConfig } from 'vite'
 import { Arrivals } from './bundlers/arrivals.ts'
 import { setUpEsbuild } from './bundlers/esbuild.ts'
 import { loadAwkward, resolveProbed, runInRollup, type RollupContext } from './bundlers/rollup.ts'
+import { exportsPlugin } from './bundlers/rollup-exports.ts'
 import type { Site } from './bundlers/site.ts'
 import { guardsOf } from './bundlers/vite-access.ts'
 import { packagesWithShaders } from './bundlers/vite-dependencies.ts'
@@ -20,7 +21,7 @@ import { DevWatcher } from './bundlers/vite-watch.ts'
 import { wasmFilesInRollup, wasmInVite } from './bundlers/wasm-files.ts'
 import { setUpWebpack, type Compiler } from './bundlers/webpack.ts'
 import { knownHosts } from './hosts/index.ts'
-import { splitId } from './ids.ts'
+import { isExportId, splitId } from './ids.ts'
 import { IMPORTS_PACKAGE, isScript, SCRIPT_ID } from './inline.ts'
 import { SHADER_ID, shaderFilter, toSettings, type Options, type Settings } from './options.ts'
 import { MAY_HAVE_SHADERS, transformAndCheckScript } from './programs/index.ts'
@@ -31,7 +32,8 @@ const NAME = 'softshade'
 /** Picks the transform for a module's id. */
 function transformPicker(settings: Settings): (id: string) => Transform | undefined {
   const isShader = shaderFilter(settings)
-  return (id) => (isShader(id) ? transformShader : isScript(id) ? transformAndCheckScript : undefined)
+  return (id) =>
+    isShader(id) || isExportId(id) ? transformShader : isScript(id) ? transformAndCheckScript : undefined
 }
 
 /** Workers and pre-bundled dependencies are builds of their own, and a server leaves dependencies to Node. */
@@ -124,7 +126,13 @@ function rollupPlugins(options: Options, settings: Settings, site: Site): Unplug
     },
   }
   const files = settings.wasm === 'file' ? [wasmFilesInRollup(`${NAME}:wasm`)] : []
-  return [shaders, scripts, ...files, ...(settings.hot ? [{ name: `${NAME}:hot`, vite: hotModules }] : [])]
+  return [
+    shaders,
+    scripts,
+    exportsPlugin(`${NAME}:shadertoy`, handlerFor),
+    ...files,
+    ...(settings.hot ? [{ name: `${NAME}:hot`, vite: hotModules }] : []),
+  ]
 }
 
 function pluginsFor(framework: string, options: Options, site: Site): UnpluginOptions[] {

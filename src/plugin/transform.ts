@@ -2,12 +2,14 @@
 import { createHash } from 'node:crypto'
 import type { SourceMap } from 'magic-string'
 import { formatDiagnostic, type Diagnostic } from '../compiler/index.ts'
-import type { Build } from './build.ts'
+import type { Build, CompiledBuild } from './build.ts'
 import { isError } from './compile-hosted.ts'
+import { isExportPath } from './ids.ts'
 import type { Settings } from './options.ts'
 import { writeDeclaration } from './output/declarations.ts'
 import { emitModule } from './output/module.ts'
-import { asksForProbe, withProbe } from './probe.ts'
+import { withEmbeddedTexels } from './passes/texels.ts'
+import { asksForProbe, probedShaderOf } from './probe.ts'
 import { buildInProgram } from './programs/index.ts'
 import { importsFrom } from './precompile/imports.ts'
 import { isPrecompiled } from './precompile/options.ts'
@@ -50,14 +52,14 @@ export function shaderTransform(emit: (build: Build, settings: Settings, path: s
   return async (text, path, project) => {
     // The plugin can be listed twice, as for Vite's workers.
     if (emitted.has(digestOf(text))) return undefined
-    const build = await buildInProgram(text, path, project)
+    const build = await withEmbeddedTexels(await buildInProgram(text, path, project))
     const { diagnostics, dependencies } = build
     if (!build.failed) diagnostics.push(...writeDeclaration(build, path, project))
     const isProbed = !!build.shader && asksForProbe(project.query ?? '')
-    if (isProbed) build.shader = withProbe(build as Required<Build>, shippedName)
+    if (isProbed) build.shader = probedShaderOf(build as CompiledBuild, shippedName)
     let code = emit(
       build,
-      isProbed ? { ...project.settings, defaultExport: 'shader' } : project.settings,
+      isProbed || isExportPath(path) ? { ...project.settings, defaultExport: 'shader' } : project.settings,
       path,
     )
     if (isPrecompiled(build, path, project)) {

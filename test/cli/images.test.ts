@@ -1,7 +1,8 @@
 import { crc32, deflateSync } from 'node:zlib'
 import sharp from 'sharp'
 import { describe, expect, test } from 'vitest'
-import { createEncoder, readPicture } from '../../src/cli/images.ts'
+import { createEncoder } from '../../src/cli/images.ts'
+import { readPicture } from '../../src/plugin/images.ts'
 import { createProject } from '../plugin/project.ts'
 
 const read = async (bytes) => readPicture(createProject({ image: await bytes }).path('image'))

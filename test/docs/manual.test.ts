@@ -64,6 +64,18 @@ test('the precompiling page draws its rings', async () => {
   expect(distanceFromRings({ width: 512, height: 512, data: bytes }, 1.5)).toBeLessThan(0.51)
 })
 
+test('the page on passes leaves a trail', async () => {
+  const project = projectOf('docs/passes.md')
+  project.write(
+    'main.js',
+    "import { picture } from './trail.js'; process.stdout.write(Buffer.from(picture.data))",
+  )
+  const { bytes } = await succeed(project, ...REGISTER, 'main.js')
+  const [x, y] = [640 * (0.5 + 0.3 * Math.cos(1.5)), 360 * (0.5 - 0.3 * Math.sin(1.5))].map(Math.floor)
+  // The spot was here in frame 30, and left a frame later at most.
+  expect(bytes[(y * 640 + x) * 4]).toBeOneOf([29, 30].map((age) => Math.round(255 * 0.97 ** age)))
+})
+
 describe('the recipe for', () => {
   const recipes = (...packages) => projectOf('docs/recipes.md', packages)
 

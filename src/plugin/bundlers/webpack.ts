@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto'
 import { createRequire } from 'node:module'
 import { serialize } from 'node:v8'
 import type { Compiler as WebpackCompiler } from 'webpack'
-import { ASSET_QUERY } from '../ids.ts'
+import { ASSET_QUERY, EXPORT_QUERY, isExportPath } from '../ids.ts'
 import { isScriptPath } from '../inline.ts'
 import { shaderPathFilter, toSettings, type Options } from '../options.ts'
 import { packOptions } from './loader-options.ts'
@@ -46,10 +46,12 @@ export function setUpWebpack(compiler: Compiler, options: Options): void {
   // Loaders run from the last rule to the first, so ours gets what the user's own `pre` loaders make.
   rules.unshift(
     ruleFor('shader', isShader),
+    { ...ruleFor('shader', isExportPath), resourceQuery: EXPORT_QUERY },
     ruleFor('script', (path) => isScriptPath(path) && !isShader(path)),
   )
   // Goes last, to overrule a leftover `asset/source` rule, which would make the import the text of our JavaScript.
   rules.push({ ...asModule, test: isShader, type: 'javascript/auto' })
+  rules.push({ test: isExportPath, resourceQuery: EXPORT_QUERY, type: 'javascript/auto' })
   versionCache(compiler, options)
   if (options.wasm === 'file') wasmFilesInWebpack(compiler as WebpackCompiler)
 }

@@ -1,7 +1,6 @@
 // gl-transitions: a function that blends two pictures, with its uniforms' defaults in comments.
-import type { Reflection } from '../../compiler/index.ts'
-import { toJsonNumber } from '../../ir/module.ts'
 import type { Token } from '../text/tokens.ts'
+import { applyDefaults, numbersIn } from './defaults.ts'
 import { declare, markAutomatic, type Host } from './host.ts'
 import { entersAt } from './outline.ts'
 
@@ -16,10 +15,8 @@ void main() { gl_FragColor = transition(_uv); }`
 
 /** The numbers in a comment such as `// = vec2(0.5, 1)`. */
 function valuesIn(comment: string): number[] | undefined {
-  const match = /^\/[/*]\s*=\s*(?:\w+\s*\(([^)]*)\)|([^\s;*/]+))/.exec(comment)
-  const words = (match?.[1] ?? match?.[2])?.split(',').map((word) => word.trim())
-  const values = words?.map((word) => (word === 'true' ? 1 : word === 'false' ? 0 : Number(word)))
-  return values?.every(Number.isFinite) ? values : undefined
+  const [, value] = /^\/[/*]\s*=(.*)/s.exec(comment) ?? []
+  return value ? numbersIn(value) : undefined
 }
 
 /** A comment inside a declaration is for the name before it. One after it is for every name that has none. */
@@ -40,19 +37,6 @@ function defaultsIn(tokens: Token[]): Map<string, number[]> {
   return defaults
 }
 
-function applyDefaults({ uniforms }: Reflection, tokens: Token[]): void {
-  const defaults = defaultsIn(tokens)
-  for (const uniform of uniforms) {
-    const values = defaults.get(uniform.name)
-    const shape = /^(?:float|int|bool|[ib]?vec(\d))$/.exec(uniform.type)
-    if (!values || !shape || uniform.array) continue
-    const length = Number(shape[1] ?? 1)
-    if (values.length === 1 || values.length === length) {
-      uniform.default = Array.from({ length }, (_, at) => toJsonNumber(values[at % values.length]))
-    }
-  }
-}
-
 export const transitions: Host = {
   name: 'gl-transitions',
   recognises: ({ live }) =>
@@ -63,7 +47,7 @@ export const transitions: Host = {
     return [{ tokens, prefix: `precision highp float;\n${uniforms}${SAMPLING}`, suffix }]
   },
   annotate(reflection, { tokens }) {
-    applyDefaults(reflection, tokens)
+    applyDefaults(reflection, defaultsIn(tokens))
     markAutomatic(reflection, 'ratio', 'aspect')
   },
 }

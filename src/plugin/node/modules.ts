@@ -2,7 +2,7 @@
 import type { LoadFnOutput } from 'node:module'
 import { fileURLToPath } from 'node:url'
 import { findConfig } from '../config.ts'
-import { ASSET_QUERY, splitId } from '../ids.ts'
+import { ASSET_QUERY, EXPORT_QUERY, isExportId, splitId } from '../ids.ts'
 import { shaderPathFilter, toSettings } from '../options.ts'
 import { BlockingCompiler } from './blocking.ts'
 import type { Compiled } from './compile.ts'
@@ -36,6 +36,7 @@ export class Modules {
   }
 
   isShader(id: string): boolean {
+    if (isExportId(id)) return true
     this.filter ??= shaderPathFilter(
       this.configPath ? this.compiler.call('patterns') : toSettings(),
       this.root,
@@ -60,8 +61,8 @@ export class Modules {
   /** `require` knows no queries. So it resolves the request without one, and gets the query as a part of the file's name. */
   resolveAsset(request: string, resolve: (request: string) => string): string | undefined {
     const query = /\?[^/]*$/.exec(request)?.[0] ?? ''
-    if (!ASSET_QUERY.test(query)) return undefined
+    if (!ASSET_QUERY.test(query) && !EXPORT_QUERY.test(query)) return undefined
     const path = resolve(request.slice(0, -query.length))
-    return this.isShader(path) ? path + query : undefined
+    return this.isShader(path + query) ? path + query : undefined
   }
 }

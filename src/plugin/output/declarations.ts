@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs'
 import { extname, join, relative, resolve } from 'node:path'
 import type { Diagnostic } from '../../compiler/index.ts'
 import type { Build } from '../build.ts'
+import { isExportPath } from '../ids.ts'
 import { isPrecompiled } from '../precompile/options.ts'
 import { isFile, nameOf, type Project } from '../text/files.ts'
 import { diagnosticAt } from '../text/tokens.ts'
@@ -43,7 +44,8 @@ export function emitDeclaration(build: Build, path: string, project: Project): s
 
 /** `x.d.frag.ts`, the one name that both `bundler` and `nodenext` resolution find. None for a file that is not the project's. */
 export function declarationPath(path: string, { root, settings: { dts } }: Project): string | undefined {
-  if (!dts || /[\\/]node_modules[\\/]/.test(path) || !isFile(path)) return undefined
+  // An export's would be taken for the type of the plain JSON.
+  if (!dts || isExportPath(path) || /[\\/]node_modules[\\/]/.test(path) || !isFile(path)) return undefined
   const extension = extname(path)
   const beside = `${path.slice(0, path.length - extension.length)}.d${extension}.ts`
   const inside = relative(root, beside)

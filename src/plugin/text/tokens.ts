@@ -142,3 +142,13 @@ export function diagnosticAt(
   reporter.add(severity, code, message, reporter.sources.addPiece({ file, start }, 0), [], length)
   return reporter.diagnostics[0]
 }
+
+/** A chunk's fault is found through every shader that includes it. Keeps the first of each. */
+export function withoutRepeats(diagnostics: Diagnostic[]): Diagnostic[] {
+  const firsts = new Map<string, Diagnostic>()
+  for (const one of diagnostics) {
+    const key = `${one.file}:${one.offset}:${one.severity}:${one.message}`
+    if (!firsts.has(key)) firsts.set(key, one)
+  }
+  return [...firsts.values()]
+}
