@@ -1,18 +1,24 @@
-import {
-  compile,
-  inspect,
-  type CompileOptions,
-  type CompileResult,
-  type Inspection,
-} from 'unplugin-softshade/compiler'
+import { compile, hostedSource, inspect, type Diagnostic, type Inspection } from 'unplugin-softshade/compiler'
+import type { ShaderFile } from './gallery/demo.ts'
+import { compileOptions, inputOf, type Draft } from './draft.ts'
 import { answer } from './remote.ts'
 
-export type CompileRequest = CompileOptions & { text: string }
-export type Compiled = CompileResult & Inspection & { milliseconds: number }
+export interface Compiled extends Inspection {
+  /** Missing after an error. */
+  file: ShaderFile | undefined
+  diagnostics: Diagnostic[]
+  milliseconds: number
+}
 
-answer(({ text, ...options }: CompileRequest): Compiled => {
+answer((draft: Draft): Compiled => {
+  const { text } = draft
+  const [input, options] = [inputOf(draft), compileOptions(draft)]
   const start = performance.now()
-  const result = compile(text, options)
+  const { shader, diagnostics } = compile(input, options)
   const milliseconds = performance.now() - start
-  return { ...inspect(text, options), ...result, milliseconds }
+  const inspection = inspect(input, options)
+  // The listing marks the other loops as `Loop[finite]`.
+  const mayNotEnd = /= Loop \{$/m.test(inspection.listing)
+  const file = shader && { shader, text, source: hostedSource(text, options), mayNotEnd }
+  return { ...inspection, file, diagnostics, milliseconds }
 })

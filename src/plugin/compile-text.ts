@@ -10,7 +10,8 @@ import { outlineOf, type Outline } from './hosts/outline.ts'
 import { pixi } from './hosts/pixi.ts'
 import { shadertoy } from './hosts/shadertoy.ts'
 import { transitions } from './hosts/transitions.ts'
-import { codeOf, lex, type Token } from './text/tokens.ts'
+import { withDefines } from './text/print.ts'
+import { codeOf, lex, textOf, type Token } from './text/tokens.ts'
 
 const HOSTS = { shadertoy, 'gl-transitions': transitions, pixi }
 /** The hosts whose signs leave no doubt, in the order of detection. */
@@ -124,4 +125,18 @@ export function inspect(input: string | Piece[], options: CompileOptions = {}): 
   const attempt = attemptIn(host, outlineOf(tokens), named)
   if (attempt.diagnostics.some(isError)) return { listing: '', counts: {}, diagnostics: attempt.diagnostics }
   return bare.inspect(attempt.input, attempt.options)
+}
+
+/** The text with what its host puts around it, and with the macros defined, for a GPU. */
+export function hostedSource(text: string, options: CompileOptions): string {
+  const defining = (source: string, { defines = {} }: CompileOptions): string =>
+    textOf(withDefines(lex({ name: '', text: source }), defines))
+  const inHost = hosted(text, options)
+  if (!inHost) return defining(text, options)
+  const [tokens, host, named] = inHost
+  const outline = outlineOf(tokens)
+  const { input, setup, options: own } = attemptIn(host, outline, named)
+  const head = setup.version && !outline.hasVersion ? [`#version ${setup.version}`] : []
+  const parts = input.map((piece) => piece.text ?? piece.file.text.slice(piece.start, piece.end))
+  return defining([...head, ...parts].join('\n'), own)
 }

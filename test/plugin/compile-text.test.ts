@@ -1,6 +1,6 @@
 import { runInNewContext } from 'node:vm'
 import { build } from 'esbuild'
-import { compile, inspect } from 'unplugin-softshade/compiler'
+import { compile, hostedSource, inspect } from 'unplugin-softshade/compiler'
 import { render } from 'unplugin-softshade/runtime'
 import { expect, test } from 'vitest'
 
@@ -65,4 +65,13 @@ test('the built entry runs with nothing of Node', async () => {
   })
   const script = `${outputFiles[0].text}; JSON.stringify(api.compile(text, { host: 'shadertoy' }))`
   expect(JSON.parse(runInNewContext(script, { text: TOY }))).toEqual(compile(TOY, { host: 'shadertoy' }))
+})
+
+test("hostedSource gives a text that needs no host, with the host's version and macros", () => {
+  const text = '// Old spelling.\nvoid mainImage(out vec4 c, vec2 p) { c = vec4(iGlobalTime, K, 0, 1); }'
+  const source = hostedSource(text, { host: 'shadertoy', defines: { K: 0.2 } })
+  expect(source).toMatch(/^#version 300 es\n/)
+  const { data } = render(compile(source).shader, { width: 1, height: 1, uniforms: { iTime: 0.4 } })
+  expect([...data]).toEqual([102, 51, 0, 255])
+  expect(hostedSource('void main() {}', { host: 'auto' })).toBe('void main() {}')
 })

@@ -6,6 +6,10 @@ export interface ShaderFile {
   /** Compiled by the plugin at build time, or by the editor since. */
   shader: Shader
   text: string
+  /** For WebGL, if that is more than the text: with a host's declarations. */
+  source?: string
+  /** It has a loop that the compiler cannot tell will end. */
+  mayNotEnd?: boolean
 }
 
 /** By file name. */
@@ -26,6 +30,18 @@ export interface Storage {
 
 export type Values = Record<string, number | boolean | number[]>
 export type Uniforms = Record<string, Values[string] | Image | Storage>
+
+/** When a frame is drawn, in seconds and in frames, and Shadertoy's `iMouse` at that time. */
+export interface Moment {
+  time: number
+  delta: number
+  frame: number
+  mouse: number[]
+}
+
+export interface Inputs extends Moment {
+  controls: Values
+}
 
 export interface Mesh {
   attributes: Record<string, { data: Float32Array; size: number }>
@@ -51,8 +67,8 @@ export interface Demo {
   kind: string
   /** The first is opened in the editor. */
   files: string[]
-  /** Makes what lasts between frames. `values` holds the controls, `time` and `resolution`. */
-  start: (size: Size) => (values: Values) => Step[]
+  /** Makes what lasts between frames. `values` holds the controls, and what supplied.ts gives. */
+  start: (size: Size) => (values: Uniforms, time: number) => Step[]
 }
 
 export const declares = ({ reflection }: Shader, name: string): boolean =>

@@ -1,15 +1,15 @@
 import { render } from 'unplugin-softshade/runtime'
-import type { Demo, Values } from './demo.ts'
+import type { Demo, Inputs, Moment } from './demo.ts'
 import { FILES } from './files.ts'
 import { knot } from './knot.ts'
 import { initialValues } from './settings.ts'
 
 /** The moment that still pictures show, and at which a demo starts. */
-export const POSTER_TIME = 4
+export const POSTER: Moment = { time: 4, delta: 1 / 60, frame: 0, mouse: [0, 0, 0, 0] }
 
-export const posterValues = (demo: string): Values => ({
-  ...initialValues(DEMOS[demo].files.map((name) => FILES[name])),
-  time: POSTER_TIME,
+export const posterInputs = (demo: string): Inputs => ({
+  ...POSTER,
+  controls: initialValues(DEMOS[demo].files.map((name) => FILES[name])),
 })
 
 const effect = (title: string, kind: string, file: string): Demo => ({
@@ -24,7 +24,7 @@ const halftone: Demo = {
   kind: 'Image filter',
   files: ['halftone.frag'],
   start({ width, height }) {
-    const uniforms = { ...posterValues('dusk'), resolution: [width, height] }
+    const uniforms = { ...posterInputs('dusk').controls, time: POSTER.time, resolution: [width, height] }
     const photo = { texture: render(FILES['dusk.frag'].shader, { width, height, uniforms }) }
     return (values) => [{ render: 'halftone.frag', uniforms: { ...values, photo } }]
   },

@@ -67,8 +67,8 @@ export const knot: Demo = {
     const camera = multiply(perspective(3, width / height, 1, 20), lookAt(eye, [0, -0.35, 0]))
     const lamp = multiply(orthographic(4, 1), lookAt(toLamp, [0, 0, 0]))
 
-    return (values) => {
-      const model = rotation(Number(values.time) * 0.4 - 1.2, -0.45)
+    return (values, time) => {
+      const model = rotation(time * 0.4 - 1.2, -0.45)
       const scene = { ...values, camera, lamp, eye, toLamp, shadow }
       const draws: Draw[] = [
         { pipeline: SOLID, mesh, uniforms: { ...scene, model, pattern: candy } },

@@ -1,5 +1,6 @@
 // Draws a demo's steps with the package's runtime.
 import { dispatch } from 'unplugin-softshade/compute'
+import { probe, type PixelProbe } from 'unplugin-softshade/probe'
 import {
   clear,
   createBuffer,
@@ -7,6 +8,7 @@ import {
   createTarget,
   createTexture,
   draw,
+  type Shader,
 } from 'unplugin-softshade/runtime'
 import { createPool, type PoolOptions } from 'unplugin-softshade/threads'
 import {
@@ -21,7 +23,16 @@ import {
 } from '../gallery/demo.ts'
 import { once, type Device } from './device.ts'
 
-export async function openSoftware(files: ShaderFiles, size: Size, options: PoolOptions): Promise<Device> {
+interface SoftwareDevice extends Device {
+  /** The shaders must be compiled for the probe. */
+  probe: (steps: Step[], pixel: [number, number]) => PixelProbe
+}
+
+export async function openSoftware(
+  files: ShaderFiles,
+  size: Size,
+  options: PoolOptions,
+): Promise<SoftwareDevice> {
   const pool = await createPool(options)
   const { context, threads } = pool
   const into = new Uint8ClampedArray(size.width * size.height * 4)
@@ -70,20 +81,31 @@ export async function openSoftware(files: ShaderFiles, size: Size, options: Pool
     }
   }
 
+  /** Records the steps up to one that renders, and gives that one's shader and options. */
+  function prepare(steps: Step[]): [Shader, Size & { uniforms: Record<string, unknown> }] | undefined {
+    for (const step of steps) {
+      if ('draws' in step) record(step)
+      else if ('dispatch' in step) {
+        const uniforms = bind(step.uniforms, step.dispatch)
+        dispatch(files[step.dispatch].shader, { groups: step.groups, uniforms, context })
+      } else return [files[step.render].shader, { ...size, uniforms: bind(step.uniforms, step.render) }]
+    }
+  }
+
   return {
     label: pool.fallback ?? (threads > 1 ? `${threads} threads` : '1 thread'),
     async frame(steps) {
-      for (const step of steps) {
-        if ('draws' in step) record(step)
-        else if ('dispatch' in step) {
-          const uniforms = bind(step.uniforms, step.dispatch)
-          dispatch(files[step.dispatch].shader, { groups: step.groups, uniforms, context })
-        } else {
-          const uniforms = bind(step.uniforms, step.render)
-          return (await pool.render(files[step.render].shader, { ...size, uniforms, into })).data
-        }
-      }
-      return (await pool.readPixels(textureOf(color), { into })).data
+      const last = prepare(steps)
+      const drawing = last
+        ? pool.render(last[0], { ...last[1], into })
+        : pool.readPixels(textureOf(color), { into })
+      return (await drawing).data
+    },
+    probe(steps, pixel) {
+      const last = prepare(steps)
+      if (!last)
+        throw new Error('The probe follows a shader that covers the picture, and this demo draws meshes.')
+      return probe(last[0], { ...last[1], pixel, context })
     },
     dispose: pool.dispose,
   }

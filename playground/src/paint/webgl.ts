@@ -1,18 +1,36 @@
-// Draws a demo's steps with WebGL 2, for comparison. Reflection tells it how to set each uniform.
-import type { Draw, Image, ShaderFiles, Size, Uniforms } from '../gallery/demo.ts'
+// Draws a demo's steps with WebGL, for comparison. Reflection tells it how to set each uniform.
+import type { Draw, Image, Mesh, ShaderFiles, Size, Uniforms } from '../gallery/demo.ts'
 import { once, type Device } from './device.ts'
+import { CORNER, COVER, link } from './webgl-program.ts'
 
-const COVER = `#version 300 es
-void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); }`
-const NO_COLOR = '#version 300 es\nvoid main() {}'
+/** What GLSL ES 1.00 shaders ask for. Only WebGL 1 has these. */
+const OLD_EXTENSIONS = [
+  'OES_standard_derivatives',
+  'EXT_shader_texture_lod',
+  'EXT_frag_depth',
+  'WEBGL_draw_buffers',
+]
 
-export function openWebGL(files: ShaderFiles, { width, height }: Size): Device {
-  const gl = new OffscreenCanvas(width, height).getContext('webgl2')!
-  if (!gl) throw new Error('This browser offers no WebGL 2.')
+/** A picture that is all GLSL ES 1.00 gets WebGL 1, and then needs no call that only WebGL 2 has. */
+function createContext(files: ShaderFiles, { width, height }: Size): WebGL2RenderingContext {
+  const isOld = Object.values(files).every(
+    ({ shader: { reflection } }) => reflection.version === '100' && reflection.stage === 'fragment',
+  )
+  const gl = new OffscreenCanvas(width, height).getContext(
+    isOld ? 'webgl' : 'webgl2',
+  ) as WebGL2RenderingContext | null
+  if (!gl) throw new Error(`This browser offers no WebGL ${isOld ? 1 : 2}.`)
+  if (isOld) for (const name of OLD_EXTENSIONS) gl.getExtension(name)
+  return gl
+}
+
+export function openWebGL(files: ShaderFiles, size: Size): Device {
+  const { width, height } = size
+  const gl = createContext(files, size)
   const textureOf = once((image: Image) => createTexture(gl, image))
-  const coverWith = once((file: string) => link(gl, COVER, files[file].text))
+  const coverWith = once((file: string) => link(gl, undefined, files[file]))
   const programOf = once(({ vertex, fragment }: Draw['pipeline']) =>
-    link(gl, files[vertex].text, fragment ? files[fragment].text : NO_COLOR),
+    link(gl, files[vertex], fragment ? files[fragment] : undefined),
   )
   const bufferOf = once((data: Float32Array | Uint16Array) => {
     const [buffer, kind] = [
@@ -44,26 +62,43 @@ export function openWebGL(files: ShaderFiles, { width, height }: Size): Device {
       const numbers = [value].flat().map(Number)
       if (type === 'mat4') return gl.uniformMatrix4fv(location, false, numbers)
       const base = type[0] === 'u' ? 'ui' : /^[ib]/.test(type) ? 'i' : 'f'
-      gl[`uniform${numbers.length as 1 | 2 | 3 | 4}${base}v`](location, numbers)
+      gl[`uniform${(Number(type.at(-1)) || 1) as 1 | 2 | 3 | 4}${base}v`](location, numbers)
     })
   }
 
-  function drawMesh({ pipeline, mesh, uniforms }: Draw): void {
-    const program = programOf(pipeline)
-    use(program, uniforms, pipeline.vertex, pipeline.fragment)
-    for (const [name, { data, size }] of Object.entries(mesh.attributes)) {
+  function feed(program: WebGLProgram, attributes: Mesh['attributes']): void {
+    for (const [name, { data, size }] of Object.entries(attributes)) {
       const location = gl.getAttribLocation(program, name)
       if (location < 0) continue
       gl.bindBuffer(gl.ARRAY_BUFFER, bufferOf(data))
       gl.enableVertexAttribArray(location)
       gl.vertexAttribPointer(location, size, gl.FLOAT, false, 0, 0)
     }
+  }
+
+  function cover(file: string, uniforms: Uniforms): void {
+    use(coverWith(file), uniforms, file)
+    feed(coverWith(file), { [CORNER]: { data: COVER, size: 2 } })
+    // As in `render`, a discarded pixel is transparent black, and some hosts' pictures are opaque.
+    const { opaque } = files[file].shader.reflection
+    gl.colorMask(true, true, true, true)
+    gl.clearColor(0, 0, 0, opaque ? 1 : 0)
+    gl.clear(gl.COLOR_BUFFER_BIT)
+    gl.colorMask(true, true, true, !opaque)
+    gl.drawArrays(gl.TRIANGLES, 0, 3)
+  }
+
+  function drawMesh({ pipeline, mesh, uniforms }: Draw): void {
+    const program = programOf(pipeline)
+    use(program, uniforms, pipeline.vertex, pipeline.fragment)
+    feed(program, mesh.attributes)
     gl[pipeline.cull === 'back' ? 'enable' : 'disable'](gl.CULL_FACE)
     gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, bufferOf(mesh.indices))
     gl.drawElements(gl.TRIANGLES, mesh.indices.length, gl.UNSIGNED_SHORT, 0)
   }
 
-  const [upsideDown, pixels] = [0, 1].map(() => new Uint8ClampedArray(width * height * 4))
+  const pixels = new Uint8ClampedArray(width * height * 4)
+  const upsideDown = new Uint8Array(pixels.length)
   const names = gl.getExtension('WEBGL_debug_renderer_info')
   const renderer: string = gl.getParameter(names?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER)
   return {
@@ -72,8 +107,7 @@ export function openWebGL(files: ShaderFiles, { width, height }: Size): Device {
       for (const step of steps) {
         if ('dispatch' in step) throw new Error('WebGL has no compute shaders.')
         if ('render' in step) {
-          use(coverWith(step.render), step.uniforms, step.render)
-          gl.drawArrays(gl.TRIANGLES, 0, 3)
+          cover(step.render, step.uniforms)
           continue
         }
         const { depth, background = [0, 0, 0, 0] } = step
@@ -85,28 +119,13 @@ export function openWebGL(files: ShaderFiles, { width, height }: Size): Device {
         step.draws.forEach(drawMesh)
       }
       gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, upsideDown)
+      if (gl.isContextLost()) throw new Error('The browser took the WebGL context away.')
       for (let y = 0, row = width * 4; y < height; y++)
         pixels.set(upsideDown.subarray(y * row, (y + 1) * row), (height - 1 - y) * row)
       return pixels
     },
     dispose: () => gl.getExtension('WEBGL_lose_context')?.loseContext(),
   }
-}
-
-function link(gl: WebGL2RenderingContext, ...texts: [vertex: string, fragment: string]): WebGLProgram {
-  const program = gl.createProgram()
-  texts.forEach((text, i) => {
-    const shader = gl.createShader(i ? gl.FRAGMENT_SHADER : gl.VERTEX_SHADER)!
-    gl.shaderSource(shader, text)
-    gl.compileShader(shader)
-    if (!gl.getShaderParameter(shader, gl.COMPILE_STATUS))
-      throw new Error(`WebGL: ${gl.getShaderInfoLog(shader)}`)
-    gl.attachShader(program, shader)
-  })
-  gl.linkProgram(program)
-  if (!gl.getProgramParameter(program, gl.LINK_STATUS))
-    throw new Error(`WebGL: ${gl.getProgramInfoLog(program)}`)
-  return program
 }
 
 /** Knows the options that the demos use. */
@@ -120,7 +139,17 @@ function createTexture(gl: WebGL2RenderingContext, { texture: options }: Image):
     set(gl.TEXTURE_COMPARE_MODE, gl.COMPARE_REF_TO_TEXTURE)
   } else {
     gl.pixelStorei(gl.UNPACK_FLIP_Y_WEBGL, rows !== 'bottom-first')
-    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA8, width, height, 0, gl.RGBA, gl.UNSIGNED_BYTE, data!)
+    gl.texImage2D(
+      gl.TEXTURE_2D,
+      0,
+      gl.RGBA,
+      width,
+      height,
+      0,
+      gl.RGBA,
+      gl.UNSIGNED_BYTE,
+      new Uint8Array(data as Uint8Array),
+    )
   }
   if (minFilter) gl.generateMipmap(gl.TEXTURE_2D)
   set(gl.TEXTURE_MIN_FILTER, minFilter ? gl.LINEAR_MIPMAP_LINEAR : gl.LINEAR)

@@ -1,5 +1,6 @@
 // How GLSL and the IR look in CodeMirror.
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from '@codemirror/language'
+import type { Extension } from '@codemirror/state'
 import { EditorView } from '@codemirror/view'
 import { tags } from '@lezer/highlight'
 
@@ -42,11 +43,15 @@ export const ir = language({
   number,
 })
 
+export const named = (name: string): Extension => EditorView.contentAttributes.of({ 'aria-label': name })
+
 export const theme = [
   EditorView.theme(
     {
       '&': { height: '100%' },
-      '&.cm-focused': { outline: 'none' },
+      '&.cm-focused': { outline: '2px solid var(--accent)', outlineOffset: '-2px' },
+      // The text would otherwise be painted over the ring.
+      '&.cm-editor': { padding: '2px' },
       '.cm-scroller': { font: 'var(--code)' },
       '.cm-gutters': { background: 'var(--panel)', color: 'var(--faint)', border: 'none' },
       '.cm-activeLine, .cm-activeLineGutter': { background: '#ffffff09' },

@@ -1,25 +1,35 @@
 // A control for each uniform that reflection lists.
 import type { ShaderFile, Values } from '../gallery/demo.ts'
 import { parseColor, settingsOf, type Setting } from '../gallery/settings.ts'
+import type { Work } from '../work.ts'
 import { byId, create } from './dom.ts'
 
-/** By demo and declaration, so that a setting outlasts every edit but one of its own line. */
-const chosen = new Map<string, number[]>()
+/** So a choice outlasts every edit but one of its own declaration. */
+const keyOf = ({ name, type, min, max, initial }: Setting): string =>
+  [name, type, min, max, initial].join(' ')
 
-/** Gives values that follow the controls. */
-export function showControls(demo: string, files: ShaderFile[], onChange: () => void): Values {
+/** Gives values that follow the controls. Those that the user moves go into `chosen` too. */
+export function showControls(files: ShaderFile[], chosen: Work['controls'], onChange: () => void): Values {
   const settings = new Map(files.flatMap(settingsOf).map((setting) => [setting.name, setting]))
   const values: Values = {}
   const rows = [...settings.values()].flatMap((setting) => {
-    const key = demo + JSON.stringify(setting)
-    const numbers = (values[setting.name] = chosen.get(key) ?? [...setting.initial])
-    chosen.set(key, numbers)
-    if (setting.kind === 'color') return colorRow(setting, numbers)
-    return numbers.map((_, i) => (setting.kind === 'bool' ? switchRow : sliderRow)(setting, numbers, i))
+    const key = keyOf(setting)
+    const numbers = (values[setting.name] = setting.initial.map((first, i) => chosen[key]?.[i] ?? first))
+    const own = rowsOf(setting, numbers)
+    for (const one of own) one.oninput = () => (chosen[key] = numbers)
+    return own
   })
   byId('controls').replaceChildren(...rows)
   byId('controls').oninput = onChange
   return values
+}
+
+function rowsOf(setting: Setting, numbers: number[]): HTMLElement[] {
+  const { kind } = setting
+  if (kind !== 'color')
+    return numbers.map((_, i) => (kind === 'bool' ? switchRow : sliderRow)(setting, numbers, i))
+  const alpha = numbers.length > 3 ? [sliderRow(setting, numbers, 3)] : []
+  return [colorRow(setting, numbers), ...alpha]
 }
 
 function row(name: string, input: HTMLInputElement, apply: () => string): HTMLElement {
@@ -32,13 +42,20 @@ function row(name: string, input: HTMLInputElement, apply: () => string): HTMLEl
 const componentName = ({ name, initial }: Setting, i: number): string =>
   initial.length > 1 ? `${name}.${'xyzw'[i]}` : name
 
+/** Two decimals, or three digits where those would hide a small number. */
+const formatFloat = (value: number): string =>
+  Math.abs(value) < 1 && Number(value.toFixed(2)) !== value
+    ? `${Number(value.toPrecision(3))}`
+    : value.toFixed(2)
+
 function sliderRow(setting: Setting, numbers: number[], i: number): HTMLElement {
   const { kind, min, max } = setting
   const step = kind === 'int' ? '1' : 'any'
   const input = create('input', { type: 'range', min: `${min}`, max: `${max}`, step, value: `${numbers[i]}` })
   return row(componentName(setting, i), input, () => {
-    input.style.setProperty('--filled', `${(100 * (input.valueAsNumber - min)) / (max - min)}%`)
-    return (numbers[i] = input.valueAsNumber).toFixed(kind === 'int' ? 0 : 2)
+    const value = (numbers[i] = input.valueAsNumber)
+    input.style.setProperty('--filled', `${(100 * (value - min)) / (max - min)}%`)
+    return kind === 'int' ? `${value}` : formatFloat(value)
   })
 }
 
@@ -48,14 +65,14 @@ function switchRow(setting: Setting, numbers: number[], i: number): HTMLElement 
 }
 
 function colorRow({ name }: Setting, numbers: number[]): HTMLElement {
-  const digits = numbers.map((part) =>
+  const digits = numbers.slice(0, 3).map((part) =>
     Math.round(part * 255)
       .toString(16)
       .padStart(2, '0'),
   )
   const input = create('input', { type: 'color', value: `#${digits.join('')}` })
   return row(name, input, () => {
-    numbers.splice(0, 3, ...parseColor(input.value))
+    numbers.splice(0, 3, ...parseColor(input.value.slice(1)).slice(0, 3))
     return input.value
   })
 }

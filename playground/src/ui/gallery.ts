@@ -1,5 +1,5 @@
 import { FILES } from '../gallery/files.ts'
-import { DEMOS, posterValues } from '../gallery/index.ts'
+import { DEMOS, posterInputs } from '../gallery/index.ts'
 import { createPainter } from '../paint/painter.ts'
 import { byId, create } from './dom.ts'
 
@@ -16,7 +16,7 @@ export async function showGallery(): Promise<void> {
   const painter = createPainter()
   for (const { demo, canvas } of cards) {
     const setup = { demo, files: FILES, engine: 'wasm', size: THUMBNAIL } as const
-    const frame = await painter.ask({ setup, values: posterValues(demo) })
+    const frame = await painter.ask({ setup, inputs: posterInputs(demo) })
     canvas.getContext('2d')!.putImageData(new ImageData(frame!.data, canvas.width), 0, 0)
     canvas.className = 'drawn'
   }

@@ -1,39 +1,37 @@
-// The IR, with the instructions of the source line under the cursor lit up.
-import { Compartment, EditorState } from '@codemirror/state'
+// Read-only text beside the source, in which what belongs to the source line under the cursor is lit up.
+import { Compartment, EditorState, type Extension } from '@codemirror/state'
 import { Decoration, EditorView } from '@codemirror/view'
-import type { Inspection } from 'unplugin-softshade/compiler'
-import { ir, theme } from './code.ts'
+import { named, theme } from './code.ts'
 import { byId } from './dom.ts'
 
 const LIT = Decoration.line({ class: 'lit' })
 
 export class Listing {
   private readonly lights = new Compartment()
-  private readonly view = new EditorView({
-    parent: byId('ir'),
-    extensions: [ir, theme, EditorState.readOnly.of(true), this.lights.of([])],
-  })
+  private readonly view: EditorView
+  private readonly lineNumber: RegExp
 
-  show({ listing, counts }: Inspection): void {
-    const { view } = this
-    // The file's name is on the tab already.
-    const insert = listing.replace(/^( *\/\/ )[^:\n]*:/gm, '$1')
-    view.dispatch({
-      changes: { from: 0, to: view.state.doc.length, insert },
-      effects: this.lights.reconfigure([]),
-    })
-    const total = Object.values(counts).reduce((sum, count) => sum + count, 0)
-    byId('counts').textContent = `${total} instructions`
-    byId('counts').title = Object.entries(counts)
-      .map(([op, count]) => `${count} ${op}`)
-      .join('\n')
+  /** A line that matches `lineNumber` belongs to the source line that it captures, as do those up to the next match. */
+  constructor(id: string, name: string, language: Extension, lineNumber: RegExp) {
+    const extensions = [language, theme, named(name), EditorState.readOnly.of(true), this.lights.of([])]
+    this.view = new EditorView({ parent: byId(id), extensions })
+    this.lineNumber = lineNumber
   }
 
-  follow(sourceLine: number): void {
+  show(text: string): void {
+    const { view } = this
+    view.dispatch({
+      changes: { from: 0, to: view.state.doc.length, insert: text },
+      effects: this.lights.reconfigure([]),
+    })
+  }
+
+  follow(sourceLine: number | undefined): void {
     const starts: number[] = []
     let [at, from] = [0, 0]
     for (const line of this.view.state.doc.iterLines()) {
-      from = Number(/^ *\/\/ (\d+):/.exec(line)?.[1] ?? from)
+      const match = this.lineNumber.exec(line)
+      if (match) from = Number(match[1])
       if (from === sourceLine) starts.push(at)
       at += line.length + 1
     }

@@ -1,9 +1,11 @@
 // Shows frames as a worker draws them, and times each engine.
 import type { ShaderFiles, Values } from '../gallery/demo.ts'
-import { POSTER_TIME } from '../gallery/index.ts'
+import { POSTER } from '../gallery/index.ts'
+import { followsMouse } from '../gallery/supplied.ts'
 import { createPainter } from '../paint/painter.ts'
-import type { Engine, Frame, Setup } from '../paint/player.ts'
+import type { Engine, Frame, FrameRequest, Setup } from '../paint/player.ts'
 import { byId, create, formatTime } from './dom.ts'
+import { Mouse } from './pointer.ts'
 
 const ENGINES: Record<Engine, string> = {
   wasm: 'Wasm SIMD',
@@ -28,21 +30,33 @@ function createEngineButton(engine: Engine): EngineButton {
   return { engine, button, time, note }
 }
 
+interface Listeners {
+  /** After each frame: why it could not be drawn, or ''. */
+  onOutcome: (failure: string) => void
+  /** The picture stands still, at this frame. */
+  onStill: (request: FrameRequest) => void
+  onPlay: () => void
+}
+
 export class Viewer {
+  isPaused = matchMedia('(prefers-reduced-motion: reduce)').matches
+  private readonly listeners: Listeners
+  private readonly mouse = new Mouse(() => this.followsMouse && this.redraw())
+  private followsMouse = false
   private readonly painter = createPainter()
   private readonly buttons = (Object.keys(ENGINES) as Engine[]).map(createEngineButton)
   private engine: Engine = 'wasm'
   private demo = ''
   private files: ShaderFiles = {}
   private values: Values = {}
-  private time = POSTER_TIME
-  private isPaused = false
+  private moment = POSTER
   /** What the running loop draws. A loop ends when this is no longer its own. */
   private setup: Setup | undefined
   /** Resolves when a paused or failed picture should be drawn again. */
   private change = Promise.withResolvers<void>()
 
-  constructor() {
+  constructor(listeners: Listeners) {
+    this.listeners = listeners
     for (const { engine, button } of this.buttons) {
       button.onclick = () => {
         this.engine = engine
@@ -51,12 +65,15 @@ export class Viewer {
     }
     byId('size').onchange = () => this.show(this.demo, this.files, this.values)
     byId('pause').onclick = () => this.pause(!this.isPaused)
-    this.pause(matchMedia('(prefers-reduced-motion: reduce)').matches)
+    this.markPause()
   }
 
   show(demo: string, files: ShaderFiles, values: Values): void {
-    if (demo !== this.demo) this.time = POSTER_TIME
+    if (demo !== this.demo) this.moment = POSTER
     Object.assign(this, { demo, files, values })
+    this.followsMouse = followsMouse(Object.values(files))
+    // Otherwise a finger on the picture scrolls the page.
+    byId('screen').style.touchAction = this.followsMouse ? 'none' : ''
     const computes = Object.values(files).some(({ shader }) => shader.reflection.stage === 'compute')
     if (computes && this.engine === 'webgl') this.engine = 'wasm'
     for (const { engine, button, time, note } of this.buttons) {
@@ -71,14 +88,21 @@ export class Viewer {
     this.change.resolve()
   }
 
-  private pause(isPaused: boolean): void {
+  pause(isPaused: boolean): void {
     this.isPaused = isPaused
-    Object.assign(byId('pause'), { ariaPressed: `${isPaused}`, textContent: isPaused ? 'Play' : 'Pause' })
+    if (!isPaused) this.listeners.onPlay()
+    this.markPause()
     this.redraw()
+  }
+
+  private markPause(): void {
+    const { isPaused } = this
+    Object.assign(byId('pause'), { ariaPressed: `${isPaused}`, textContent: isPaused ? 'Play' : 'Pause' })
   }
 
   private async play(): Promise<void> {
     const { demo, files, engine } = this
+    if (!demo) return
     const width = Number(byId<HTMLSelectElement>('size').value)
     const setup = (this.setup = { demo, files, engine, size: { width, height: (width * 9) / 16 } })
     for (const each of this.buttons) each.button.ariaPressed = `${each.engine === engine}`
@@ -88,10 +112,11 @@ export class Viewer {
     while (this.setup === setup) {
       const start = performance.now()
       this.change = Promise.withResolvers()
-      const values = { ...this.values, time: this.time }
+      const mouse = this.followsMouse ? this.mouse.take(setup.size) : POSTER.mouse
+      const inputs = { ...this.moment, mouse, controls: structuredClone(this.values) }
       let failure = ''
       try {
-        const frame = await this.painter.ask({ setup: times.length ? undefined : setup, values })
+        const frame = await this.painter.ask({ setup: times.length ? undefined : setup, inputs })
         if (!frame) return
         if (times.push(frame.milliseconds) > TIMED_FRAMES) times.shift()
         this.present(setup, frame, times)
@@ -101,11 +126,20 @@ export class Viewer {
       }
       Object.assign(byId('failure'), { textContent: failure, hidden: !failure })
       byId('screen').ariaBusy = 'false'
+      this.listeners.onOutcome(failure)
       await new Promise(requestAnimationFrame)
       // The first frame's time includes making its kernels, so even a paused picture is drawn twice.
-      if (failure || (this.isPaused && times.length > 1)) await this.change.promise
-      else if (!this.isPaused) this.time += Math.min(performance.now() - start, 250) / 1000
+      if (this.setup !== setup) return
+      if (failure || (this.isPaused && times.length > 1)) {
+        this.listeners.onStill({ setup, inputs })
+        await this.change.promise
+      } else if (!this.isPaused) this.advance(Math.min(performance.now() - start, 250) / 1000)
     }
+  }
+
+  private advance(delta: number): void {
+    const { time, frame, mouse } = this.moment
+    this.moment = { time: time + delta, delta, frame: frame + 1, mouse }
   }
 
   private present({ engine, size }: Setup, { data, label }: Frame, times: number[]): void {

@@ -22,10 +22,10 @@ export class Sites {
     return !this.placeOf(at).file.generated
   }
 
-  /** A variable as the text spells it: three makes `gl_FragColor` a macro for a name of its own. */
+  /** An output goes by the text's name for it: three makes `gl_FragColor` a macro for a name of its own. */
   spellingOf({ at, variable }: Reference): string {
     const macro = this.sources.expansionOf(at)
-    return macro?.body.length === 1 ? macro.name : variable.name
+    return variable.storage === 'out' && macro?.body.length === 1 ? macro.name : variable.name
   }
 
   noteCode(at: Position): void {
