@@ -45,8 +45,19 @@ function binTriangles(binner: Binner, corners: Int32Array, vertices: number, str
     const a = (vertices + Math.imul(corners[i], stride)) | 0
     const b = (vertices + Math.imul(corners[i + 1], stride)) | 0
     const c = (vertices + Math.imul(corners[i + 2], stride)) | 0
-    if (binner.triangle(c, a, b, 1, 0)) clipTriangle(binner, a, b, c)
+    if (!binner.triangle(c, a, b, 1, 0)) continue
+    // Half of a large mesh may lie behind the camera, and clipping would be a slow way to find that out.
+    if (!(depthSideOf(binner, a) & depthSideOf(binner, b) & depthSideOf(binner, c)))
+      clipTriangle(binner, a, b, c)
   }
+}
+
+/** 1 for a vertex before the near plane, and 2 for one past the far plane. */
+function depthSideOf({ heap: { ints, floats } }: Binner, vertex: number): number {
+  const at = vertex >> 2
+  const z = floats[at + 2]
+  const w = floats[at + 3]
+  return ints[at] & 1 ? +(z < -w) | (+(z > w) << 1) : 0
 }
 
 function clipTriangle(binner: Binner, ...vertices: number[]): void {
