@@ -174,9 +174,12 @@ export function isNeverNaN(inst: Inst, reach = REACH): boolean {
 }
 
 /** Whether the float cannot be below 0. It may be NaN. */
-export function isNeverNegative(inst: Inst): boolean {
+export function isNeverNegative(inst: Inst, reach = REACH): boolean {
   const { op, args } = inst
   if (op === Op.FAbs || op === Op.FSqrt || (op === Op.FMul && args[0] === args[1])) return true
+  if (op === Op.Exp2 || (op === Op.FMax && args[1].op === Op.Exp2)) return true
+  if ((op === Op.FAdd || op === Op.FMul) && reach > 0 && args.every((arg) => isNeverNegative(arg, reach - 1)))
+    return true
   const range = floatRange(op === Op.FMax ? args[0] : inst)
   return !!range && range.low >= 0
 }

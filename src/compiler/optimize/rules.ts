@@ -16,6 +16,7 @@ import {
   FMul,
   FNe,
   FNeg,
+  FSqrt,
   FSub,
   FToI,
   FToU,
@@ -41,7 +42,7 @@ import {
 } from '../../ir/opcodes.ts'
 import { OPS } from '../../ir/ops.ts'
 import { divideSigned, divideUnsigned, isPowerOfTwo, log2 } from './division.ts'
-import { floatRange, intRange, isNeverNegativeZero } from './ranges.ts'
+import { floatRange, intRange, isNeverNegative, isNeverNegativeZero } from './ranges.ts'
 
 /** A small letter matches any value, a capital any constant, and a number the constant with those bits. */
 export type Pattern = string | number | [number, ...Pattern[]]
@@ -54,6 +55,7 @@ export type Rule = [search: Pattern, replacement: Pattern | Replace]
 const MINUS_ONE = 0xbf800000 | 0
 const MINUS_ZERO = 1 << 31
 const TWO = 0x40000000
+const INFINITY = 0x7f800000
 
 const isWhole = ({ op }: Inst): boolean =>
   OPS[op].rounds ? OPS[op].types[0] === 'f' : op === IToF || op === UToF
@@ -81,6 +83,11 @@ export const RULES: Rule[] = [
   // Floats
   [[FAdd, 'a', MINUS_ZERO], 'a'],
   [[FAdd, 'a', 0], (_, a) => isNeverNegativeZero(a) && a],
+  // Adding 0 only turns -0 into 0, which these do not tell apart.
+  [[FAbs, [FAdd, 'a', 0]], [FAbs, 'a']],
+  [[FMul, [FAdd, 'a', 0], [FAdd, 'a', 0]], [FMul, 'a', 'a']],
+  [[FAdd, [FAdd, 'a', 0], 'K'], (b, a, k) => k.imm !== MINUS_ZERO && b.fadd(a, k)],
+  [[FSub, [FAdd, 'a', 0], 'K'], (b, a, k) => k.imm !== 0 && b.fsub(a, k)],
   [[FDiv, 'a', 'K'], (b, a, k) => hasExactReciprocal(k) && b.fmul(a, b.fdiv(1, k))],
   [[FMul, 'a', TWO], [FAdd, 'a', 'a']],
   [[FMin, 'a', 'a'], 'a'],
@@ -88,6 +95,12 @@ export const RULES: Rule[] = [
   [[FFloor, 'a'], (_, a) => isWhole(a) && a],
   [[Select, [FLt, 'a', 'b'], 'a', 'b'], [FMin, 'b', 'a']],
   [[Select, [FLt, 'a', 'b'], 'b', 'a'], [FMax, 'a', 'b']],
+
+  // A length that is only compared needs no root.
+  [[FLt, [FSqrt, 'a'], 'K'], (b, a, k) => isPositive(k) && isNeverNegative(a) && b.flt(a, b.int(leastSquare(k.imm)))],
+  [[FLe, [FSqrt, 'a'], 'K'], (b, a, k) => isPositive(k) && isNeverNegative(a) && b.flt(a, b.int(leastSquare(k.imm + 1)))],
+  [[FLe, 'K', [FSqrt, 'a']], (b, k, a) => isPositive(k) && b.fle(b.int(leastSquare(k.imm)), a)],
+  [[FLt, 'K', [FSqrt, 'a']], (b, k, a) => isPositive(k) && b.fle(b.int(leastSquare(k.imm + 1)), a)],
 
   // Conversions: the unsigned ones are slow.
   [[UToF, 'a'], (b, a) => intRange(a).low >= 0 && b.itof(a)],
@@ -156,4 +169,17 @@ const isWithin = (range: { low: number; high: number } | undefined, low: number,
 function hasExactReciprocal({ imm }: Inst): boolean {
   const size = Math.abs(bitsToFloat(imm))
   return (imm & 0x7fffff) === 0 && size >= 2 ** -126 && size <= 2 ** 126
+}
+
+const isPositive = ({ imm }: Inst): boolean => imm > 0 && imm < INFINITY
+
+/** The least float whose rounded root reaches `root`. Both are bits, by which positive floats are in order. */
+function leastSquare(root: number): number {
+  let [below, reaches] = [0, INFINITY]
+  while (reaches - below > 1) {
+    const middle = (below + reaches) >>> 1
+    if (Math.fround(Math.sqrt(bitsToFloat(middle))) >= bitsToFloat(root)) reaches = middle
+    else below = middle
+  }
+  return reaches
 }

@@ -101,6 +101,21 @@ test.each(RULES.map(([search]) => [show(search), search]))('%s applies, and keep
   expect(applied).toBeGreaterThan(0)
 })
 
+test('a comparison without its root agrees next to the bound', () => {
+  for (const bound of [0.1, 1, 2, 3, 7.3, 1e-30, 3e19].map(Math.fround)) {
+    for (const op of [Op.FLt, Op.FLe]) {
+      for (const order of [(pair) => pair, (pair) => pair.toReversed()]) {
+        const [plain, rewritten] = [new Builder(), new Builder(rewrite)].map((b) =>
+          b.add(op, order([b.fsqrt(b.fabs(b.emit(Op.Input, 0))), b.float(bound)])),
+        )
+        const near = [-3, -2, -1, 0, 1, 2, 3].map((step) => [floatToBits(bound * bound) + step])
+        expect(rewritten.args.map((arg) => arg.op)).not.toContain(Op.FSqrt)
+        expect(near.map((x) => valueOf(rewritten, x))).toEqual(near.map((x) => valueOf(plain, x)))
+      }
+    }
+  }
+})
+
 test('division by a constant is exact at the multiples of the divisor and at the ends of the range', () => {
   const divisors = [
     ...INTS.slice(1),
