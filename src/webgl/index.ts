@@ -1,4 +1,5 @@
-export type { Picture, WebGLOptions } from './canvas/drawable.ts'
+export type { Picture } from './canvas/drawable.ts'
+export type { WebGLOptions } from './canvas/runtime.ts'
 export {
   createCanvas,
   createGL,

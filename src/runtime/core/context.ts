@@ -3,7 +3,7 @@ import { wasm } from '../../kernels/engines/wasm/index.ts'
 import { checkChoice, checkOptions } from './errors.ts'
 import { asHandle, type Handle } from './handle.ts'
 import { Arena, createWasmMemory, Heap } from './heap.ts'
-import type { Kernel } from './kernel-cache.ts'
+import type { Kernel, KernelSource } from './kernel-cache.ts'
 import type { Work, WorkQueue } from './work.ts'
 
 /** `auto` is wasm where the host allows it. All engines give the same bytes. */
@@ -36,6 +36,7 @@ export interface ContextState extends Context {
   kernels: Kernel[]
   kernelsById: Map<number, Kernel>
   lastKernelId: number
+  kernelSource?: KernelSource
   lastWorkSerial: number
   /** By pipeline, the kernels that draws have chosen since the open pass began. */
   recent: Map<object, unknown>

@@ -4,7 +4,7 @@ import type { KernelBuilder } from '../../kernels/builder.ts'
 import type { Engine, Loaded } from '../../kernels/engine.ts'
 import { interpreter } from '../../kernels/engines/interpreter/index.ts'
 import { wasm } from '../../kernels/engines/wasm/index.ts'
-import { makeKernel, type KernelRecipe } from '../../kernels/make.ts'
+import { makeKernel, type KernelRecipe, type MadeKernel } from '../../kernels/make.ts'
 import type { ContextState, EngineOption } from './context.ts'
 import { isSameState } from './same-state.ts'
 
@@ -34,6 +34,16 @@ export interface Kernel<Findings = unknown> extends Loaded {
   /** Blocks of the heap that go when it does. */
   owned: number[]
 }
+
+type Made = MadeKernel<unknown> & Pick<Kernel, 'findings'>
+
+/** Is asked for each kernel that a context lacks. It may give one that it has kept, in place of calling `make`. */
+export type KernelSource = (
+  recipe: { name: string },
+  engine: Engine,
+  sharesMemory: boolean,
+  make: () => Made,
+) => Made
 
 /** The kernel lasts at least as long as the work that is being recorded. */
 export function kernelFor<State, Findings>(
@@ -74,12 +84,17 @@ function createKernel<State>(
 ): Kernel {
   const { heap } = context
   const engine = engineFor(context, !!(recipe.single || recipe.isSerial), option)
-  let report = undefined as ReturnType<typeof recipe.build>
-  const made = makeKernel(
-    { ...recipe, build: (b) => (report = recipe.build(b, recipe.state)) },
-    engine,
-    heap.memory.buffer[Symbol.toStringTag] !== 'ArrayBuffer',
-  )
+  const sharesMemory = heap.memory.buffer[Symbol.toStringTag] !== 'ArrayBuffer'
+  const make = (): Made => {
+    let report = undefined as ReturnType<typeof recipe.build>
+    const made = makeKernel(
+      { ...recipe, build: (b) => (report = recipe.build(b, recipe.state)) },
+      engine,
+      sharesMemory,
+    )
+    return { ...made, findings: report?.() }
+  }
+  const made = context.kernelSource?.(recipe, engine, sharesMemory, make) ?? make()
   const scratchBytes = roundUp(made.scratchBytes + 1, 0x10000)
   if (scratchBytes > context.scratchBytes) {
     const scratch = heap.allocate(scratchBytes)
@@ -92,7 +107,7 @@ function createKernel<State>(
   const kernel = {
     ...loaded,
     key: [recipe, option],
-    findings: report?.(),
+    findings: made.findings,
     id: ++context.lastKernelId,
     name: recipe.name,
     engine: engine.name,

@@ -146,7 +146,7 @@ export function runNow(work: Work): void {
 }
 
 /** Without a pool, a pass that holds this much memory is run before more is recorded. */
-const HELD_LIMIT = 2 ** 23
+export const HELD_LIMIT = 2 ** 23
 const MAX_KERNELS = 256
 
 /** Every public function that records work calls this first, while nothing is half recorded. It keeps memory flat. */

@@ -1,5 +1,4 @@
 import type { Shader } from '../../ir/module.ts'
-import { wasm } from '../../kernels/engines/wasm/index.ts'
 import {
   checkEngine,
   contextOn,
@@ -29,6 +28,7 @@ import {
 import { storeOf, type Texture } from '../texture/texture.ts'
 import { Backlog, planFor } from './backlog.ts'
 import { Crew } from './crew.ts'
+import { enginesFor, MAX_THREADS, obstacleTo, threadMayBlock } from './host.ts'
 import { Scheduler } from './schedule.ts'
 import { countCores } from './spawn.ts'
 import { createTurns } from './turns.ts'
@@ -76,7 +76,6 @@ export interface Pool {
   dispose: () => void
 }
 
-const MAX_THREADS = 256
 const RENDER_OPTIONS = 'width height uniforms region type into loopBudget signal onProgress'
 
 const forgotten = /* @__PURE__ */ new FinalizationRegistry<Crew>((crew) => crew.dismiss(new Error()))
@@ -97,11 +96,7 @@ export async function createPool(options: PoolOptions = {}): Promise<Pool> {
   else {
     crew = new Crew(wanted)
     try {
-      await Promise.all(
-        Array.from({ length: workers }, () =>
-          crew!.hire(typeof engine === 'string' || !engine.accepts(false) ? [wasm] : [wasm, engine]),
-        ),
-      )
+      await Promise.all(Array.from({ length: workers }, () => crew!.hire(enginesFor(engine))))
     } catch (cause) {
       crew.dismiss(new Error((fallback = `A worker could not start: ${cause}.`)))
       crew = undefined
@@ -116,21 +111,6 @@ export async function createPool(options: PoolOptions = {}): Promise<Pool> {
     threads,
     fallback: threads < wanted ? fallback : undefined,
     ...operate(context, crew, mayBlock),
-  }
-}
-
-function obstacleTo(engine: EngineOption): string | undefined {
-  if (engine === 'interpreter') return 'The interpreter runs on one thread.'
-  if (!wasm.accepts(false)) return 'This host does not allow compiling WebAssembly.'
-  if (typeof SharedArrayBuffer === 'undefined' || globalThis.crossOriginIsolated === false)
-    return 'There is no shared memory: a page must be cross-origin isolated.'
-}
-
-function threadMayBlock(): boolean {
-  try {
-    return !!Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 1)
-  } catch {
-    return false
   }
 }
 

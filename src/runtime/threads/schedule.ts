@@ -65,6 +65,22 @@ export class Scheduler {
     this.sliceLeft = this.sliceEnd - performance.now()
   }
 
+  /** Like `Work.advance`, with the crew's help. It blocks, and gives the event loop no turn. */
+  advance(work: Work): void {
+    this.sliceEnd = Infinity
+    this.work = work
+    try {
+      // Without an end to the slice, neither yields.
+      this.runTasks(work).next()
+      if (this.posted) this.finishPosted(this.crew!).next()
+      this.work = undefined
+    } catch (cause) {
+      this.release(work)
+      work.end({ cause })
+    }
+    work.tasks.length = work.nextTask = 0
+  }
+
   /** Like `release` for whatever is under way, but the event loop runs while the workers end their lists. */
   *suspend(): Steps {
     this.withdraw()

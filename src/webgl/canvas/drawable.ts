@@ -1,22 +1,11 @@
 // What ties a context to its canvas, and lasts when the context is lost.
 import { LostError } from '../../runtime/core/contents.ts'
-import {
-  createContext,
-  useContext,
-  type ContextState,
-  type EngineOption,
-} from '../../runtime/core/context.ts'
-import type { Work } from '../../runtime/core/work.ts'
 import { readPixels } from '../../runtime/texture/read.ts'
 import type { Extension } from '../api/extensions.ts'
 import { GL } from '../constants.ts'
 import { textureOf } from '../objects/planes.ts'
 import { State } from '../state.ts'
-
-export interface WebGLOptions {
-  /** As for `createContext`. */
-  engine?: EngineOption
-}
+import { runtimeFor, type WebGLOptions } from './runtime.ts'
 
 /** What a context needs of its canvas. */
 export interface CanvasLike {
@@ -76,7 +65,8 @@ export class Drawable {
   }
   readonly #options: WebGLOptions
   #mayRestore = false
-  #watched: Work | undefined
+  /** The serial of the last pass that it watched. */
+  #watched = 0
 
   constructor(
     canvas: CanvasLike,
@@ -88,7 +78,7 @@ export class Drawable {
     this.version = version
     this.attributes = attributesOf(attributes)
     this.#options = options
-    this.gl = new State(this, this.#createRuntime())
+    this.gl = new State(this, runtimeFor(options))
     drawables.set(canvas, this)
   }
 
@@ -113,12 +103,16 @@ export class Drawable {
     return { width, height, data: this.gl.isLost ? data.fill(0) : data }
   }
 
-  /** Draws run later than they are made, so this sees to it that a failure of the open pass is noticed. */
+  /** Ends each draw. Its tiles run later, so this sees to it that a failure of theirs is noticed. */
   watchPass(): void {
-    const work = this.gl.runtime.pass?.work
-    if (!work || this.#watched === work) return
-    this.#watched = work
-    work.onEnd(() => work.failure && this.fail(work.failure.cause))
+    const { gl } = this
+    const work = gl.runtime.pass?.work
+    if (!work) return
+    if (this.#watched !== work.serial)
+      work.onEnd(() => work.failure && this.gl === gl && this.fail(work.failure.cause))
+    this.#watched = work.serial
+    // With threads too, vertices are shaded before their buffers can change.
+    gl.runtime.queue?.clearWayFor(work)
   }
 
   /** Loses the context, for work that could not be done. */
@@ -131,10 +125,14 @@ export class Drawable {
   }
 
   lose(reason: string): void {
-    const { gl } = this
-    gl.isLost = true
-    gl.errors.clear()
-    gl.errors.add(GL.CONTEXT_LOST_WEBGL)
+    const old = this.gl
+    old.isLost = true
+    old.drawingBuffer.release()
+    if (old.runtime.pass?.work.isOver) old.runtime.pass = undefined
+    // An empty state takes its place, so that its memory can be collected.
+    this.gl = new State(this, runtimeFor({ engine: 'interpreter' }))
+    this.gl.isLost = true
+    this.gl.errors.add(GL.CONTEXT_LOST_WEBGL)
     this.lossReason = reason
     this.#mayRestore = false
     this.changed()
@@ -156,17 +154,14 @@ export class Drawable {
       )
     setTimeout(() => {
       if (!this.gl.isLost) return
-      this.gl = new State(this, this.#createRuntime())
+      this.gl = new State(this, runtimeFor(this.#options))
       this.lossReason = ''
+      this.#watched = 0
       this.#dispatch('webglcontextrestored', '')
     })
   }
 
   #dispatch(type: string, statusMessage: string): boolean {
     return this.canvas.dispatchEvent(Object.assign(new Event(type, { cancelable: true }), { statusMessage }))
-  }
-
-  #createRuntime(): ContextState {
-    return useContext(createContext({ engine: this.#options.engine }))
   }
 }

@@ -1,5 +1,6 @@
 import { contextFor } from '../api/contexts.ts'
-import { Drawable, drawableOf, type CanvasLike, type WebGLOptions } from './drawable.ts'
+import { Drawable, drawableOf, type CanvasLike } from './drawable.ts'
+import type { WebGLOptions } from './runtime.ts'
 
 /** The version of WebGL that a name for `getContext` stands for, if any. */
 export const versionOf = (name: unknown): 1 | 2 | undefined =>

@@ -1,10 +1,10 @@
 // A canvas that needs no DOM, and headless-gl's way to get a context.
-import { checkInteger, checkOptions } from '../../runtime/core/errors.ts'
+import { checkInteger } from '../../runtime/core/errors.ts'
 import { LIMITS } from '../limits.ts'
-import { drawableOf, type Picture, type WebGLOptions } from './drawable.ts'
+import { dataUrlOf } from './data-url.ts'
+import { drawableOf, type Picture } from './drawable.ts'
 import { getContext, versionOf } from './get-context.ts'
-
-export const WEBGL_OPTIONS = 'engine threads'
+import { checkWebGLOptions, type WebGLOptions } from './runtime.ts'
 
 /** It has as much of a canvas element as WebGL libraries use. */
 class HeadlessCanvas extends EventTarget {
@@ -62,6 +62,14 @@ class HeadlessCanvas extends EventTarget {
     return version ? getContext(this, version, attributes, this.#options) : null
   }
 
+  toDataURL(): string {
+    const { width, height } = this
+    if (!width || !height) return 'data:,'
+    return dataUrlOf(
+      drawableOf(this)?.readPicture() ?? { width, height, data: new Uint8ClampedArray(width * height * 4) },
+    )
+  }
+
   #resize(axis: number, side: number): void {
     const old = this.#size[axis]
     this.#size[axis] = Math.max(side | 0, 0)
@@ -71,7 +79,7 @@ class HeadlessCanvas extends EventTarget {
 
 /** It is typed as an element, so that libraries take it. */
 export function createCanvas(width = 300, height = 150, options: WebGLOptions = {}): HTMLCanvasElement {
-  checkOptions('createCanvas', options, WEBGL_OPTIONS)
+  checkWebGLOptions('createCanvas', options)
   checkInteger('width', width, 0, LIMITS.side)
   checkInteger('height', height, 0, LIMITS.side)
   return new HeadlessCanvas(width, height, options) as unknown as HTMLCanvasElement
@@ -111,8 +119,8 @@ export function createGL(
 ): StackGLExtensions & WebGLRenderingContext
 export function createGL(width: number, height: number, options?: GLOptions): object | null {
   if (!((width | 0) > 0 && (height | 0) > 0)) return null
-  const { engine, createWebGL2Context, ...attributes } = options ?? {}
-  const canvas = createCanvas(width | 0, height | 0, { engine })
+  const { engine, threads, createWebGL2Context, ...attributes } = options ?? {}
+  const canvas = createCanvas(width | 0, height | 0, { engine, threads })
   const context = canvas.getContext(createWebGL2Context ? 'webgl2' : 'webgl', {
     antialias: false,
     ...attributes,

@@ -1,12 +1,12 @@
 // Gives the canvases of a page, a worker or a simulated DOM our contexts.
-import { checkOptions } from '../../runtime/core/errors.ts'
 import { CONTEXT_CLASSES } from '../api/contexts.ts'
 import { ActiveInfo, HANDLE_CLASSES, PrecisionFormat } from '../objects/object.ts'
 import { noteStraight } from '../pixels/bitmaps.ts'
+import { dataUrlOf } from './data-url.ts'
 import { Display, standsIn } from './display.ts'
-import { drawableOf, type WebGLOptions } from './drawable.ts'
+import { drawableOf } from './drawable.ts'
 import { getContext, versionOf } from './get-context.ts'
-import { WEBGL_OPTIONS } from './headless.ts'
+import { checkWebGLOptions, type WebGLOptions } from './runtime.ts'
 
 export interface InstallOptions extends WebGLOptions {
   /** Also takes the place of a WebGL that works. */
@@ -34,7 +34,7 @@ const patched = new WeakSet<object>()
 
 /** Makes `getContext` give our contexts for the versions of WebGL that do not work here. Says whether there are any. */
 export function installWebGL(options: InstallOptions = {}): boolean {
-  checkOptions('installWebGL', options, `force ${WEBGL_OPTIONS}`)
+  checkWebGLOptions('installWebGL', options, 'force')
   const { force, ...rest } = options
   const prototypes = CANVASES.flatMap((name) => host[name]?.prototype ?? [])
   if (!prototypes.length)
@@ -114,6 +114,15 @@ function patchCanvas(prototype: Record<string, Method>): void {
       },
     })
   }
+  wrap(
+    prototype,
+    'toDataURL',
+    (original) =>
+      function (...args) {
+        const drawable = !displays.has(this) && drawableOf(this)
+        return drawable ? dataUrlOf(drawable.readPicture()) : original.apply(this, args)
+      },
+  )
   for (const name of ['toDataURL', 'toBlob', 'convertToBlob']) {
     wrap(
       prototype,
