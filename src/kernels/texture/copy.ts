@@ -42,7 +42,7 @@ function copiedTexels(
   const texels = Array.from({ length: count }, (_, i) =>
     loadRun(b, from.words, b.iadd(first, b.imul(next, i))),
   )
-  if (count > 1 && alpha === 'plain' && from === to && to.name === 'rgba8')
+  if (count > 1 && alpha === 'plain' && from === to && /^(r|rg|rgba?)8$/.test(to.name))
     return [averageBytes(b, texels.flat())]
   const samples = texels.map((words) => from.unpack(b, words))
   const channels = alpha === 'plain' ? average(b, samples) : straightAverage(b, samples, alpha)

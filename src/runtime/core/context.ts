@@ -38,8 +38,6 @@ export interface ContextState extends Context {
   lastKernelId: number
   kernelSource?: KernelSource
   lastWorkSerial: number
-  /** By pipeline, the kernels that draws have chosen since the open pass began. */
-  recent: Map<object, unknown>
   /** This thread's own memory for kernels. A pool gives each worker as much. */
   scratch: number
   scratchBytes: number
@@ -80,7 +78,6 @@ export function contextOn(memory: WebAssembly.Memory | undefined, engine: Engine
     kernelsById: new Map(),
     lastKernelId: 0,
     lastWorkSerial: 0,
-    recent: new Map(),
     scratch: 0,
     scratchBytes: 0,
     threads: 1,

@@ -157,7 +157,6 @@ export function makeRoom(context: ContextState): void {
 
   if (context.records.users) context.records = new Arena(context.heap)
   else context.records.reset()
-  context.recent.clear()
   for (const kernel of context.kernels.splice(0, context.kernels.length - MAX_KERNELS))
     afterPendingWork(context, () => freeKernel(context, kernel))
 }

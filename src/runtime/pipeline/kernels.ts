@@ -32,10 +32,30 @@ export interface DrawKernels {
   tiles: TileKernels | undefined
 }
 
-/** Most draws are like an earlier one of their pass, which spares them from looking up each kernel. */
+interface Recent {
+  lastKernelId: number
+  cached: number
+  byPipeline: WeakMap<PipelineInternal, DrawKernels[]>
+}
+
+const recentByContext = /* @__PURE__ */ new WeakMap<ContextState, Recent>()
+
+/** What draws have chosen since a kernel last entered or left the cache. */
+function recentKernels(context: ContextState, pipeline: PipelineInternal): DrawKernels[] {
+  const { lastKernelId, kernels } = context
+  let recent = recentByContext.get(context)
+  if (recent?.lastKernelId !== lastKernelId || recent.cached !== kernels.length)
+    recentByContext.set(
+      context,
+      (recent = { lastKernelId, cached: kernels.length, byPipeline: new WeakMap() }),
+    )
+  if (!recent.byPipeline.has(pipeline)) recent.byPipeline.set(pipeline, [])
+  return recent.byPipeline.get(pipeline)!
+}
+
+/** Most draws are like an earlier one, which spares them from looking up each kernel. */
 export function kernelsFor(context: ContextState, pipeline: PipelineInternal, state: DrawState): DrawKernels {
-  let recent = context.recent.get(pipeline) as DrawKernels[] | undefined
-  if (!recent) context.recent.set(pipeline, (recent = []))
+  const recent = recentKernels(context, pipeline)
   for (const kernels of recent) if (isSameState(kernels.state, state)) return kernels
 
   const { geometry, varyings, writesEarly } = pipeline.plan()

@@ -22,11 +22,15 @@ function toList(value: unknown): unknown[] {
     : refuse('a list')
 }
 
-/** A typed array of that kind, or a list. The numbers of a list are converted by the array that they are written to. */
+/** A typed array of that kind, or a list of anything that converts to numbers. */
 const numbers =
   (kind: string, convert: (value: number) => number): Converter =>
-  (value) =>
-    arrayKindOf(value) === kind ? value : (toList(value) as number[]).map(convert)
+  (value) => {
+    if (!Array.isArray(value) && arrayKindOf(value) === kind) return value
+    const list = toList(value) as number[]
+    for (let i = 0; i < list.length; i++) if (convert(list[i]) !== list[i]) return Array.from(list, convert)
+    return list
+  }
 
 const CONVERTERS: Record<string, Converter> = {
   uint: (value) => value >>> 0,

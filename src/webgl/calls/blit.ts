@@ -1,11 +1,10 @@
 // `blitFramebuffer`.
 import { blit } from '../../runtime/texture/blit.ts'
-import { GL } from '../constants.ts'
+import { ALL_BUFFER_BITS, GL } from '../constants.ts'
 import { planesToDraw, planesToRead } from '../draw/draw.ts'
 import { checkEnum, invalidOperation, invalidValue } from '../errors.ts'
 import { isSameSlice, type Plane } from '../objects/planes.ts'
 import type { State } from '../state.ts'
-import { ALL_BUFFER_BITS } from './drawing.ts'
 
 interface Copy {
   from: Plane

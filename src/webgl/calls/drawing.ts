@@ -1,6 +1,6 @@
 // Draws and clears.
 import { clear as clearTarget, type ClearOptions } from '../../runtime/raster/clear.ts'
-import { GL } from '../constants.ts'
+import { ALL_BUFFER_BITS, GL } from '../constants.ts'
 import { checkCapture } from '../draw/capture.ts'
 import { checkDraw, draw, planesToDraw } from '../draw/draw.ts'
 import { ArrayCache, type IndexBytes } from '../draw/primitives.ts'
@@ -106,10 +106,18 @@ function clearPlanes(
   clearTarget(planes.target, options)
 }
 
-export const ALL_BUFFER_BITS = GL.COLOR_BUFFER_BIT | GL.DEPTH_BUFFER_BIT | GL.STENCIL_BUFFER_BIT
+/** The bits of the drawing buffer's planes of which a clear would leave nothing. */
+function overwritten({ fixed, drawFramebuffer, drawingBuffer }: State): number {
+  if (drawFramebuffer || fixed.isEnabled(GL.SCISSOR_TEST) || fixed.isEnabled(GL.RASTERIZER_DISCARD)) return 0
+  const color =
+    drawingBuffer.drawBuffer !== GL.NONE && !fixed.colorMask.includes(false) ? GL.COLOR_BUFFER_BIT : 0
+  const stencil = (fixed.stencil[0].writeMask & 255) === 255 ? GL.STENCIL_BUFFER_BIT : 0
+  return color | stencil | (fixed.depthMask ? GL.DEPTH_BUFFER_BIT : 0)
+}
 
 export function clear(gl: State, mask: number): void {
   if (mask & ~ALL_BUFFER_BITS) invalidValue('the mask has a bit that names no buffer')
+  gl.drawingBuffer.forgoClear(mask & overwritten(gl))
   const planes = planesToDraw(gl)
   const colors = mask & GL.COLOR_BUFFER_BIT ? planes.colors : []
   if (colors.some((plane) => plane && plane.format.scalar !== 'f'))

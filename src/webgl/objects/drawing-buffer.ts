@@ -1,7 +1,7 @@
 // The default framebuffer. It follows the size of its canvas, and takes memory only once it is used.
 import { clear } from '../../runtime/raster/clear.ts'
 import { blit } from '../../runtime/texture/blit.ts'
-import { GL } from '../constants.ts'
+import { ALL_BUFFER_BITS, GL } from '../constants.ts'
 import { LIMITS } from '../limits.ts'
 import { sizedFormat } from '../pixels/formats.ts'
 import type { State } from '../state.ts'
@@ -20,7 +20,8 @@ export class DrawingBuffer {
   readonly #gl: State
   #storage: Storage | undefined
   #isResolved = false
-  #needsClear = false
+  /** The bits of the buffers that are to be cleared before their next use. */
+  #stale = 0
 
   constructor(gl: State) {
     this.#gl = gl
@@ -33,7 +34,12 @@ export class DrawingBuffer {
 
   /** Whatever it holds is cleared before it is next used. */
   discard(): void {
-    this.#needsClear = true
+    this.#stale = ALL_BUFFER_BITS
+  }
+
+  /** For a caller that is about to clear all of these buffers itself. */
+  forgoClear(mask: number): void {
+    this.#stale &= ~mask
   }
 
   planes(): Planes {
@@ -74,11 +80,15 @@ export class DrawingBuffer {
     if (this.#storage?.planes.width !== width || this.#storage.planes.height !== height) {
       this.release()
       this.#storage = this.#allocate(width, height)
-    } else if (this.#needsClear) {
-      clear(this.#storage.planes.target!, { color: [0, 0, 0, 0], depth: 1, stencil: 0 })
+    } else if (this.#stale) {
+      clear(this.#storage.planes.target!, {
+        color: this.#stale & GL.COLOR_BUFFER_BIT ? [0, 0, 0, 0] : undefined,
+        depth: this.#stale & GL.DEPTH_BUFFER_BIT ? 1 : undefined,
+        stencil: this.#stale & GL.STENCIL_BUFFER_BIT ? 0 : undefined,
+      })
       this.#isResolved = false
     }
-    this.#needsClear = false
+    this.#stale = 0
     return this.#storage
   }
 
