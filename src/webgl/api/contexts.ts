@@ -56,9 +56,10 @@ const MEMBERS: ThisType<Context> & object = {
     return drawableOf(this).gl.isLost
   },
   getError() {
-    const { gl } = drawableOf(this)
-    // A draw that is still to run may yet lose the context.
-    if (!gl.isLost) gl.flush()
+    const drawable = drawableOf(this)
+    // A draw that is still to run may yet lose the context, which then has another state.
+    drawable.gl.flush()
+    const { gl } = drawable
     const [error = GL.NO_ERROR] = gl.errors
     gl.errors.delete(error)
     return error

@@ -1,0 +1,135 @@
+import { describe, expect, test } from 'vitest'
+import { collectWarnings, compileShader, cover, open, pixelAt, useFragment } from './kit.ts'
+
+const warnings = collectWarnings()
+
+const [RED, GREEN, BLACK] = [
+  [255, 0, 0, 255],
+  [0, 255, 0, 255],
+  [0, 0, 0, 255],
+]
+
+function define(gl, level, width, ...texels) {
+  gl.texImage2D(
+    gl.TEXTURE_2D,
+    level,
+    gl.RGBA,
+    width,
+    1,
+    0,
+    gl.RGBA,
+    gl.UNSIGNED_BYTE,
+    Uint8Array.from(texels.flat()),
+  )
+}
+
+test("a call that breaks a rule changes nothing, and gives GL's error and the reason", () => {
+  const gl = open()
+  gl.depthFunc(gl.RGBA)
+  gl.bindBuffer(gl.ARRAY_BUFFER, open().createBuffer())
+  expect([gl.getError(), gl.getError(), gl.getError()]).toEqual([gl.INVALID_ENUM, gl.INVALID_OPERATION, 0])
+  expect(gl.getParameter(gl.DEPTH_FUNC)).toBe(gl.LESS)
+  expect(warnings()[1]).toBe(
+    'WebGL: INVALID_OPERATION: bindBuffer: the object does not belong to this context',
+  )
+  expect(() => gl.bindBuffer(gl.ARRAY_BUFFER, gl.createTexture())).toThrow(TypeError)
+  expect(() => gl.clear()).toThrow(TypeError)
+})
+
+describe('a shader', () => {
+  const logOf = (gl, source) =>
+    gl.getShaderInfoLog(compileShader(gl, gl.FRAGMENT_SHADER, `precision highp float;\n${source}`))
+
+  test("has the compiler's diagnostics in its log", () => {
+    expect(logOf(open(), 'void main() { gl_FragColor = vec4(smoothstpe(0., 1., .5)); }')).toMatch(
+      /^ERROR: 0:2: .*did you mean `smoothstep`\?\n +2 \| void main/,
+    )
+  })
+
+  test('fails on what only WebGL refuses', () => {
+    expect(logOf(open('webgl'), 'void main() { while (true) {} }')).toMatch(/^ERROR: 0:2: WebGL refuses/)
+  })
+
+  test('has an extension only once its context has', () => {
+    const gl = open('webgl')
+    const source = '#extension GL_EXT_frag_depth : require\nvoid main() { gl_FragDepthEXT = 1.; }'
+    expect(logOf(gl, source)).toContain('is not enabled in the WebGL context')
+    gl.getExtension('EXT_frag_depth')
+    expect(logOf(gl, source)).not.toContain('ERROR')
+  })
+})
+
+test('one draw can sample a texture with two wraps', () => {
+  const gl = open()
+  const program = useFragment(
+    gl,
+    'uniform sampler2D a, b; void main() { vec2 p = vec2(0, .5); o = vec4(texture(a, p).rg, texture(b, p).rg); }',
+  )
+  const texture = gl.createTexture()
+  for (const [unit, wrap] of [gl.REPEAT, gl.CLAMP_TO_EDGE].entries()) {
+    const sampler = gl.createSampler()
+    gl.samplerParameteri(sampler, gl.TEXTURE_MIN_FILTER, gl.LINEAR)
+    gl.samplerParameteri(sampler, gl.TEXTURE_WRAP_S, wrap)
+    gl.bindSampler(unit, sampler)
+    gl.activeTexture(gl.TEXTURE0 + unit)
+    gl.bindTexture(gl.TEXTURE_2D, texture)
+  }
+  define(gl, 0, 2, [200, 0, 0, 0], [0, 100, 0, 0])
+  gl.uniform1i(gl.getUniformLocation(program, 'b'), 1)
+  cover(gl)
+  expect(pixelAt(gl)).toEqual([100, 50, 200, 0])
+})
+
+test('a texture is black until its levels fit together, in whatever order they come', () => {
+  const gl = open()
+  useFragment(gl, 'uniform sampler2D t; void main() { o = textureLod(t, vec2(.5), floor(gl_FragCoord.x)); }')
+  const drawn = () => (cover(gl), [pixelAt(gl, 0), pixelAt(gl, 1)])
+  gl.bindTexture(gl.TEXTURE_2D, gl.createTexture())
+  define(gl, 1, 1, GREEN)
+  define(gl, 0, 4, RED, RED, RED, RED)
+  expect(drawn()).toEqual([BLACK, BLACK])
+  define(gl, 0, 2, RED, RED)
+  expect(drawn()).toEqual([RED, GREEN])
+  gl.generateMipmap(gl.TEXTURE_2D)
+  expect(drawn()).toEqual([RED, RED])
+})
+
+test('each draw sees the uniform buffer as it was then', () => {
+  const gl = open()
+  useFragment(gl, 'uniform Tint { vec4 tint; }; void main() { o = tint; }')
+  gl.bindBufferBase(gl.UNIFORM_BUFFER, 0, gl.createBuffer())
+  for (const x of [0, 1]) {
+    gl.bufferData(gl.UNIFORM_BUFFER, Float32Array.of(1 - x, x, 0, 1), gl.DYNAMIC_DRAW)
+    gl.viewport(x, 0, 1, 1)
+    cover(gl)
+  }
+  expect([pixelAt(gl, 0), pixelAt(gl, 1)]).toEqual([RED, GREEN])
+})
+
+test('a clear minds the masks of colour and stencil', () => {
+  const gl = open('webgl2', { stencil: true })
+  gl.colorMask(false, true, false, true)
+  gl.stencilMask(0x0f)
+  gl.clearColor(1, 1, 1, 1)
+  gl.clearStencil(0xff)
+  gl.clear(gl.COLOR_BUFFER_BIT | gl.STENCIL_BUFFER_BIT)
+  expect(pixelAt(gl)).toEqual(GREEN)
+  gl.colorMask(true, true, true, true)
+  gl.enable(gl.STENCIL_TEST)
+  gl.stencilFunc(gl.EQUAL, 0x0f, 0xff)
+  useFragment(gl, 'void main() { o = vec4(1, 0, 0, 1); }')
+  cover(gl)
+  expect(pixelAt(gl)).toEqual(RED)
+})
+
+test('a blit stretches, mirrors and filters', () => {
+  const gl = open('webgl2', { side: 4 })
+  const texture = gl.createTexture()
+  gl.bindTexture(gl.TEXTURE_2D, texture)
+  define(gl, 0, 2, [200, 0, 0, 255], BLACK)
+  gl.bindFramebuffer(gl.READ_FRAMEBUFFER, gl.createFramebuffer())
+  gl.framebufferTexture2D(gl.READ_FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0)
+  gl.blitFramebuffer(0, 0, 2, 1, 4, 0, 0, 4, gl.COLOR_BUFFER_BIT, gl.LINEAR)
+  gl.bindFramebuffer(gl.READ_FRAMEBUFFER, null)
+  expect([0, 1, 2, 3].map((x) => pixelAt(gl, x, 3)[0])).toEqual([0, 50, 150, 200])
+})
