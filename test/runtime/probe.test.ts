@@ -170,9 +170,10 @@ test('a long loop keeps its ends and the round of the first NaN, even past the f
 
 test('an endless loop is shown, and the context goes on working', () => {
   const shader = probed('void main() { float x = gl_FragCoord.x; while (x > 4.) o.x += 1.; }')
-  const { outcome, steps } = at(shader, [6, 0], { loopBudget: 500 })
+  const { outcome, steps, endsWithin } = at(shader, [6, 0], { loopBudget: 500 })
   expect([outcome, steps[1].kind]).toEqual(['endless', 'loop'])
   expect(steps[1].count).toBeGreaterThanOrEqual(500)
+  expect(endsWithin).toMatchObject([{ line: 4, round: steps[1].count }])
   expect(at(shader).outcome).toBe('drawn')
   expect(() => probePicture(shader, SIZE)).toThrow('a loop did not end')
 })

@@ -121,7 +121,8 @@ export class Viewer {
         if (times.push(frame.milliseconds) > TIMED_FRAMES) times.shift()
         this.present(setup, frame, times)
       } catch (error) {
-        failure = (error as Error).message
+        // The page has no such option to raise.
+        failure = (error as Error).message.replace(/If it .*`loopBudget`\./, 'Click the picture to find it.')
         times.length = 0
       }
       Object.assign(byId('failure'), { textContent: failure, hidden: !failure })

@@ -111,10 +111,11 @@ const formatUnset = (names: string[]): string[] =>
 
 /** What became of the pixel, and its first faults. */
 export function formatVerdict(probed: PixelProbe): string {
-  const { pixel, fragCoord, firstNaN, firstInfinity, unset, isCut } = probed
+  const { pixel, fragCoord, firstNaN, firstInfinity, unset, isCut, outcome, endsWithin } = probed
   const faults = [firstInfinity, firstNaN].flatMap((fault) => (fault ? formatFault(fault) : []))
   return [
     `Pixel ${pixel.join(',')} (gl_FragCoord ${fragCoord.join(', ')}): ${formatOutcome(probed)}`,
+    ...(outcome === 'drawn' ? [] : endsWithin.map((frame) => `  ${formatFrame(frame)}`)),
     ...(isCut ? ['The pixel took too many steps to keep: only the first of them were looked at.'] : []),
     ...formatUnset(unset),
     ...(faults.length ? faults : ['No NaN or infinity was made.']),

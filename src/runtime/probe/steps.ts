@@ -51,6 +51,8 @@ export interface Trace {
   reads: (Place & Value)[]
   firstNaN?: Fault
   firstInfinity?: Fault
+  /** The calls and rounds that the steps end in, innermost first. */
+  endsWithin: Frame[]
 }
 
 type Call = Extract<Step, { kind: 'call' }>
@@ -69,11 +71,11 @@ export function readTrace(log: Int32Array, tables: Instrumented, maxRounds: numb
     // A log that is full may end in the middle of an entry.
     if (at <= log.length) reader.add(site, values)
   }
-  return reader.trace
+  return { ...reader.trace, endsWithin: reader.frames() }
 }
 
 class TraceReader {
-  readonly trace: Trace = { steps: [], reads: [] }
+  readonly trace: Omit<Trace, 'endsWithin'> = { steps: [], reads: [] }
   private readonly open: (Call | Loop)[] = []
   private readonly namesRead = new Set<string>()
   /** The rounds in which a first fault was made, which are never left out. */
@@ -123,10 +125,14 @@ class TraceReader {
     }
   }
 
+  frames(): Frame[] {
+    return this.open.filter(hasBegun).map(frameOf).reverse()
+  }
+
   /** What a loop's first test does comes before any round, so it goes ahead of the loop. */
   private append(step: Step): void {
     const inner = this.open.at(-1)
-    const owner = this.open.findLast((one) => one.kind === 'call' || one.count > 0)
+    const owner = this.open.findLast(hasBegun)
     const { steps } = owner?.kind === 'loop' ? owner.rounds.at(-1)! : (owner ?? this.trace)
     if (inner === owner) steps.push(step)
     else steps.splice(-1, 0, step)
@@ -159,11 +165,12 @@ class TraceReader {
     this.append({ kind: 'fault', ...fault })
     const key = fault.made === 'NaN' ? 'firstNaN' : 'firstInfinity'
     if (this.trace[key]) return
-    const around = this.open.filter((one) => one.kind === 'call' || one.count > 0)
-    for (const one of around) if (one.kind === 'loop') this.telling.add(one.rounds.at(-1)!)
-    this.trace[key] = { ...fault, text, within: around.map(frameOf).reverse() }
+    for (const one of this.open) if (one.kind === 'loop' && one.count) this.telling.add(one.rounds.at(-1)!)
+    this.trace[key] = { ...fault, text, within: this.frames() }
   }
 }
+
+const hasBegun = (step: Call | Loop): boolean => step.kind === 'call' || step.count > 0
 
 function frameOf(step: Call | Loop): Frame {
   const { file, line, column } = step

@@ -21,7 +21,7 @@ export const THRESHOLDS = Object.keys(BUDGETS).filter(
 )
 
 /** Budgets so small that a short program takes the paths of a long one. */
-function tightBudgets(seed) {
+export function tightBudgets(seed) {
   const below = seeded(seed)
   const tightened = THRESHOLDS.filter(() => below(2))
   return Object.fromEntries(tightened.map((name) => [name, Math.min(BUDGETS[name], 4 + below(4))]))
