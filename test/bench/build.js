@@ -1,46 +1,26 @@
-// What compiling adds to a Vite build of 200 shaders, beside vite-plugin-glsl, which only joins text.
-// Every build runs in a fresh process, so loading and warming up the compiler are counted. Run `npm run build` first.
+// What the plugin adds to a Vite build, beside vite-plugin-glsl, which only joins text. Run `npm run build` first.
+// Every build runs in a fresh process, so loading and warming up the compiler are counted.
+// Usage: build.js [part of a project's name] [--rounds 5] [--against path/to/another/dist/vite.js]
 import { execFileSync } from 'node:child_process'
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { createRequire } from 'node:module'
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { parseArgs } from 'node:util'
+import { PROJECTS } from './projects.js'
 
-const SHADERS = 200
-const ROUNDS = 5
-const PLUGINS = ['vite-plugin-glsl', 'unplugin-softshade/vite']
-const require = createRequire(import.meta.url)
-
-const effect = (seed) => `#version 300 es
-precision highp float;
-#include "noise.glsl"
-uniform float time;
-uniform vec2 resolution;
-uniform vec3 tint;
-out vec4 color;
-
-float fbm(vec2 p) {
-  float sum = 0., amplitude = .5;
-  for (int i = 0; i < ${3 + (seed % 3)}; i++) {
-    sum += amplitude * snoise(p);
-    p = mat2(1.6, 1.2, -1.2, 1.6) * p + ${seed}.;
-    amplitude *= .5;
-  }
-  return sum;
-}
-
-void main() {
-  vec2 p = (2. * gl_FragCoord.xy - resolution) / resolution.y;
-  float height = fbm(p + .1 * time);
-  vec3 shade = .5 + .5 * cos(6.2832 * (height + tint));
-  if (length(p) > 1.) shade *= smoothstep(2., 1., length(p));
-  color = vec4(pow(shade, vec3(1. / 2.2)), 1.);
-}`
-
-const WORKLOADS = {
-  'gl-transitions': (seed) => require('gl-transitions').at(seed % require('gl-transitions').length).glsl,
-  'noise effects with an include': effect,
-}
+const { values: flags, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    against: { type: 'string' },
+    rounds: { type: 'string', default: '5' },
+    child: { type: 'boolean' },
+  },
+})
+const PLUGINS = [
+  flags.against ? pathToFileURL(resolve(flags.against)).href : 'vite-plugin-glsl',
+  'unplugin-softshade/vite',
+]
 
 const CLOCKS = {
   elapsed: () => performance.now(),
@@ -65,7 +45,7 @@ async function measure(task, plugin, root) {
   const configure = async () => ({
     root,
     configFile: false,
-    logLevel: 'error',
+    logLevel: 'warn',
     plugins: [(await import(plugin)).default()],
   })
   if (task === 'build') {
@@ -92,20 +72,25 @@ async function measure(task, plugin, root) {
   return times
 }
 
-function compare(name, textOf) {
+function compare(name, { shaders, files }) {
   const root = mkdtempSync(join(tmpdir(), 'softshade-bench-'))
   try {
-    const seeds = Array.from({ length: SHADERS }, (_, seed) => seed)
-    const noise = readFileSync(require.resolve('glsl-noise/simplex/2d.glsl'), 'utf8')
-    writeFileSync(join(root, 'noise.glsl'), noise.replace(/#pragma.*/, ''))
-    for (const seed of seeds) writeFileSync(join(root, `${seed}.frag`), textOf(seed))
-    const imports = seeds.map((seed) => `import s${seed} from './${seed}.frag'\nconsole.log(s${seed})\n`)
-    writeFileSync(join(root, 'main.js'), imports.join(''))
+    for (const [file, text] of Object.entries(files)) writeFileSync(join(root, file), text)
+    if ('package.json' in files) {
+      mkdirSync(join(root, 'node_modules'))
+      symlinkSync(
+        join(import.meta.dirname, '../../node_modules/three'),
+        join(root, 'node_modules/three'),
+        'junction',
+      )
+    }
 
     const time = (task, plugin) =>
-      JSON.parse(execFileSync(process.execPath, [import.meta.filename, task, plugin, root]))
-    const rounds = Array.from({ length: ROUNDS }, () => PLUGINS.map((plugin) => time('build', plugin)))
-    const edits = time('edit', PLUGINS[1])
+      JSON.parse(execFileSync(process.execPath, [import.meta.filename, '--child', task, plugin, root]))
+    const rounds = Array.from({ length: Number(flags.rounds) }, () =>
+      PLUGINS.map((plugin) => time('build', plugin)),
+    )
+    const edits = '1.frag' in files && time('edit', PLUGINS[1])
     console.log(name)
     for (const kind of Object.keys(CLOCKS)) {
       const [theirs, ours] = PLUGINS.map((_, index) =>
@@ -114,14 +99,18 @@ function compare(name, textOf) {
           kind,
         ),
       )
-      const [more, edit] = [(ours - theirs) / SHADERS, median(edits, kind)].map((value) => value.toFixed(1))
-      const builds = `${theirs.toFixed(0)} ms with vite-plugin-glsl, ${ours.toFixed(0)} ms with softshade`
-      console.log(`  ${kind.padEnd(11)}  ${builds}: ${more} ms more a shader; an edit takes ${edit} ms`)
+      const builds = `${ours.toFixed(0)} ms against ${theirs.toFixed(0)} ms`
+      const more = `${((ours / theirs - 1) * 100).toFixed(0)}% or ${((ours - theirs) / shaders).toFixed(1)} ms a shader more`
+      const edit = edits ? `; an edit takes ${median(edits, kind).toFixed(1)} ms` : ''
+      console.log(`  ${kind.padEnd(11)}  ${builds}: ${more}${edit}`)
     }
   } finally {
     rmSync(root, { recursive: true })
   }
 }
 
-if (process.argv[2]) console.log(JSON.stringify(await measure(...process.argv.slice(2))))
-else for (const [name, textOf] of Object.entries(WORKLOADS)) compare(name, textOf)
+if (flags.child) console.log(JSON.stringify(await measure(...positionals)))
+else {
+  for (const [name, project] of Object.entries(PROJECTS))
+    if (name.includes(positionals[0] ?? '')) compare(name, project)
+}
