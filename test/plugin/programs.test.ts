@@ -82,7 +82,7 @@ describe('a script', () => {
     ['main.js', `${IMPORTS}export default { vertexShader, fragmentShader }`],
     [
       'main.js',
-      `${IMPORTS}class Sea extends THREE.ShaderMaterial { constructor(more) { super({ vertexShader, fragmentShader, ...more }) } }`,
+      `${IMPORTS}class Sea extends THREE.ShaderMaterial { constructor(more) { super({ ...more, vertexShader, fragmentShader }) } }`,
     ],
     [
       'main.ts',
@@ -108,10 +108,59 @@ describe('a script', () => {
       'main.js',
       "new THREE.ShaderMaterial({ vertexShader: require('./mesh.vert').default, fragmentShader: require('./a.frag').source })",
     ],
+    ['main.js', `${IMPORTS}const look = { transparent: true }\n${material('...look')}`],
     ['main.js', IMPORTS.replace(/(vert|frag)'/g, "$1?raw'") + material()],
   ])('pairs its shaders, and fails on a mismatch: %s %j', async (name, script) => {
     expect(await check({ [name]: script, ...FILES })).toEqual(
       like(/^a.frag:1 error: `vUv` is `vec3`.*`vec2` in mesh.vert$/),
+    )
+  })
+
+  const DEFAULTS = 'const defaults = { vertexShader, fragmentShader }'
+  test.each([
+    ['main.js', material('...options')],
+    ['main.js', material('[key]: value')],
+    ['main.js', 'export const all = { vertexShader, fragmentShader, ...options }'],
+    ['main.js', `${DEFAULTS}\nnew THREE.ShaderMaterial({ ...defaults, ...options })`],
+    ['main.js', `${DEFAULTS}\nnew THREE.ShaderMaterial(Object.assign({}, defaults, options))`],
+    ['main.ts', `${DEFAULTS} as const\nmake({ ...defaults, fragmentShader: other })`],
+    ['main.js', `${material()}\nmaterial.setValues(options)`],
+    ['main.js', `${material()}\nObject.assign(material, options)`],
+    ['main.jsx', '<shaderMaterial vertexShader={vertexShader} fragmentShader={fragmentShader} {...props} />'],
+    ['main.jsx', '<shaderMaterial args={[{ vertexShader, fragmentShader }]} {...props} />'],
+  ])('only warns of a pair that options may replace: %s %j', async (name, script) => {
+    expect(await check({ [name]: IMPORTS + script, ...FILES })).toEqual(
+      like(/^a.frag:1 warning: `vUv` is `vec3`.*other options may replace this shader$/),
+    )
+  })
+
+  test('only warns of defaults that another script merges', async () => {
+    const user = "import { defaults } from './main.js'\nmake({ ...defaults, ...options })"
+    expect(await check({ 'main.js': `${IMPORTS}export ${DEFAULTS}`, 'user.js': user, ...FILES })).toEqual(
+      like(/^a.frag:1 warning/),
+    )
+  })
+
+  test('does not rely on settings that options may replace', async () => {
+    const script = (settings) => `new THREE.ShaderMaterial({ ${settings}, vertexShader, fragmentShader })`
+    const sized = fragment('uniform vec4 uAll[COUNT];', 'uAll[0]')
+    expect(await checkApp(script('defines: { COUNT: 0 }'), sized)).toContainEqual(
+      expect.stringMatching(/error/),
+    )
+    expect(await checkApp(script('defines: { COUNT: 0 }, ...options'), sized)).toEqual([])
+    expect(await checkApp(script('defines: { COUNT: 0, ...more }'), sized)).toEqual([])
+  })
+
+  test.each([
+    ['vertexShader, fragmentShader: wide ? fragmentShader : flat', /a.frag:1 warning.*`wide` is true$/],
+    ['vertexShader, fragmentShader: wide ? flat : fragmentShader', /a.frag:1 warning.*`wide` is false$/],
+    ['vertexShader: wide ? deep : vertexShader, fragmentShader: wide ? fragmentShader : flat'],
+    ['vertexShader: wide ? deep : vertexShader, fragmentShader: !wide ? flat : fragmentShader'],
+  ])('checks both sides of `%s`', async (stages, ...expected) => {
+    const script = `${IMPORTS}import flat from './b.frag'\nimport deep from './c.vert'\nnew THREE.ShaderMaterial({ ${stages} })`
+    const deep = VERTEX.replace('vec2', 'vec3').replace('= uv', '= position')
+    expect(await check({ 'main.js': script, ...FILES, 'b.frag': fragment(), 'c.vert': deep })).toEqual(
+      like(...expected),
     )
   })
 

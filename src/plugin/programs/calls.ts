@@ -2,7 +2,7 @@
 import type * as Js from '@babel/types'
 import type { Evaluator } from './evaluate.ts'
 import { keyOf, lastNameOf, type Script } from './syntax.ts'
-import { isAbsent, memberOf, UNKNOWN, type Entry, type Value } from './values.ts'
+import { doubtedEntries, isAbsent, memberOf, UNKNOWN, type Entry, type Value } from './values.ts'
 
 export type Library = 'three' | 'three-csm' | 'three-gpgpu' | 'postprocessing' | 'pixi' | 'ogl' | 'regl'
 
@@ -119,7 +119,10 @@ export class CallReader {
     const list = args?.type === 'JSXExpressionContainer' ? args.expression : undefined
     const options = list?.type === 'ArrayExpression' ? await this.evaluate(list.elements[0]) : UNKNOWN
     if (options.kind !== 'object') return { ...props, isOpen: true }
-    const entries = new Map([...options.entries, ...props.entries])
+    const entries = new Map([
+      ...(props.isOpen ? doubtedEntries(options.entries) : options.entries),
+      ...props.entries,
+    ])
     return { kind: 'object', entries, isOpen: options.isOpen || props.isOpen }
   }
 

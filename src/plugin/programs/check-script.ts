@@ -2,7 +2,8 @@
 import { basename } from 'node:path'
 import type * as Js from '@babel/types'
 import type { Diagnostic } from '../../compiler/index.ts'
-import { isError, isSamePlace } from '../hosts/attempt.ts'
+import { withEnding } from '../hosts/advice.ts'
+import { asWarning, isError, isSamePlace } from '../hosts/attempt.ts'
 import { matcher } from '../options.ts'
 import type { Project } from '../text/files.ts'
 import { diagnosticAt } from '../text/tokens.ts'
@@ -30,6 +31,11 @@ function withSite(diagnostic: Diagnostic, { place }: Site): Diagnostic {
   return { ...diagnostic, notes: [...diagnostic.notes, { message: 'as used at', file, line, column }] }
 }
 
+/** The host is not sure to meet the faults of a text that it may not get. */
+function withDoubt(diagnostics: Diagnostic[], doubt: string | undefined): Diagnostic[] {
+  return doubt ? diagnostics.map((one) => withEnding(asWarning(one), doubt)) : diagnostics
+}
+
 function linkFaults(site: Site, vertex: CheckedStage, fragment: CheckedStage): Diagnostic[] {
   if (!vertex.summary || !fragment.summary) return []
   const { host } = useAt(site, 'vertex', true)
@@ -50,7 +56,7 @@ function linkFaults(site: Site, vertex: CheckedStage, fragment: CheckedStage): D
     const message = `the vertex shader is GLSL ${versions[0]} and the fragment shader ${versions[1]}, but WebGL only links stages of one version`
     faults.push(diagnosticAt(site.place, 'error', { code: 'version-mismatch', message }))
   }
-  return faults
+  return withDoubt(faults, site.vertex!.doubt ?? site.fragment!.doubt)
 }
 
 /** The template with its tag, if a comment or the tag says that it is GLSL. */
@@ -111,7 +117,8 @@ class ScriptChecker {
     const text = site[stage]
     if (!text) return { diagnostics: [] }
     this.noteChecked(text)
-    return this.stages.check(text, useAt(site, stage, isWhole(text)))
+    const checked = await this.stages.check(text, useAt(site, stage, isWhole(text)))
+    return { ...checked, diagnostics: withDoubt(checked.diagnostics, text.doubt) }
   }
 
   private async faultsAt(site: Site): Promise<Diagnostic[]> {

@@ -7,16 +7,34 @@ import { inPackages, nameOf, type Project } from '../text/files.ts'
 import { findImport } from './imports.ts'
 import { readText } from './scripts.ts'
 import { keyOf, lastNameOf, parseScript, type Binding, type Script } from './syntax.ts'
-import { ABSENT, memberOf, spell, UNKNOWN, type Entry, type Part, type Text, type Value } from './values.ts'
+import {
+  ABSENT,
+  doubted,
+  doubtedEntries,
+  memberOf,
+  spell,
+  UNKNOWN,
+  type Entry,
+  type Part,
+  type Text,
+  type Value,
+} from './values.ts'
 
 /** Also ends cycles of names and of imports. */
 const MAX_DEPTH = 40
 /** Bounds the work for one script, in which each constant may be made of two copies of the last. */
 const MAX_STEPS = 50_000
 
+/** Which way to take at each `a ? b : c` that has the same `a` as the first to be met. Others stay unknown, as they may hang on it. */
+export interface Choice {
+  side: 'consequent' | 'alternate'
+  test?: string
+}
+
 export class Evaluator {
   /** The files that the values came from. */
   readonly read = new Set<string>()
+  choice: Choice | undefined
   private readonly project: Project
   private readonly isShader: (path: string) => boolean
   private readonly isUnchecked: (path: string) => boolean
@@ -57,6 +75,8 @@ export class Evaluator {
         return this.tagged(node, script, depth)
       case 'BinaryExpression':
         return this.sum(node, script, depth)
+      case 'ConditionalExpression':
+        return this.chosen(node, script, depth)
       case 'ObjectExpression':
         return this.object(node.properties, script, depth)
       case 'JSXOpeningElement':
@@ -171,6 +191,15 @@ export class Evaluator {
     return value.kind === 'text' ? { ...value, isEdited: value.isEdited || !isPlain } : value
   }
 
+  private async chosen(node: Js.ConditionalExpression, script: Script, depth: number): Promise<Value> {
+    const { choice } = this
+    const test = script.file.text.slice(node.test.start!, node.test.end!)
+    if (!choice || (choice.test ??= test) !== test) return UNKNOWN
+    const outcome = choice.side === 'consequent' ? 'true' : 'false'
+    const doubt = `the shader is only used where \`${test.replace(/\s+/g, ' ')}\` is ${outcome}`
+    return doubted(await this.evaluate(node[choice.side], script, depth), doubt)
+  }
+
   private async sum(node: Js.BinaryExpression, script: Script, depth: number): Promise<Value> {
     if (node.operator !== '+') return UNKNOWN
     const terms: Js.Node[] = []
@@ -185,6 +214,7 @@ export class Evaluator {
   private async join(nodes: Js.Node[], script: Script, depth: number, separator?: string): Promise<Text> {
     const parts: Part[] = []
     let isEdited = false
+    let doubt: string | undefined
     for (const node of nodes) {
       const value = await this.evaluate(node, script, depth)
       const hole = { kind: 'hole', file: script.file, start: node.start! } as const
@@ -192,23 +222,29 @@ export class Evaluator {
       if (value.kind !== 'text') parts.push({ ...hole, text: spell(value) })
       else for (const part of value.parts) parts.push(part)
       isEdited ||= value.kind === 'text' && !!value.isEdited
+      if (value.kind === 'text') doubt ??= value.doubt
     }
-    return { kind: 'text', parts, isEdited }
+    return { kind: 'text', parts, isEdited, doubt }
   }
 
   private async object(members: Js.Node[], script: Script, depth: number): Promise<Value> {
-    const entries = new Map<string, Entry>()
+    let entries = new Map<string, Entry>()
     let isOpen = false
+    /** For a member that may have any key, and so replace those before it. */
+    function admitUnknown(): void {
+      entries = doubtedEntries(entries)
+      isOpen = true
+    }
     for (const member of members) {
       if (member.type === 'SpreadElement' || member.type === 'JSXSpreadAttribute') {
         const spread = await this.evaluate(member.argument, script, depth)
+        if (spread.kind === 'object' ? spread.isOpen : spread.kind !== 'primitive') admitUnknown()
         if (spread.kind === 'object') for (const [name, entry] of spread.entries) entries.set(name, entry)
-        isOpen ||= spread.kind !== 'object' || spread.isOpen
         continue
       }
       const [key, node] = keyAndValueOf(member)
       const name = key && keyOf(key, 'computed' in member && member.computed)
-      if (name === undefined) isOpen = true
+      if (name === undefined) admitUnknown()
       else {
         const value = async (): Promise<Value> =>
           node ? this.evaluate(node, script, depth) : { kind: 'primitive', value: true }
@@ -287,9 +323,9 @@ export class Evaluator {
     }
     // Such as `source.replace(...)` or `withNoise(source)`.
     const operands = receiver && lastNameOf(callee)?.startsWith('replace') ? [receiver] : node.arguments
-    const { parts } = await this.join(operands, script, depth)
+    const { parts, doubt } = await this.join(operands, script, depth)
     const built = parts.filter(({ kind }) => kind === 'built')
-    return built.length ? { kind: 'text', parts: built, isEdited: true } : UNKNOWN
+    return built.length ? { kind: 'text', parts: built, isEdited: true, doubt } : UNKNOWN
   }
 }
 

@@ -3,7 +3,7 @@ import type * as Js from '@babel/types'
 import type { Use } from '../hosts/host.ts'
 import type { Defines } from '../options.ts'
 import { CallReader, type Arguments, type Library } from './calls.ts'
-import type { Evaluator } from './evaluate.ts'
+import type { Choice, Evaluator } from './evaluate.ts'
 import { keyOf, lastNameOf, type Script } from './syntax.ts'
 import {
   ABSENT,
@@ -33,6 +33,8 @@ export interface Site {
   defines: Map<string, Entry>
   /** A script that matches this may edit the texts once the material is made. */
   editedBy?: RegExp
+  /** One that matches this may put other shaders in their place. */
+  replacedBy?: RegExp
 }
 
 /** A quick look, which spares most scripts the parser. */
@@ -48,10 +50,12 @@ export function mayHaveShaders(text: string): boolean {
 
 class SiteFinder {
   private readonly script: Script
+  private readonly evaluator: Evaluator
   private readonly calls: CallReader
 
   constructor(script: Script, evaluator: Evaluator) {
     this.script = script
+    this.evaluator = evaluator
     this.calls = new CallReader(script, evaluator)
   }
 
@@ -62,18 +66,45 @@ class SiteFinder {
     const calls = nodes.filter(({ type }) => /^(?:Call|New)Expression$|^JSXOpeningElement$/.test(type))
     // A plain object only counts if no call of a library has taken its shaders.
     for (const node of [...calls, ...nodes.filter(({ type }) => type === 'ObjectExpression')]) {
-      const found = await this.calls.argumentsOf(node)
-      const site = found && (await this.siteOf(found, node))
-      if (!site || (!site.vertex && !site.fragment)) continue
-      const key = JSON.stringify(
-        site.fragment?.parts.map((part) =>
-          part.kind === 'built' ? [part.path, part.inline?.start] : part.start,
-        ),
-      )
-      if (site.library) fragments.add(key)
-      if (site.library || !fragments.has(key)) sites.push(site)
+      for (const site of await this.sitesAt(node)) {
+        const key = JSON.stringify(
+          site.fragment?.parts.map((part) =>
+            part.kind === 'built' ? [part.path, part.inline?.start] : part.start,
+          ),
+        )
+        if (site.library) fragments.add(key)
+        if (site.library || !fragments.has(key)) sites.push(site)
+      }
     }
     return sites
+  }
+
+  /** One for each side of a condition that the arguments have. */
+  private async sitesAt(node: Js.Node): Promise<Site[]> {
+    const sites: Site[] = []
+    const choice: Choice = { side: 'consequent' }
+    this.evaluator.choice = choice
+    for (const side of ['consequent', 'alternate'] as const) {
+      choice.side = side
+      const found = await this.calls.argumentsOf(node)
+      const site = found && (await this.siteOf(found, node))
+      if (site && (site.vertex || site.fragment)) sites.push(site)
+      if (choice.test === undefined) break
+    }
+    this.evaluator.choice = undefined
+    return sites
+  }
+
+  /** The ways in which a script merges the plain object with other options, or other options into the material. */
+  private mergesOf(node: Js.Node): RegExp | undefined {
+    const holder = this.script.holderOf(node)
+    if (!holder || !/^\w+$/.test(holder)) return undefined
+    const name = `(?:\\w+\\.)*${holder}\\b`
+    return new RegExp(
+      node.type === 'ObjectExpression'
+        ? `\\.\\.\\.${name}(?!\\.)|\\bassign\\([^()]*\\b${holder}\\s*,`
+        : `\\bassign\\(\\s*${name}\\s*,\\s*[^\\s{]|\\b${holder}\\.setValues\\(\\s*[^\\s{]`,
+    )
   }
 
   /** Whether the script sets the property on what the call makes, after the call. */
@@ -145,6 +176,7 @@ class SiteFinder {
     const site: Site = {
       library,
       place,
+      replacedBy: this.mergesOf(node),
       vertex: textOf(found.vertex, 'vertexShader'),
       fragment: textOf(found.fragment, 'fragmentShader'),
       lacksVertex:

@@ -117,6 +117,8 @@ export class Script {
   /** The variable, the key or the field that the expression's value is put in. */
   holderOf(node: Js.Node): string | undefined {
     const parent = this.parents.get(node)
+    if (parent?.type === 'TSAsExpression' || parent?.type === 'TSSatisfiesExpression')
+      return this.holderOf(parent)
     if (parent?.type === 'VariableDeclarator') return lastNameOf(parent.id)
     if (parent?.type === 'AssignmentExpression') return lastNameOf(parent.left)
     return parent?.type === 'ClassProperty' || parent?.type === 'ObjectProperty'

@@ -6,7 +6,7 @@ import { Evaluator } from './evaluate.ts'
 import { readText, scriptsAround, setsDefine, type Scripts, type ScriptText } from './scripts.ts'
 import { mayHaveShaders, sitesOf, type Site } from './sites.ts'
 import { parseScript } from './syntax.ts'
-import type { Part, Text } from './values.ts'
+import { MAY_BE_REPLACED, type Part, type Text } from './values.ts'
 
 export const STAGES = ['vertex', 'fragment'] as const
 export type SiteStage = (typeof STAGES)[number]
@@ -30,7 +30,8 @@ function isFileAt(part: Part, path: string): boolean {
   return part.kind === 'built' ? part.path === path && !part.inline : part.file.path === path
 }
 
-function hasVersion300({ parts, isEdited }: Text): boolean | undefined {
+function hasVersion300({ parts, isEdited, doubt }: Text): boolean | undefined {
+  if (doubt) return undefined
   const texts = parts.map((part) => {
     if (part.kind === 'hole') return part.text
     const stretch = part.kind === 'typed' ? part : part.inline
@@ -58,10 +59,14 @@ export function useAt(site: Site, stage: SiteStage, isWhole: boolean): Use {
   return use
 }
 
-/** The site with its texts marked as edited, if some script may do that. */
+/** The site with its texts marked as edited or as doubtful, if some script may change or replace them. */
 export function allowForLaterEdits(site: Site, scripts: Scripts): Site {
-  if (!site.editedBy || !scripts.contain(site.editedBy)) return site
-  const [vertex, fragment] = STAGES.map((stage) => site[stage] && { ...site[stage], isEdited: true })
+  const [isEdited, isReplaced] = [site.editedBy, site.replacedBy].map(
+    (pattern) => !!pattern && (pattern.test(site.place.file.text) || scripts.contain(pattern)),
+  )
+  if (!isEdited && !isReplaced) return site
+  const marks = isEdited ? { isEdited } : { doubt: MAY_BE_REPLACED }
+  const [vertex, fragment] = STAGES.map((stage) => site[stage] && { ...site[stage], ...marks })
   return { ...site, vertex, fragment, uniforms: site.uniforms && { ...site.uniforms, isOpen: true } }
 }
 

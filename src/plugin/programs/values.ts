@@ -21,8 +21,11 @@ export interface Entry {
 }
 
 export type Value =
-  /** An edited text has been through a function, which may have done anything to its parts. */
-  | { kind: 'text'; parts: Part[]; isEdited?: boolean }
+  /**
+   * An edited text has been through a function, which may have done anything to its parts. A doubt says why the app
+   * may use another text in the place of this one.
+   */
+  | { kind: 'text'; parts: Part[]; isEdited?: boolean; doubt?: string }
   | { kind: 'primitive'; value: number | boolean | null | undefined }
   /** An open object may have more entries. */
   | { kind: 'object'; entries: Map<string, Entry>; isOpen: boolean }
@@ -43,6 +46,25 @@ export function isWhole({ parts, isEdited }: Text): boolean {
   return !isEdited && parts.every((part) => part.kind !== 'hole' || part.text !== undefined)
 }
 
+/** What is left to know of a value that may not be the one that the app uses. A text is still worth warnings. */
+export function doubted(value: Value, doubt: string): Value {
+  if (value.kind === 'text') return { ...value, doubt }
+  return value.kind === 'object'
+    ? { kind: 'object', entries: doubtedEntries(value.entries, doubt), isOpen: true }
+    : UNKNOWN
+}
+
+export const MAY_BE_REPLACED = 'other options may replace this shader'
+
+export function doubtedEntries(entries: Map<string, Entry>, doubt = MAY_BE_REPLACED): Map<string, Entry> {
+  return new Map(
+    [...entries].map(([name, { key, value }]) => [
+      name,
+      { key, value: async () => doubted(await value(), doubt) },
+    ]),
+  )
+}
+
 function spellPart(part: Part): string | undefined {
   if (part.kind === 'typed') return part.file.text.slice(part.start, part.end)
   return part.kind === 'hole' ? part.text : undefined
@@ -51,7 +73,7 @@ function spellPart(part: Part): string | undefined {
 /** The text that a value is, if it is all literal and has no escapes. */
 export function spell(value: Value): string | undefined {
   if (value.kind === 'primitive') return String(value.value)
-  if (value.kind !== 'text' || value.isEdited) return undefined
+  if (value.kind !== 'text' || value.isEdited || value.doubt) return undefined
   const texts = value.parts.map(spellPart)
   return texts.some((text) => text === undefined || text.includes('\\')) ? undefined : texts.join('')
 }
