@@ -5,13 +5,14 @@ import { loosen } from '../compiler/reflect/linkage.ts'
 import { isError, isSamePlace } from './hosts/attempt.ts'
 import type { Host, Setup } from './hosts/host.ts'
 import { none } from './hosts/index.ts'
-import type { Outline } from './hosts/outline.ts'
+import { outlineOf } from './hosts/outline.ts'
+import { readToyDirectives, type ToyDirectives } from './hosts/shadertoy-directives.ts'
 import { reachVerdict, type Subject, type Verdict } from './hosts/verdict.ts'
 import type { Defines } from './options.ts'
 import { summarise, type Summary } from './programs/summary.ts'
 import { usesOf } from './programs/uses.ts'
 import type { Project } from './text/files.ts'
-import type { Token } from './text/tokens.ts'
+import { pack, type Token } from './text/tokens.ts'
 
 export { isError, type Subject }
 
@@ -26,8 +27,9 @@ export interface Hosted extends CompileResult {
   options: CompileOptions
   /** What the check of a whole program needs. Missing for a chunk, and after an error. */
   summary?: Summary
+  toyDirectives: ToyDirectives
   /** What was compiled and how, for a script that gives it other settings. */
-  outline: Outline
+  tokens(): Token[]
   subject: Subject
   defines: Defines
   usedAs: Setup['usedAs']
@@ -43,10 +45,8 @@ const FINAL = /^(?:limit|include-|glslify-|bad-character|unterminated-comment|mi
 async function heedScripts(own: Verdict, subject: Subject, project: Project): Promise<Verdict> {
   const isDoubtful = (one: Diagnostic): boolean => !FINAL.test(one.code)
   if (!own.attempt.options.runtimeDefines || !own.diagnostics.some(isDoubtful)) return own
-  const verdicts: Verdict[] = []
-  for (const use of await usesOf(subject.path, project)) {
-    verdicts.push(await reachVerdict(own.outline.tokens, subject, project, use))
-  }
+  const uses = await usesOf(subject.path, project)
+  const verdicts = uses.map((use) => reachVerdict(own.outline, subject, project, use))
   if (!verdicts.length) return own
   const met = verdicts.flatMap(({ diagnostics }) => diagnostics)
   const diagnostics = own.diagnostics.flatMap((one) => {
@@ -63,9 +63,8 @@ async function heedScripts(own: Verdict, subject: Subject, project: Project): Pr
 }
 
 export async function compileHosted(tokens: Token[], subject: Subject, project: Project): Promise<Hosted> {
-  const verdict = await heedScripts(await reachVerdict(tokens, subject, project), subject, project)
+  const verdict = await heedScripts(reachVerdict(outlineOf(tokens), subject, project), subject, project)
   const { host, input, analysis, setup } = verdict.attempt
-  const { outline } = verdict
   const options = { ...verdict.attempt.options, checkOnly: !!project.editor }
   const { defines } = project.settings
   const facts = {
@@ -74,12 +73,13 @@ export async function compileHosted(tokens: Token[], subject: Subject, project: 
     input,
     options,
     chunk: analysis.chunk,
-    outline,
+    toyDirectives: readToyDirectives(verdict.outline),
+    tokens: pack(tokens),
     subject,
     defines,
     usedAs: setup.usedAs,
   }
-  const found = [...verdict.diagnostics, ...(await verdict.checkSkipped())]
+  const found = [...verdict.diagnostics, ...verdict.checkSkipped()]
   if (found.some(isError)) return { ...facts, shader: undefined, diagnostics: found }
 
   const known = new Set(analysis.diagnostics)

@@ -3,9 +3,9 @@ import { generate, nameOfInput } from '../compiler/compile.ts'
 import * as bare from '../compiler/index.ts'
 import type { CompileResult, Inspection, Piece } from '../compiler/index.ts'
 import { inferStage, stageInPragma } from '../compiler/infer.ts'
-import { isError, SetupSearch, type Attempt } from './hosts/attempt.ts'
+import { bestAttempt, isError, type Attempt } from './hosts/attempt.ts'
 import { Branches } from './hosts/branches.ts'
-import type { Context, Host, Setup } from './hosts/host.ts'
+import type { Context, Host } from './hosts/host.ts'
 import { outlineOf, type Outline } from './hosts/outline.ts'
 import { pixi } from './hosts/pixi.ts'
 import { shadertoy } from './hosts/shadertoy.ts'
@@ -73,9 +73,7 @@ export interface CompiledText extends CompileResult, Pick<Attempt, 'host' | 'inp
 
 function attemptIn(host: Host, outline: Outline, options: CompileOptions): Attempt {
   const context = contextOf(outline, options)
-  const search = new SetupSearch(host, outline, { ...options, stage: context.stage })
-  for (const setup of host.setups(outline, context) as Iterable<Setup>) if (search.endsWith(setup)) break
-  return search.best!
+  return bestAttempt(host, outline, context, { ...options, stage: context.stage })
 }
 
 export function compileTokens(tokens: Token[], host: Host, given: CompileOptions): CompiledText {

@@ -1,6 +1,6 @@
 // Compiles glsl`...` in a script, in place.
 import jsTokens from 'js-tokens'
-import MagicString from 'magic-string'
+import type MagicString from 'magic-string'
 import type { Diagnostic } from '../compiler/index.ts'
 import { buildShader } from './build.ts'
 import { idFilter } from './ids.ts'
@@ -69,6 +69,8 @@ function takeImports(words: Word[], script: MagicString): { names: Set<string>; 
 export const transformScript: Transform = async (code, path, project) => {
   if (!IMPORTS_PACKAGE.test(code)) return undefined
   const words = wordsOf(code, path)
+  // Most builds have no inline shader, and need not load it.
+  const { default: MagicString } = await import('magic-string')
   const script = new MagicString(code)
   const { names, taken } = takeImports(words, script)
   if (!names.size) return undefined

@@ -1,6 +1,9 @@
 // What a shader is told when no script says how it is used. The fixtures' first lines give the right results.
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { compile } from '../../src/compiler/index.ts'
+import { loadChunks } from '../../src/plugin/hosts/three/modules.ts'
 import {
   createPipeline,
   createTarget,
@@ -9,7 +12,7 @@ import {
   readPixels,
   render,
 } from '../../src/runtime/index.ts'
-import { build, createProject, errors, pixel } from './project.ts'
+import { build, CHECKOUT, createProject, errors, pixel } from './project.ts'
 
 const LIBRARIES = ['three', 'pixi.js', 'postprocessing', 'three-custom-shader-material']
 const AS_TEXT = { defaultExport: 'source' }
@@ -77,6 +80,14 @@ describe('three', () => {
     const built = await inThree(`void main() {\ngl_FragColor = viewMatrix[0];\n${line}\n}`, 'a.frag', [three])
     expect(built.diagnostics.length).toBe(Number(isTold))
   })
+
+  test.each(['three-r125', 'three-r162', 'three'])(
+    'every chunk of %s is read as it exports it',
+    async (three) => {
+      const path = join(CHECKOUT, 'node_modules', three, 'src/renderers/shaders/ShaderChunk.js')
+      expect({ ...loadChunks(path) }).toEqual(createRequire(import.meta.url)(path).ShaderChunk)
+    },
+  )
 
   test('an unknown chunk hides no typo', async () => {
     const text =

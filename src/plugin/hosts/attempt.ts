@@ -69,49 +69,32 @@ function improves(candidate: Attempt, best: Attempt): boolean {
   )
 }
 
-/** Takes a host's setups one by one, and keeps the best attempt. */
-export class SetupSearch {
-  best: Attempt | undefined
-  private readonly lacked = new Set<string>()
-  private readonly host: Host
-  private readonly outline: Outline
-  private readonly run: (setup: Setup) => Attempt
-
-  constructor(host: Host, outline: Outline, options: AnalyzeOptions, more?: Defines) {
-    this.host = host
-    this.outline = outline
-    this.run = (setup) => attempt(host, setup, options, more)
-  }
-
-  /** Tries the setup, and tells whether the search is over. */
-  endsWith(setup: Setup): boolean {
-    const { host, outline, lacked, best: before } = this
-    if (setup.adds && ![...lacked].some(setup.adds)) return false
-    let result = this.run(setup)
-    // A chunk of bare statements goes inside a function, where the prefix's declarations cannot.
-    if (!result.analysis.program && result.analysis.chunk && setup.prefix) {
-      const bare = this.run({ ...setup, prefix: undefined })
-      if (bare.analysis.program) result = bare
-    }
-    const { undeclared } = result.analysis.reporter
-    for (const { name } of undeclared) lacked.add(name)
-    // What a setup adds is needed, even if that brings other faults to light.
-    const supplies = setup.adds && undeclared.length < before!.analysis.reporter.undeclared.length
-    this.best = !before || supplies || improves(result, before) ? result : before
-    // No other setup would help with a limit, and each would take as long.
-    if (result.diagnostics.some(({ code }) => code === 'limit')) return true
-    return !this.best.diagnostics.some((one) => isError(one) && (host.dependsOnSetup?.(one, outline) ?? true))
-  }
-}
-
-export async function bestAttempt(
+/** Takes the host's setups one by one, and keeps the best attempt. */
+export function bestAttempt(
   host: Host,
   outline: Outline,
   context: Context,
   options: AnalyzeOptions,
   more?: Defines,
-): Promise<Attempt> {
-  const search = new SetupSearch(host, outline, options, more)
-  for await (const setup of host.setups(outline, context)) if (search.endsWith(setup)) break
-  return search.best!
+): Attempt {
+  const lacked = new Set<string>()
+  let best: Attempt | undefined
+  for (const setup of host.setups(outline, context)) {
+    if (setup.adds && ![...lacked].some(setup.adds)) continue
+    let result = attempt(host, setup, options, more)
+    // A chunk of bare statements goes inside a function, where the prefix's declarations cannot.
+    if (!result.analysis.program && result.analysis.chunk && setup.prefix) {
+      const bare = attempt(host, { ...setup, prefix: undefined }, options, more)
+      if (bare.analysis.program) result = bare
+    }
+    const { undeclared } = result.analysis.reporter
+    for (const { name } of undeclared) lacked.add(name)
+    // What a setup adds is needed, even if that brings other faults to light.
+    const supplies = setup.adds && undeclared.length < best!.analysis.reporter.undeclared.length
+    if (!best || supplies || improves(result, best)) best = result
+    // No other setup would help with a limit, and each would take as long.
+    if (result.diagnostics.some(({ code }) => code === 'limit')) break
+    if (!best.diagnostics.some((one) => isError(one) && (host.dependsOnSetup?.(one, outline) ?? true))) break
+  }
+  return best!
 }

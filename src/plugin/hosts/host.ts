@@ -94,12 +94,12 @@ export interface Host {
   /** A text that is handed to it need not have a `main`. */
   suppliesMain?: boolean
   /** Settings that neither the text nor a script shows make for several. The likeliest comes first. */
-  setups(outline: Outline, context: Context): Iterable<Setup> | AsyncIterable<Setup>
+  setups(outline: Outline, context: Context): Iterable<Setup>
   /** Whether another setup could do away with the error. By default any could. */
   dependsOnSetup?(error: Diagnostic, outline: Outline): boolean
   /** The end of the message for an error that the host's ways make hard to understand. */
   advise?(error: Diagnostic, setup: Setup): string | undefined
-  explain?(name: string, context: Context): Promise<Knowledge>
+  explain?(name: string, context: Context): Knowledge
   /** Adds the host's conventions to what was compiled. */
   annotate?(reflection: Reflection, outline: Outline): void
 }

@@ -41,10 +41,10 @@ function described(name: string, description: HostDescription): Host {
   return {
     name,
     recognises: ({ live }) => !!entry && entersAt(live, entry),
-    async *setups(outline, context) {
+    *setups(outline, context) {
       const ownPrefix = typeof prefix === 'string' ? prefix : (prefix[context.stage] ?? '')
       const ownSuffix = !entry || entersAt(context.live, entry) ? description.suffix : undefined
-      for await (const setup of base.setups(outline, { ...context, chunks })) {
+      for (const setup of base.setups(outline, { ...context, chunks })) {
         const faults = [...(setup.faults ?? [])]
         yield {
           ...setup,

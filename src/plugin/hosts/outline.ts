@@ -1,5 +1,5 @@
 // What can be told about a shader before it is known how to compile it.
-import { namesWith, rolesOf } from '../text/names.ts'
+import { visitNames } from '../text/names.ts'
 import { codeOf, directivesOf, type Directive, type Token } from '../text/tokens.ts'
 
 /** A shader as its author wrote it, with what hosts want to know about it. */
@@ -15,19 +15,13 @@ export interface Outline {
   hasVersion: boolean
 }
 
-/** A file is judged again for each script that gives it other settings. */
-const outlines = new WeakMap<Token[], Outline>()
-
 export function outlineOf(tokens: Token[]): Outline {
-  if (!outlines.has(tokens)) outlines.set(tokens, makeOutline(tokens))
-  return outlines.get(tokens)!
-}
-
-function makeOutline(tokens: Token[]): Outline {
-  const roles = rolesOf(tokens)
   const directives = directivesOf(tokens)
-  const declared = namesWith(roles, 'global')
-  const needed = namesWith(roles, 'free')
+  const [declared, needed] = [new Set<string>(), new Set<string>()]
+  visitNames(codeOf(tokens, directives), ({ text }, role) => {
+    if (role === 'global') declared.add(text)
+    else if (role === 'free') needed.add(text)
+  })
   for (const { name, words } of directives) {
     if (name === 'define') declared.add(words[0]?.text)
     if (name === 'include') continue

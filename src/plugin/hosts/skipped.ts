@@ -66,15 +66,15 @@ export interface Recompile {
   /** The macros and the version that the build compiled with. */
   defines: Defines
   version: string | undefined
-  run(more: Defines): Promise<{ diagnostics: Diagnostic[]; undeclared: Undeclared[] }>
+  run(more: Defines): { diagnostics: Diagnostic[]; undeclared: Undeclared[] }
 }
 
-export async function checkSkipped(
+export function checkSkipped(
   tokens: Token[],
   branches: Branches,
   { scripts }: Context,
   { defines, version, run }: Recompile,
-): Promise<Diagnostic[]> {
+): Diagnostic[] {
   if (branches.stretches.length === 1) return []
   const taken = branches.taken(defines, version)
   // A library's options are its own affair.
@@ -83,7 +83,7 @@ export async function checkSkipped(
   const found: Diagnostic[] = []
 
   for (const variant of variantsFor(wanted, branches, defines, version)) {
-    const { diagnostics, undeclared } = await run(variant.defines)
+    const { diagnostics, undeclared } = run(variant.defines)
     for (const diagnostic of diagnostics) {
       const isAt = ({ file, start, text }: Token): boolean =>
         file.name === diagnostic.file && start <= diagnostic.offset && diagnostic.offset < start + text.length

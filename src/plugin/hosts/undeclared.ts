@@ -14,7 +14,7 @@ export interface Leniency {
   functionMacros: boolean
   /** An error should say how to tell of code that the app puts before the text. */
   mentionsHosts: boolean
-  mayTakeOtherBranches(): Promise<boolean>
+  mayTakeOtherBranches(): boolean
 }
 
 /** Whether one key too many, too few or wrong tells two macros apart, where `COLOR_A` and `COLOR_B` are a series. */
@@ -43,16 +43,16 @@ const PREPENDED =
   'if the app puts code before this text, describe it in `hosts`, or list the file in `unchecked`'
 
 /** The error or the warning that the name is, if any. */
-export async function judgeName(
+export function judgeName(
   undeclared: Undeclared,
   host: Host,
   context: Context,
   leniency: Leniency,
-): Promise<Diagnostic | undefined> {
+): Diagnostic | undefined {
   const { name, role, diagnostic, isExplained, isSkipped, followsGap } = undeclared
   const { use, scripts } = context
   if (use?.openDefines.includes(name)) return undefined
-  const known = (!isExplained && (await host.explain?.(name, context))) || {}
+  const known = (!isExplained && host.explain?.(name, context)) || {}
   if (known.isSupplied) return known.remedy ? asMacroWarning(undeclared, known.remedy) : undefined
   // The compiler has only seen those of the host's names that the text uses.
   const suggestion = [undeclared.suggestion, known.suggestion]
@@ -77,7 +77,7 @@ export async function judgeName(
 
   const isFunction = role === 'function' && leniency.functionMacros && !suggestion && !isExplained
   if (isSkipped && !known.remedy) {
-    if (await leniency.mayTakeOtherBranches()) return asMacroWarning(undeclared, undefined)
+    if (leniency.mayTakeOtherBranches()) return asMacroWarning(undeclared, undefined)
     return withEnding(plain, "only a branch that the material's `defines` do not turn on declares it")
   }
   if (!looksLikeMacro(name) && role !== 'macro' && !isFunction) {

@@ -6,14 +6,13 @@ import type { AnalyzeOptions } from '../../compiler/options.ts'
 import { scriptsAround } from '../programs/scripts.ts'
 import { chooseStage, type StageChoice } from '../stage.ts'
 import type { Project } from '../text/files.ts'
-import type { Token } from '../text/tokens.ts'
 import { guessedHost, inOwnText, misspeltEntry, withEnding } from './advice.ts'
 import { asWarning, bestAttempt, isError, isSamePlace, type Attempt } from './attempt.ts'
 import { Branches } from './branches.ts'
 import { isAboutAddedChunk } from './chunks.ts'
 import { memoized, type Context, type Host, type Use } from './host.ts'
 import { installedHost, knownHosts, none, recogniseHost, type Detection } from './index.ts'
-import { outlineOf, type Outline } from './outline.ts'
+import type { Outline } from './outline.ts'
 import { findPackage } from './packages.ts'
 import { checkSkipped } from './skipped.ts'
 import { judgeName, type Leniency } from './undeclared.ts'
@@ -36,7 +35,7 @@ export interface Verdict extends Judgement {
   /** The outline of the branches that the build takes. */
   live: Outline
   /** The faults of the other branches, as warnings. */
-  checkSkipped(): Promise<Diagnostic[]>
+  checkSkipped(): Diagnostic[]
 }
 
 const IMPORTS_RUNTIME = /['"]unplugin-softshade(?:\/(?:runtime|functions|compute|native|threads)\b|['"])/
@@ -49,12 +48,12 @@ class Trial {
   private readonly stage: StageChoice
   private readonly context: Context
 
-  constructor(tokens: Token[], subject: Subject, project: Project, use: Use | undefined) {
+  constructor(outline: Outline, subject: Subject, project: Project, use: Use | undefined) {
     const { settings } = project
     const defines = { ...settings.defines, ...use?.defines }
     this.isForScripts = !!(project.isForScripts || project.editor)
     this.subject = subject
-    this.outline = outlineOf(tokens)
+    this.outline = outline
     this.branches = new Branches(this.outline)
     const live = this.branches.liveOutline(this.branches.taken(defines))
     this.stage = use?.stage ? { stage: use.stage } : chooseStage(subject.path, live)
@@ -65,15 +64,13 @@ class Trial {
     this.context = { stage: this.stage.stage, live, defines, settings, findPackage: find, use, scripts }
   }
 
-  async run(): Promise<Verdict> {
+  run(): Verdict {
     const { outline, context } = this
     const known = knownHosts(context.settings)
     const named = this.namedHost(known)
     const recognised = named ? { host: named } : recogniseHost(known, context)
-    const { attempt, diagnostics } = recognised
-      ? await this.judgeIn(recognised)
-      : await this.judgeUnmarked(known)
-    const marked = await this.markGuessedStage(diagnostics, attempt.host)
+    const { attempt, diagnostics } = recognised ? this.judgeIn(recognised) : this.judgeUnmarked(known)
+    const marked = this.markGuessedStage(diagnostics, attempt.host)
     return {
       attempt,
       outline,
@@ -99,18 +96,18 @@ class Trial {
   }
 
   /** A text that shows no host stands alone, unless it lacks what an installed one would give it. */
-  private async judgeUnmarked(known: Host[]): Promise<Judgement> {
-    const alone = await this.attemptIn(none)
+  private judgeUnmarked(known: Host[]): Judgement {
+    const alone = this.attemptIn(none)
     const isMendable = (host: Host): boolean =>
       alone.diagnostics.some((one) => (isError(one) ? one.code !== 'limit' : host.mends?.includes(one.code)))
     const guess =
       !this.outline.hasVersion && alone.diagnostics.length > 0 && installedHost(known, this.context)
     if (!guess || !isMendable(guess.host)) return this.judge(alone, true)
 
-    const hosted = await this.judgeIn(guess, alone)
+    const hosted = this.judgeIn(guess, alone)
     if (!hosted.diagnostics.some(isError) || !this.mayRunCompiled()) return hosted
     // The compiled shader is what the app asks for, and may be all that it uses.
-    const unhosted = await this.judge(alone, true)
+    const unhosted = this.judge(alone, true)
     if (unhosted.diagnostics.some(isError)) return hosted
     const doubts = hosted.diagnostics.filter(isError).map(asWarning)
     const others = unhosted.diagnostics.filter((one) => !doubts.some((doubt) => isSamePlace(doubt, one)))
@@ -123,10 +120,10 @@ class Trial {
   }
 
   /** `alone` is given where only an installed package speaks for the host. */
-  private async judgeIn({ host, reason }: Detection, alone?: Attempt): Promise<Judgement> {
-    const { attempt, diagnostics } = await this.judge(await this.attemptIn(host), !!alone)
+  private judgeIn({ host, reason }: Detection, alone?: Attempt): Judgement {
+    const { attempt, diagnostics } = this.judge(this.attemptIn(host), !!alone)
     if (!reason || !diagnostics.some(isError)) return { attempt, diagnostics }
-    alone ??= await this.attemptIn(none)
+    alone ??= this.attemptIn(none)
     const ending = `the host is taken to be ${host.name}, because ${reason}; if it is not, set \`host\``
     const restsOnHost = (one: Diagnostic): boolean =>
       isError(one) &&
@@ -153,12 +150,12 @@ class Trial {
     }
   }
 
-  private attemptIn(host: Host, context = this.context): Promise<Attempt> {
+  private attemptIn(host: Host, context = this.context): Attempt {
     return bestAttempt(host, this.outline, context, this.optionsFor(host, context))
   }
 
   /** Settles what each undeclared name is, and adds the host's advice. */
-  private async judge(attempt: Attempt, isGuess: boolean): Promise<Judgement> {
+  private judge(attempt: Attempt, isGuess: boolean): Judgement {
     const { host, setup, options, analysis } = attempt
     const goesToApp = !isGuess || this.context.settings.defaultExport === 'source'
     const leniency: Leniency = {
@@ -171,7 +168,7 @@ class Trial {
     for (const one of attempt.diagnostics) {
       if (!isError(one) && isAboutAddedChunk(one, this.context.scripts)) continue
       const name = analysis.reporter.undeclared.find(({ diagnostic }) => diagnostic === one)
-      const settled = name ? await judgeName(name, host, this.context, leniency) : one
+      const settled = name ? judgeName(name, host, this.context, leniency) : one
       // The user cannot mend a doubt about the host's own text.
       if (!settled || (!isError(settled) && /^<.*>$/.test(settled.file))) continue
       diagnostics.push(isError(settled) ? withEnding(settled, host.advise?.(settled, setup)) : settled)
@@ -180,40 +177,39 @@ class Trial {
   }
 
   /** Whether the host, or some script, may define a macro that the text tests. */
-  private async mayTakeOtherBranches({ host, setup }: Attempt): Promise<boolean> {
+  private mayTakeOtherBranches({ host, setup }: Attempt): boolean {
     const { use, scripts } = this.context
     const hasHostBranches = setup.tokens !== this.outline.tokens || /^#if/m.test(setup.prefix ?? '')
     if (use?.shows !== 'all' || hasHostBranches) return true
     for (const macro of this.branches.freeMacros()) {
       if (macro in use.defines) continue
-      const isHosts =
-        macro in (setup.defines ?? {}) || (await host.explain?.(macro, this.context))?.isSupplied
+      const isHosts = macro in (setup.defines ?? {}) || host.explain?.(macro, this.context)?.isSupplied
       if (isHosts || scripts.name(macro)) return true
     }
     return false
   }
 
   /** Says so of each error that the other stage would not have. */
-  private async markGuessedStage(diagnostics: Diagnostic[], host: Host): Promise<Diagnostic[]> {
+  private markGuessedStage(diagnostics: Diagnostic[], host: Host): Diagnostic[] {
     const { stage, reason } = this.stage
     if (!reason || !diagnostics.some(isError)) return diagnostics
     const other = stage === 'vertex' ? 'fragment' : 'vertex'
-    const otherwise = await this.attemptIn(host, { ...this.context, stage: other })
+    const otherwise = this.attemptIn(host, { ...this.context, stage: other })
     const ending = `the file is taken for a ${stage} shader, because ${reason}; if it is not, add \`#pragma shader_stage(${other})\``
     const restsOnStage = (one: Diagnostic): boolean =>
       isError(one) && !otherwise.diagnostics.some((error) => isError(error) && isSamePlace(error, one))
     return diagnostics.map((one) => (restsOnStage(one) ? withEnding(one, ending) : one))
   }
 
-  private async checkSkipped({ host, options, analysis }: Attempt): Promise<Diagnostic[]> {
+  private checkSkipped({ host, options, analysis }: Attempt): Diagnostic[] {
     const { outline, context } = this
 
     if (!analysis.program || analysis.chunk || this.subject.host === none.name) return []
     return checkSkipped(outline.tokens, this.branches, context, {
       defines: options.defines ?? {},
       version: options.defaultVersion,
-      run: async (more) => {
-        const variant = await bestAttempt(host, outline, context, this.optionsFor(host), more)
+      run: (more) => {
+        const variant = bestAttempt(host, outline, context, this.optionsFor(host), more)
         return { diagnostics: variant.diagnostics, undeclared: variant.analysis.reporter.undeclared }
       },
     })
@@ -221,11 +217,6 @@ class Trial {
 }
 
 /** With `use`, the verdict is on the shader as that script hands it over. */
-export function reachVerdict(
-  tokens: Token[],
-  subject: Subject,
-  project: Project,
-  use?: Use,
-): Promise<Verdict> {
-  return new Trial(tokens, subject, project, use).run()
+export function reachVerdict(outline: Outline, subject: Subject, project: Project, use?: Use): Verdict {
+  return new Trial(outline, subject, project, use).run()
 }

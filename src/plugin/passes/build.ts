@@ -12,7 +12,7 @@ import {
 import type { Build } from '../build.ts'
 import { isError, type CompilerInput } from '../compile-hosted.ts'
 import { compile } from '../compile-text.ts'
-import { faultOnLine, readToyDirectives, type ChannelLines } from '../hosts/shadertoy-directives.ts'
+import { faultOnLine, type ChannelLines } from '../hosts/shadertoy-directives.ts'
 import { nameOf, type Dependencies, type Project } from '../text/files.ts'
 import { diagnosticAt, withoutRepeats, type Token } from '../text/tokens.ts'
 import { assemble, Inputs, isNeeded } from './assemble.ts'
@@ -130,7 +130,7 @@ class Linker {
 
   private async addPass({ shader, compiled }: Build, path: string): Promise<void> {
     this.visited.add(path)
-    const { channels: lines, hasKeyboard } = readToyDirectives(compiled!.outline)
+    const { channels: lines, hasKeyboard } = compiled!.toyDirectives
     const channels: Channel[] = []
     for (const [index, line] of lines) {
       if (line.source)
@@ -208,7 +208,7 @@ export async function linkPasses(
   const { compiled } = build
   // An editor checks each file by itself.
   if (!compiled || compiled.chunk || project.editor) return build
-  const { channels, hasKeyboard } = readToyDirectives(compiled.outline)
+  const { channels, hasKeyboard } = compiled.toyDirectives
   const isWired = hasKeyboard || [...channels.values()].some(({ source }) => source)
   return isWired ? new Linker(build, path, project, buildPass).link() : build
 }

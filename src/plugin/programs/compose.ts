@@ -58,14 +58,15 @@ export function compose(parts: Part[], tokensOf: (part: Part & { kind: 'built' }
   mapTokens(segments.map(({ text }) => text).join(''), (kind, text, offset) => {
     while (offset >= base + segments[index].text.length) base += segments[index++].text.length
     const { file, start, isVerbatim, tokens, text: whole } = segments[index]
-    const place = { file, start: isVerbatim ? start + offset - base : start }
+    const token: Token = { kind, text, start: isVerbatim ? start + offset - base : start, file }
     if (tokens) append(result, tokens)
     // Such as `${count}.0` or `vec${size}`.
     else if (kind !== 'comment' && text.includes(RUN_TIME_VALUE))
-      append(result, inserted(RUN_TIME_VALUE, { kind, text, ...place }))
-    else if (isVerbatim && offset + text.length <= base + whole.length) result.push({ kind, text, ...place })
-    else result.push({ kind, text, ...place, edited: true })
+      append(result, inserted(RUN_TIME_VALUE, token))
+    else if (isVerbatim && offset + text.length <= base + whole.length) result.push(token)
+    else result.push({ ...token, edited: true })
   })
+  if (!parts.some((part) => part.kind === 'hole' && part.text === undefined)) return result
   // The fraction of `${count}.0` is a token of its own.
   const isFraction = ({ text }: Token, at: number): boolean =>
     /^\.\d*$/.test(text) && result[at - 1]?.text === RUN_TIME_VALUE && result[at + 1]?.kind !== 'name'

@@ -57,6 +57,16 @@ export function unwrittenOutputs(vertex: Summary): Diagnostic[] {
     )
 }
 
+/** Whether the two declarations of the name that were checked are those that will be linked. */
+function isSureOf(
+  name: string,
+  vertex: Summary,
+  fragment: Summary,
+  { isCertain, knowsDefines }: Pairing,
+): boolean {
+  return isCertain && (knowsDefines || !(vertex.isHidden(name) || fragment.isHidden(name)))
+}
+
 function checkVarying(
   input: Declaration,
   vertex: Summary,
@@ -97,11 +107,10 @@ function checkVarying(
   }
 
   const [here, there] = isOwn(input) ? [input, output] : [output, input]
-  const isSure = isCertain && (knowsDefines || !(vertex.isHidden(name) || fragment.isHidden(name)))
   const differs = (inFragment: string, inVertex: string): Diagnostic =>
     faultAt(
       here,
-      isSure,
+      isSureOf(name, vertex, fragment, pairing),
       'varying-mismatch',
       `\`${name}\` is ${inFragment} in the fragment shader, but ${inVertex} in ${vertexName}`,
       there,
@@ -126,20 +135,25 @@ function checkUniform(
   pairing: Pairing,
 ): Diagnostic | undefined {
   const { name, type, precision } = uniform
-  const { vertexName, isCertain, knowsHost, knowsDefines } = pairing
+  const { vertexName, knowsHost } = pairing
   const other = vertex.uniforms.find((one) => one.name === name)
   if (!other || (!isOwn(uniform) && !isOwn(other))) return undefined
   const [here, there] = isOwn(uniform) ? [uniform, other] : [other, uniform]
-  const isSure = isCertain && (knowsDefines || !(vertex.isHidden(name) || fragment.isHidden(name)))
   if (type && other.type && type !== other.type) {
     const message = `the uniform \`${name}\` is \`${type}\` in the fragment shader, but \`${other.type}\` in ${vertexName}`
-    return faultAt(here, isSure, 'uniform-mismatch', message, there)
+    return faultAt(here, isSureOf(name, vertex, fragment, pairing), 'uniform-mismatch', message, there)
   }
   // Hosts differ in the precisions that they give to integers and samplers.
   const counts = uniform.isUsed && other.isUsed && (knowsHost || uniform.isFloat)
   if (!counts || !precision || !other.precision || precision === other.precision) return undefined
   const message = `the uniform \`${name}\` is \`${precision}\` in the fragment shader, but \`${other.precision}\` in ${vertexName}; declare it \`highp\` in both`
-  return faultAt(here, isSure && knowsHost, 'uniform-mismatch', message, there)
+  return faultAt(
+    here,
+    knowsHost && isSureOf(name, vertex, fragment, pairing),
+    'uniform-mismatch',
+    message,
+    there,
+  )
 }
 
 export function checkLink(vertex: Summary, fragment: Summary, pairing: Pairing): Diagnostic[] {

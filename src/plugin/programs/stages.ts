@@ -6,10 +6,11 @@ import { beyondCompiler } from '../hosts/advice.ts'
 import { asWarning, isError, isSamePlace } from '../hosts/attempt.ts'
 import type { Use } from '../hosts/host.ts'
 import { hostInOptions } from '../hosts/index.ts'
+import { outlineOf, type Outline } from '../hosts/outline.ts'
 import { reachVerdict, type Subject, type Verdict } from '../hosts/verdict.ts'
 import type { Settings } from '../options.ts'
 import type { Project } from '../text/files.ts'
-import { diagnosticAt, directivesOf, textOf, type Token } from '../text/tokens.ts'
+import { diagnosticAt, textOf } from '../text/tokens.ts'
 import { buildForCheck } from './builds.ts'
 import { compose } from './compose.ts'
 import { plainFaults } from './partial.ts'
@@ -30,10 +31,11 @@ export interface CheckedStage {
 const UNCHECKED: CheckedStage = { diagnostics: [] }
 
 /** WGSL, or text that some other tool goes over before a GPU gets it. */
-function isForAnotherTool(tokens: Token[]): boolean {
-  if (/\bfn\s+\w+\s*\(/.test(textOf(tokens.filter(({ kind }) => kind !== 'comment')))) return true
-  return directivesOf(tokens).some(
-    ({ name, words }) => (name === 'include' && words[0]?.text !== '<') || words[0]?.text === 'glslify',
+function isForAnotherTool({ tokens, directives, words }: Outline): boolean {
+  if (words.has('fn') && /\bfn\s+\w+\s*\(/.test(textOf(tokens.filter(({ kind }) => kind !== 'comment'))))
+    return true
+  return directives.some(
+    ({ name, words: [first] }) => (name === 'include' && first?.text !== '<') || first?.text === 'glslify',
   )
 }
 
@@ -47,10 +49,8 @@ function isBeyondCompiler({ diagnostics, attempt }: Verdict): boolean {
 }
 
 /** The plugin trims a file, but a template's first line break reaches WebGL. */
-function lateVersion(tokens: Token[]): Diagnostic[] {
-  const version = directivesOf(tokens).find(
-    ({ name, words }) => name === 'version' && words[0]?.text !== '100',
-  )
+function lateVersion({ tokens, directives }: Outline): Diagnostic[] {
+  const version = directives.find(({ name, words }) => name === 'version' && words[0]?.text !== '100')
   if (!version || !/[\r\n]/.test(textOf(tokens.slice(0, version.from)))) return []
   const message = '`#version` must be on the first line, so put it right after the opening quote'
   return [diagnosticAt(tokens[version.from], 'error', { code: 'bad-version', message })]
@@ -95,7 +95,7 @@ export class StageChecker {
     }
     const sole = soleBuiltPart(text)
     if (sole) {
-      const checked = await this.checkFile(builds.get(sole)!, use)
+      const checked = this.checkFile(builds.get(sole)!, use)
       return { ...checked, name: sole.inline ? undefined : builds.get(sole)!.compiled!.subject.name }
     }
     // The user's own host already describes what the script puts around such a file.
@@ -117,19 +117,19 @@ export class StageChecker {
   }
 
   /** Other scripts are only read if there is a fault that they might mend. */
-  private async judge(tokens: Token[], subject: Subject, project: Project, use: Use): Promise<Verdict> {
-    const verdict = await reachVerdict(tokens, subject, project, use)
+  private judge(outline: Outline, subject: Subject, project: Project, use: Use): Verdict {
+    const verdict = reachVerdict(outline, subject, project, use)
     if (!verdict.diagnostics.length) return verdict
     const looser = allowForLaterSettings(use, scriptsAround(this.scriptPath, project))
-    return looser === use ? verdict : reachVerdict(tokens, subject, project, looser)
+    return looser === use ? verdict : reachVerdict(outline, subject, project, looser)
   }
 
-  private async checkFile(build: Build, use: Use): Promise<CheckedStage> {
-    const { summary, subject, defines, outline } = build.compiled!
+  private checkFile(build: Build, use: Use): CheckedStage {
+    const { summary, subject, defines, tokens } = build.compiled!
     if (!Object.keys(use.defines).length && (!use.host || isBuiltAs(build, use))) {
       return { diagnostics: [], summary: summary?.stage === use.stage ? summary : undefined }
     }
-    const verdict = await this.judge(outline.tokens, subject, this.projectWith({ defines }), use)
+    const verdict = this.judge(outlineOf(tokens()), subject, this.projectWith({ defines }), use)
     const found = withoutKnown(verdict.diagnostics, [build])
     const isSure = use.host && use.shows !== 'part'
     return { diagnostics: isSure ? found : found.filter(isError).map(asWarning), summary: summaryOf(verdict) }
@@ -154,14 +154,10 @@ export class StageChecker {
     return fits ? name : undefined
   }
 
-  private async checkComposed(
-    text: Text,
-    builds: Map<Part, Build>,
-    use: Use,
-    name: string,
-  ): Promise<CheckedStage> {
-    const tokens = compose(text.parts, (part) => builds.get(part)!.compiled!.outline.tokens)
-    if (!tokens.length || isForAnotherTool(tokens)) return UNCHECKED
+  private checkComposed(text: Text, builds: Map<Part, Build>, use: Use, name: string): CheckedStage {
+    const tokens = compose(text.parts, (part) => builds.get(part)!.compiled!.tokens())
+    const outline = outlineOf(tokens)
+    if (!tokens.length || isForAnotherTool(outline)) return UNCHECKED
     const subject = {
       path: join(dirname(this.scriptPath), `${name}.glsl`),
       name: basename(this.scriptPath),
@@ -171,14 +167,14 @@ export class StageChecker {
     const project = this.projectWith({ defaultExport: 'source', ...(!builds.size && { defines: {} }) })
     // Code that is not known may put anything around the text.
     const isSure = !!use.host && use.shows !== 'part'
-    const verdict = await this.judge(tokens, subject, project, isSure ? use : { ...use, shows: 'part' })
+    const verdict = this.judge(outline, subject, project, isSure ? use : { ...use, shows: 'part' })
     this.showToEditor(verdict, text)
     if (isBeyondCompiler(verdict)) return UNCHECKED
 
     const found = [
       ...(isSure ? verdict.diagnostics : plainFaults(verdict, text)),
-      ...(isSure && use.host === 'none' && text.parts[0].kind === 'typed' ? lateVersion(tokens) : []),
-      ...(isWhole(text) ? await verdict.checkSkipped() : []),
+      ...(isSure && use.host === 'none' && text.parts[0].kind === 'typed' ? lateVersion(outline) : []),
+      ...(isWhole(text) ? verdict.checkSkipped() : []),
     ]
     return { diagnostics: withoutKnown(found, builds.values()), summary: summaryOf(verdict) }
   }

@@ -4,8 +4,7 @@ import { innermost, UNKNOWN } from '../../compiler/check/types.ts'
 import { versionName } from '../../compiler/dialect.ts'
 import type { Precision, Stage } from '../../compiler/index.ts'
 import type { Verdict } from '../hosts/verdict.ts'
-import { nestingOf, type Token } from '../text/tokens.ts'
-import type { Outline } from '../hosts/outline.ts'
+import { directivesOf, nestingOf, pack, type Token } from '../text/tokens.ts'
 import type { Place } from './values.ts'
 
 export interface Declaration extends Place {
@@ -40,9 +39,9 @@ export interface Summary {
 
 const count = (tokens: Token[], name: string): number => tokens.filter(({ text }) => text === name).length
 
-function countUnconditional({ tokens, directives }: Outline, name: string): number {
+function countUnconditional(tokens: Token[], name: string): number {
   let [total, depth, from] = [0, 0, 0]
-  for (const directive of directives) {
+  for (const directive of directivesOf(tokens)) {
     if (!depth) total += count(tokens.slice(from, directive.from), name)
     depth += nestingOf(directive)
     from = directive.to
@@ -52,13 +51,12 @@ function countUnconditional({ tokens, directives }: Outline, name: string): numb
 
 /** Takes no more of the verdict than it needs, as a summary is kept and the syntax tree should not be. */
 function questionsAbout(
-  expanded: Token[],
-  outline: Outline,
-  live: Outline,
+  ...texts: [expanded: Token[], written: Token[], live: Token[]]
 ): Pick<Summary, 'isHidden' | 'isAlwaysUsed'> {
+  const [expanded, written, live] = texts.map(pack)
   return {
-    isHidden: (name) => count(expanded, name) > count(live.tokens, name),
-    isAlwaysUsed: (name) => countUnconditional(outline, name) > 1,
+    isHidden: (name) => count(expanded(), name) > count(live(), name),
+    isAlwaysUsed: (name) => countUnconditional(written(), name) > 1,
   }
 }
 
@@ -98,6 +96,6 @@ export function summarise({ attempt, outline, live }: Verdict): Summary | undefi
     words: outline.words,
     needed: outline.needed,
     isComplete: !hasGap,
-    ...questionsAbout(attempt.setup.tokens, outline, live),
+    ...questionsAbout(attempt.setup.tokens, outline.tokens, live.tokens),
   }
 }

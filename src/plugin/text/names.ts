@@ -28,10 +28,9 @@ function closingBrackets(code: Token[]): Map<number, number> {
   return closing
 }
 
-export function rolesOf(tokens: Token[]): Map<Token, Role> {
-  const code = codeOf(tokens)
+/** `code` has no blanks and no directives. */
+export function visitNames(code: Token[], visit: (name: Token, role: Role) => void): void {
   const closing = closingBrackets(code)
-  const roles = new Map<Token, Role>()
   const scopes: Scope[] = []
   let depth = 0
   /** The depth of the declaration under way, in which a comma brings another name. */
@@ -39,6 +38,7 @@ export function rolesOf(tokens: Token[]): Map<Token, Role> {
   /** A local comes into scope after its initialiser: `float noise = noise(p)` calls the global. */
   let pending: string | undefined
   let statementStart = 0
+  let lastGlobal: Token | undefined
 
   function isDeclared(at: number): boolean {
     const before = code[at - 1]
@@ -76,12 +76,16 @@ export function rolesOf(tokens: Token[]): Map<Token, Role> {
     const before = code[at - 1]
     // The compiler refuses such a shader, and looking through all of its scopes would take long.
     if (scopes.length > 2 * LIMITS.nesting) return
-    if (token.kind === 'name') return void roles.set(token, roleAt(at))
+    if (token.kind === 'name') {
+      const role = roleAt(at)
+      if (role === 'global') lastGlobal = token
+      return visit(token, role)
+    }
     if (pending && depth === declaring && ',;)'.includes(text)) {
       scopes.at(-1)?.names.add(pending)
       pending = undefined
     }
-    if (text === '(' && (before?.text === 'for' || roles.get(before) === 'global')) {
+    if (text === '(' && before && (before.text === 'for' || before === lastGlobal)) {
       scopes.push({ names: new Set(), endsAt: depth })
     }
     if (text === '{') {
@@ -95,6 +99,11 @@ export function rolesOf(tokens: Token[]): Map<Token, Role> {
     if (depth < declaring) declaring = -1
     if (text === ';' || (text === '}' && !scopes.pop()?.members)) endStatement(at)
   })
+}
+
+export function rolesOf(tokens: Token[]): Map<Token, Role> {
+  const roles = new Map<Token, Role>()
+  visitNames(codeOf(tokens), (name, role) => roles.set(name, role))
   return roles
 }
 

@@ -47,14 +47,23 @@ export function lex(file: File, start = 0, end = file.text.length): Token[] {
 }
 
 /** New text, which messages locate at `at`. */
-export function inserted(source: string, { start, file }: Token): Token[] {
+export function inserted(source: string, { start, file }: Pick<Token, 'file' | 'start'>): Token[] {
   return mapTokens(source, (kind, text) => ({ kind, text, start, file, edited: true }))
 }
+
+const faultToken = (at: Pick<Token, 'file' | 'start'>, fault: NonNullable<Token['fault']>): Token => ({
+  kind: 'other',
+  text: `#error ${fault.code}`,
+  start: at.start,
+  file: at.file,
+  edited: true,
+  fault,
+})
 
 /** A fault on a line of its own. Where `#if` skips it the build passes, and the GPU is left an `#error`. */
 export function faultAt(at: Token, fault: NonNullable<Token['fault']>): Token[] {
   const newline = inserted('\n', at)[0]
-  return [newline, { ...at, kind: 'other', text: `#error ${fault.code}`, edited: true, fault }, newline]
+  return [newline, faultToken(at, fault), newline]
 }
 
 /** `push(...items)` overflows the stack on a long shader. */
@@ -108,8 +117,13 @@ export function replaceDirectives(
 }
 
 /** The tokens that are neither blank nor part of a directive. */
-export function codeOf(tokens: Token[]): Token[] {
-  return replaceDirectives(tokens, () => []).filter((token) => !isBlank(token) && !token.fault)
+export function codeOf(tokens: Token[], directives = directivesOf(tokens)): Token[] {
+  const code: Token[] = []
+  for (let at = 0, next = 0; at < tokens.length; at++) {
+    if (at === directives[next]?.from) at = directives[next++].to
+    else if (!isBlank(tokens[at]) && !tokens[at].fault) code.push(tokens[at])
+  }
+  return code
 }
 
 /** The compiler's input: each unbroken stretch of a file is one piece. */
@@ -130,6 +144,17 @@ export function toPieces(tokens: Token[]): Piece[] {
     }
   }
   return pieces
+}
+
+/** For tokens that are kept and seldom needed again. They take some fifty times the memory of their text, and slow every collection. */
+export function pack(tokens: Token[]): () => Token[] {
+  const pieces = toPieces(tokens)
+  let unpacked: Token[] | undefined
+  return () =>
+    (unpacked ??= pieces.flatMap(({ file, start = 0, end, text, fault }) => {
+      if (fault) return faultToken({ file, start }, { ...fault, length: end! - start })
+      return text === undefined ? lex(file, start, end) : inserted(text, { file, start })
+    }))
 }
 
 /** A diagnostic of the plugin's own, with the frame and the include chain that the compiler's have. */

@@ -82,8 +82,8 @@ export const customMaterial: Host = {
   takesFunctionMacros: true,
   suppliesMain: true,
   recognises,
-  async *setups(outline, context) {
-    const library = await threeOf(context)
+  *setups(outline, context) {
+    const library = threeOf(context)
     const expanded = expand(outline, library, context)
     const outputs = outputsOf(context)
       .map((declaration) => `${declaration};\n`)
@@ -97,10 +97,10 @@ export const customMaterial: Host = {
   },
   // Only the names that a base has, or lacks, set it apart from the next.
   dependsOnSetup: ({ code }) => /^unknown-|redeclared|redefined|wrong-kind|swizzle/.test(code),
-  async explain(name, context) {
-    const library = await threeOf(context)
+  explain(name, context) {
+    const library = threeOf(context)
     const names = basesFor(context).flatMap((base) => namesIn(headOf(library, base, context)))
-    const known = await three.explain!(name, context)
+    const known = three.explain!(name, context)
     // Few materials have a vertex shader's matrices in the fragment shader too.
     if (names.includes(name))
       return { isSupplied: true, remedy: name.endsWith('Matrix') ? known.remedy : undefined }

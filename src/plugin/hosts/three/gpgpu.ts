@@ -29,10 +29,10 @@ export const threeGpgpu: Host = {
     !!findPackage('three'),
   guessedFrom: 'resolution',
   takesFunctionMacros: true,
-  async *setups(outline, context) {
+  *setups(outline, context) {
     const uniforms = variablesIn(outline).map((name) => `uniform sampler2D ${name};\n`)
     if (!outline.declared.has('resolution')) uniforms.push('uniform vec2 resolution;\n')
-    const library = await threeOf(context)
+    const library = threeOf(context)
     yield* materialSetups(expand(outline, library, context), library, context, { head: uniforms.join('') })
   },
   explain: three.explain,

@@ -39,8 +39,8 @@ function compareWithPrefix(three: Three, context: Context): { standsAlone: boole
   }
 }
 
-async function* setups(written: Outline, context: Context): AsyncGenerator<Setup> {
-  const three = await threeOf(context)
+function* setups(written: Outline, context: Context): Generator<Setup> {
+  const three = threeOf(context)
   const { use } = context
   const isRaw = use?.material === 'RawShaderMaterial'
   const hasOwnLines = !isRaw || use.isModern || !!three.prefix('vertex', { isRaw }).trim()
@@ -77,8 +77,8 @@ function isSwitchedOn(chunk: string, { use, scripts }: Context): boolean {
   )
 }
 
-async function explain(name: string, context: Context): Promise<Knowledge> {
-  const three = await threeOf(context)
+function explain(name: string, context: Context): Knowledge {
+  const three = threeOf(context)
   const stage = stageOf(context)
   const { use, live } = context
   if (use?.material === 'RawShaderMaterial' && constantNames(three, stage).includes(name)) {

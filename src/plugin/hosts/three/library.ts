@@ -1,8 +1,8 @@
 // What the installed three.js puts around a shader. Its own `WebGLProgram` is run on a context that only takes notes.
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
 import { memoized, oldSpelling, type Context } from '../host.ts'
+import { loadChunks, runModule } from './modules.ts'
 
 /** The settings of a material and a renderer that change the prefix's declarations. */
 export interface Material {
@@ -102,20 +102,17 @@ function record(WebGLProgram: ProgramClass, material: Material): string[] {
   return texts
 }
 
-const load = memoized(async (folder): Promise<Three> => {
+function load(folder: string): Three {
   const programPath = join(folder, 'src/renderers/webgl/WebGLProgram.js')
-  const [{ WebGLProgram }, { ShaderChunk }] = await Promise.all(
-    [programPath, join(folder, 'src/renderers/shaders/ShaderChunk.js')].map(
-      (path) => import(pathToFileURL(path).href),
-    ),
-  )
   const source = readFileSync(programPath, 'utf8')
+  const chunks = loadChunks(join(folder, 'src/renderers/shaders/ShaderChunk.js'))
+  // `WebGLUniforms` is only for a program that draws.
+  const { WebGLProgram } = runModule(programPath, { ShaderChunk: chunks, WebGLUniforms: undefined })
   const captures = (pattern: RegExp): string[] => [...source.matchAll(pattern)].map((match) => match[1])
   const { version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'))
-  const chunks: Record<string, string> = { ...ShaderChunk }
   for (const [old, name] of RENAMED_CHUNKS) if (source.includes(`'${old}'`)) chunks[old] ??= chunks[name]
 
-  const recorded = memoized((material) => record(WebGLProgram, JSON.parse(material)))
+  const recorded = memoized((material) => record(WebGLProgram as ProgramClass, JSON.parse(material)))
   const prefix: Three['prefix'] = (stage, material) =>
     recorded(JSON.stringify(material))[stage === 'vertex' ? 0 : 1]
   // A version that cannot be run in this way should fail here, and not in the middle of a compile.
@@ -127,10 +124,18 @@ const load = memoized(async (folder): Promise<Three> => {
     counts: captures(/\/((?:NUM|UNION)_\w+)\/g/g),
     features: new Set(captures(/#define (\w+)/g)),
   }
+}
+
+const installed = memoized((folder): Three => {
+  try {
+    return load(folder)
+  } catch {
+    // A version that is laid out in some other way must not stop a build.
+    return ABSENT
+  }
 })
 
-export async function threeOf({ findPackage }: Context): Promise<Three> {
+export function threeOf({ findPackage }: Context): Three {
   const folder = findPackage('three')
-  // A version that is laid out in some other way must not stop a build.
-  return folder ? load(folder).catch(() => ABSENT) : ABSENT
+  return folder ? installed(folder) : ABSENT
 }

@@ -103,8 +103,8 @@ export const postprocessing: Host = {
     entersAt(live, 'mainUv') ||
     entersAt(live, 'mainSupport') ||
     (entersAt(live, 'mainImage') && (parametersOf(live, 'mainImage')?.length ?? 0) > 2),
-  async *setups(written, context) {
-    const library = await threeOf(context)
+  *setups(written, context) {
+    const library = threeOf(context)
     const template = headOf(library, context)
     const rename = giveWay(template, context)
     const head = rename(template)
@@ -120,8 +120,8 @@ export const postprocessing: Host = {
     for (const setup of materialSetups(expanded, library, context, { head, suffix }))
       if (!setup.adds) yield setup
   },
-  async explain(name, context) {
-    const library = await threeOf(context)
+  explain(name, context) {
+    const library = threeOf(context)
     if (namesIn(library.prefix('vertex', {})).includes(name) && context.stage === 'vertex') {
       return { remedy: "an effect's mesh has no such attribute" }
     }
