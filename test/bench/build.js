@@ -45,7 +45,7 @@ async function measure(task, plugin, root) {
   const configure = async () => ({
     root,
     configFile: false,
-    logLevel: 'warn',
+    logLevel: 'error',
     plugins: [(await import(plugin)).default()],
   })
   if (task === 'build') {

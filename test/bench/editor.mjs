@@ -86,7 +86,7 @@ async function measure(root, name, text, request) {
   ]
   printRow(
     `${name}, ${request}`,
-    [...figures(times.elapsed), ...figures(times.busy)].map((time) => time.toFixed(1)),
+    [...figures(times.elapsed), times.elapsed[0], ...figures(times.busy)].map((time) => time.toFixed(1)),
   )
 }
 
@@ -102,6 +102,7 @@ try {
   printRow(`ms after each of ${TYPED.length} keystrokes`, [
     'median',
     '95th percentile',
+    'first key',
     'CPU median',
     'CPU 95th',
   ])

@@ -3,6 +3,7 @@ import type { Variable } from '../../compiler/check/tree.ts'
 import { innermost, UNKNOWN } from '../../compiler/check/types.ts'
 import { versionName } from '../../compiler/dialect.ts'
 import type { Precision, Stage } from '../../compiler/index.ts'
+import type { Outline } from '../hosts/outline.ts'
 import type { Verdict } from '../hosts/verdict.ts'
 import { directivesOf, nestingOf, pack, type Token } from '../text/tokens.ts'
 import type { Place } from './values.ts'
@@ -51,9 +52,13 @@ function countUnconditional(tokens: Token[], name: string): number {
 
 /** Takes no more of the verdict than it needs, as a summary is kept and the syntax tree should not be. */
 function questionsAbout(
-  ...texts: [expanded: Token[], written: Token[], live: Token[]]
+  withChunks: Token[],
+  outline: Outline,
+  taken: Outline,
 ): Pick<Summary, 'isHidden' | 'isAlwaysUsed'> {
-  const [expanded, written, live] = texts.map(pack)
+  const written = pack(outline.tokens)
+  const expanded = withChunks === outline.tokens ? written : pack(withChunks)
+  const live = taken === outline ? written : pack(taken.tokens)
   return {
     isHidden: (name) => count(expanded(), name) > count(live(), name),
     isAlwaysUsed: (name) => countUnconditional(written(), name) > 1,
@@ -96,6 +101,6 @@ export function summarise({ attempt, outline, live }: Verdict): Summary | undefi
     words: outline.words,
     needed: outline.needed,
     isComplete: !hasGap,
-    ...questionsAbout(attempt.setup.tokens, outline.tokens, live.tokens),
+    ...questionsAbout(attempt.setup.tokens, outline, live),
   }
 }
