@@ -1,5 +1,4 @@
 // Where rendered frames go: files, which may be numbered, or standard output.
-import { once } from 'node:events'
 import { statSync } from 'node:fs'
 import { basename, extname } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
@@ -102,9 +101,11 @@ async function save(path: string, bytes: Picture['data']): Promise<void> {
   }
 }
 
-async function pipe(bytes: Picture['data']): Promise<void> {
-  if (!process.stdout.write(new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength)))
-    await once(process.stdout, 'drain')
+/** Resolves once the bytes have gone, and their array may be used again. A failure is the stream's to report. */
+function pipe({ buffer, byteOffset, byteLength }: Picture['data']): Promise<void> {
+  return new Promise((done) =>
+    process.stdout.write(new Uint8Array(buffer, byteOffset, byteLength), () => done()),
+  )
 }
 
 export function writeFrame({ pathOf }: Output, frame: number, bytes: Picture['data']): Promise<void> {

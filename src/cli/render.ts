@@ -26,20 +26,25 @@ function drawerOf(
   pool: Pool,
   { size: [width, height], loopBudget, floats }: RenderFlags,
 ): Draw {
+  const player = hasPasses(scene.shader) && createPlayer(scene.shader, { ...scene.playerOptions, pool })
+  /** One is written out while the other is drawn. Fresh ones would cost more than a light shader does. */
+  const arrays: Picture['data'][] = []
   // Floats are only ever written out as they are, so they can pass for bytes here.
   const type = (floats ? 'floats' : 'bytes') as 'bytes'
-  if (!hasPasses(scene.shader))
-    return (frame, onProgress) =>
-      pool.render(scene.shader, {
-        width,
-        height,
-        uniforms: scene.uniformsAt(frame),
-        type,
-        loopBudget,
-        onProgress,
-      })
-  const player = createPlayer(scene.shader, { ...scene.playerOptions, pool })
-  return (frame, onProgress) => player.render({ ...scene.frameOptions(frame), type, onProgress })
+  return async (frame, onProgress) => {
+    const output = { type, into: arrays[frame % 2], onProgress }
+    const picture = await (player
+      ? player.render({ ...scene.frameOptions(frame), ...output })
+      : pool.render(scene.shader, {
+          width,
+          height,
+          uniforms: scene.uniformsAt(frame),
+          loopBudget,
+          ...output,
+        }))
+    arrays[frame % 2] = picture.data
+    return picture
+  }
 }
 
 function checkWithinTotal(frame: number, { total }: RenderFlags): void {

@@ -6,7 +6,7 @@ export const readPage = (page) => readFileSync(join(CHECKOUT, page), 'utf8')
 
 /** The README's and the page's code, by name: each block whose first line is a file's name. */
 export function filesOf(page) {
-  const blocks = (readPage('README.md') + readPage(page)).matchAll(/^```\w+\n(\/\/ ([\w.]+)\n[^]*?)^```/gm)
+  const blocks = (readPage('README.md') + readPage(page)).matchAll(/^```\w+\n(\/\/ ([\w.-]+)\n[^]*?)^```/gm)
   return Object.fromEntries([...blocks].map(([, code, name]) => [name, code]))
 }
 

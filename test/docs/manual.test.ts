@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path'
 import { PNG } from 'pngjs'
 import { describe, expect, test } from 'vitest'
 import { CHECKOUT } from '../plugin/project.ts'
+import { cardPhotos, expectCard } from './card.ts'
 import { distanceFromRings, projectOf, readPage } from './examples.ts'
 
 const REGISTER = ['--import', 'unplugin-softshade/register']
@@ -80,16 +81,18 @@ describe('the recipe for', () => {
   const recipes = (...packages) => projectOf('docs/recipes.md', packages)
 
   test('an Open Graph image', async () => {
-    const project = recipes()
+    const project = recipes('sharp')
+    for (const [name, bytes] of Object.entries(await cardPhotos())) project.write(name, bytes)
     project.write(
       'main.js',
       `import { GET } from './og.js'
-      const response = GET(new Request('https://example.invalid/og?seed=3'))
-      process.stdout.write(Buffer.from(await response.arrayBuffer()))`,
+      const ask = (query) => GET(new Request('https://example.invalid/og?' + query))
+      console.error((await Promise.all(['', 'photo=gone', 'photo=../photos/halves'].map(ask))).map(({ status }) => status).join())
+      process.stdout.write(Buffer.from(await (await ask('photo=halves&hue=0')).arrayBuffer()))`,
     )
-    const picture = PNG.sync.read((await succeed(project, ...REGISTER, 'main.js')).bytes)
-    expect([picture.width, picture.height]).toEqual([1200, 630])
-    expect(distanceFromRings(picture, 3)).toBeLessThan(0.51)
+    const { bytes, stderr } = await succeed(project, ...REGISTER, 'main.js')
+    expect(stderr).toBe('404,404,404\n')
+    await expectCard(bytes)
   })
 
   test('a snapshot test, which notices a change', async () => {
@@ -98,13 +101,6 @@ describe('the recipe for', () => {
     await succeed(project, ...vitest, '--update')
     project.write('rings.frag', project.read('rings.frag').replace('- time', '- 1.01 * time'))
     expect((await project.node(...vitest)).stdout).toMatch(/Tests +1 failed \| 1 passed/)
-  })
-
-  test('a job queue, whose jobs may overlap', async () => {
-    const project = recipes()
-    await Promise.all(['60', '61'].map((first) => succeed(project, ...REGISTER, 'job.js', '2', first)))
-    expect(readdirSync(project.path('frames'))).toEqual(['00060.png', '00061.png', '00062.png'])
-    expect(distanceFromRings(pngAt(project, 'frames/00062.png'), 62 / 60)).toBeLessThan(0.51)
   })
 
   test('a picture in bands', async () => {

@@ -22,6 +22,7 @@ describe("VS Code's lines", () => {
     ['as they are', FEEDBACK],
     ['with a byte order mark and CRLF', `\uFEFF${FEEDBACK.replaceAll('\n', '\r\n')}`],
     ['by the name of the file itself', FEEDBACK.replace('self', 'file://./a.glsl')],
+    ['unquoted, and as a file', FEEDBACK.replace('"self"', 'file://self')],
     ['beside one in a comment', `// #iChannel0 "gone.png"\n${FEEDBACK}`],
   ])('feed a shader its last frame, %s', async (_, text) => {
     expect((await playerOf({ 'a.glsl': text })).render({ frame: 4 }).data[0]).toBe(5)

@@ -4,6 +4,7 @@ import { once } from 'node:events'
 import { chmodSync, symlinkSync } from 'node:fs'
 import { delimiter, dirname } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
+import { cardPhotos, expectCard } from '../docs/card.ts'
 import { distanceFromRings, filesOf } from '../docs/examples.ts'
 import { bundlers } from '../plugin/bundle.ts'
 import { installNode, succeed } from './install.ts'
@@ -14,8 +15,8 @@ const MANUAL = filesOf('docs/precompile.md')
 const BUNDLED_WORKER = MANUAL['worker.js'].replace('./generated/rings.frag.js', './rings.frag')
 const wranglerConfig = (main) => JSON.stringify({ name: 'rings', main, compatibility_date: '2025-01-01' })
 
-async function workerProject(files) {
-  const project = await projectWith(TOOLS, { ...MANUAL, ...files })
+async function workerProject(files, packages) {
+  const project = await projectWith({ ...TOOLS, ...packages }, { ...MANUAL, ...files })
   const node = await installNode('22')
   const env = {
     PATH: [project.root, dirname(node), process.env.PATH].join(delimiter),
@@ -69,12 +70,25 @@ async function expectRingsAndAnEdit(project, address) {
   await expectRings(address, 3)
 }
 
-test('wrangler alone runs `softshade build`, and again after an edit', async () => {
-  const project = await workerProject()
+function linkCommand(project) {
   const command = project.path('node_modules/unplugin-softshade/dist/cli/index.js')
   chmodSync(command, 0o755)
   symlinkSync(command, project.path('softshade'))
+}
+
+test('wrangler alone runs `softshade build`, and again after an edit', async () => {
+  const project = await workerProject()
+  linkCommand(project)
   await expectRingsAndAnEdit(project, await project.wrangler())
+})
+
+test('the recipe for an Open Graph image runs on a Worker', async () => {
+  const files = { ...filesOf('docs/recipes.md'), ...(await cardPhotos()) }
+  const project = await workerProject(files, { '@cf-wasm/photon': '0.4.0' })
+  linkCommand(project)
+  const address = await project.wrangler()
+  expect((await fetch(`${address}/?photo=gone`)).status).toBe(404)
+  await expectCard(Buffer.from(await (await fetch(`${address}/?photo=halves&hue=0`)).arrayBuffer()))
 })
 
 test.each(Object.keys(bundlers))("wrangler runs what %s makes with `wasm: 'file'`", async (bundler) => {

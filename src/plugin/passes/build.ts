@@ -108,7 +108,7 @@ class Linker {
     if (passes.some(({ channels }) => channels.some(({ pass }) => pass === name))) {
       const copy = compile(COPY, { host: 'shadertoy', filename: first.shader!.name }).shader!
       passes.push({
-        name: '',
+        name: 'Image',
         shader: copy,
         channels: [{ uniform: 'iChannel0', pass: name, sampling: UNFILTERED }],
       })
