@@ -3,16 +3,16 @@ import { probe } from 'unplugin-softshade/probe'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { withEmbeddedTexels } from '../../src/plugin/passes/texels.ts'
 import { probedShaderOf } from '../../src/plugin/probe.ts'
-import { bundlers, viteConfig } from '../plugin/bundle.ts'
+import { viteConfig } from '../plugin/bundle.ts'
 import { build, CHECKOUT, createProject, errors, pixel } from '../plugin/project.ts'
-import { buffer, COUNTER, exportOf, floats, from, image, input, paints, pngOf, redsOf, texel } from './toy.ts'
+import { FEEDBACK, FILES, testImportsIn } from './imports.ts'
+import { COUNTER, exportOf, floats, image, input, paints, pngOf, redsOf, texel } from './toy.ts'
 
 async function playerOf(files, options) {
   const built = await withEmbeddedTexels(await build(files))
   expect(errors(built)).toEqual([])
   return createPlayer(JSON.parse(JSON.stringify(built.shader)), { width: 1, height: 1, ...options })
 }
-const FEEDBACK = `#iChannel0 "self"\n${paints(`${texel(0)} + 1. / 255.`)}`
 const facesNamed = (names) => Object.fromEntries(names.map((name, face) => [name, pngOf([[face + 1]])]))
 const RAYS =
   'vec3[](vec3(1, 0, 0), vec3(-1, 0, 0), vec3(0, 1, 0), vec3(0, -1, 0), vec3(0, 0, 1), vec3(0, 0, -1))[int(p.x)]'
@@ -142,29 +142,7 @@ test('a pass can be probed with the buffers of any frame', async () => {
 })
 
 describe('as an import', () => {
-  const FILES = {
-    'toy.json': JSON.stringify(
-      exportOf(
-        image(`${texel(0)} / 255. + ${texel(1)}`, from('A'), input('texture', '/media/a/photo.png')),
-        COUNTER.renderpass[1],
-      ),
-    ),
-    'photo.png': pngOf([[100]]),
-    'feedback.glsl': FEEDBACK,
-    'main.js': `import { createPlayer } from 'unplugin-softshade/passes'
-import toy from './toy.json?shadertoy'
-import feedback from './feedback.glsl'
-console.log([toy, feedback].map((one) => createPlayer(one, { width: 1, height: 1 }).render({ frame: 2 }).data[0]).join())`,
-  }
-
-  test.each(Object.entries(bundlers))('in %s', async (_, bundle) => {
-    const project = createProject(FILES)
-    expect(await bundle(project)).toEqual([])
-    expect(project.read('out/main.js')).not.toContain(project.root)
-    expect(await project.node('out/main.js')).toMatchObject({ stdout: '103,3\n', stderr: '' })
-    project.write('toy.json', JSON.stringify(exportOf(image('vec4(0)'), buffer('A', 'oops'))))
-    await expect(bundle(project)).rejects.toThrow(/toy\.json#Buffer A:2:/)
-  })
+  testImportsIn('vite', 'rspack')
 
   test('in Node, by `import` and by `require`, beside the plain JSON', async () => {
     const required =
