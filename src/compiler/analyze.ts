@@ -2,7 +2,7 @@
 import { check } from './check/index.ts'
 
 import type { Program } from './check/tree.ts'
-import { checkStructsForWebGL, checkTextForWebGL } from './check/webgl.ts'
+import { checkTextForWebGL } from './check/webgl.ts'
 import { Reporter, type Diagnostic } from './diagnostic.ts'
 import { declaresMain, inferStage } from './infer.ts'
 import type { AnalyzeOptions } from './options.ts'
@@ -76,7 +76,6 @@ function analyzeAs(
         reporter,
         isSnippet,
       )
-      if (webgl) checkStructsForWebGL(checked, reporter)
       if (obstacle) for (const func of checked.functions) func.incomplete ??= obstacle
       return checked
     })

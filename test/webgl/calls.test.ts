@@ -133,3 +133,22 @@ test('a blit stretches, mirrors and filters', () => {
   gl.bindFramebuffer(gl.READ_FRAMEBUFFER, null)
   expect([0, 1, 2, 3].map((x) => pixelAt(gl, x, 3)[0])).toEqual([0, 50, 150, 200])
 })
+
+test.each([
+  ['RGBA16F', 'RGBA', 'HALF_FLOAT', Uint16Array.of(0x3c00, 0x8001, 0x7c00, 0x3555)],
+  ['RG32F', 'RG', 'FLOAT', Float32Array.of(-0.1, 3)],
+  ['R8', 'RED', 'UNSIGNED_BYTE', Uint8Array.of(77)],
+  ['RG16I', 'RG_INTEGER', 'SHORT', Int16Array.of(-2, 300)],
+  ['RGB565', 'RGB', 'UNSIGNED_SHORT_5_6_5', Uint16Array.of(0xabcd)],
+  ['RGB10_A2', 'RGBA', 'UNSIGNED_INT_2_10_10_10_REV', Uint32Array.of(0xdeadbeef)],
+])('%s can be read as it is stored', (internalFormat, format, type, texel) => {
+  const gl = open()
+  const [texture, read] = [gl.createTexture(), texel.map(() => 0)]
+  gl.getExtension('EXT_color_buffer_float')
+  gl.bindTexture(gl.TEXTURE_2D, texture)
+  gl.texImage2D(gl.TEXTURE_2D, 0, gl[internalFormat], 1, 1, 0, gl[format], gl[type], texel)
+  gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer())
+  gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0)
+  gl.readPixels(0, 0, 1, 1, gl[format], gl[type], read)
+  expect([gl.getParameter(gl.IMPLEMENTATION_COLOR_READ_TYPE), read]).toEqual([gl[type], texel])
+})

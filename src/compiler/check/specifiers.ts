@@ -19,6 +19,7 @@ import {
   type Member,
   type Type,
 } from './types.ts'
+import { checkStructLevels } from './webgl.ts'
 import { undeclared } from './undeclared.ts'
 
 export function withinLimits(type: Type, at: Position): Type {
@@ -105,6 +106,7 @@ function defineStruct(c: Context, name: string, nodes: Syntax.Variables[], at: P
     if (kind === 'counter' || kind === 'image') c.error('opaque', `a struct cannot hold \`${name}\``, at)
   })
   const type = withinLimits(structOf(name || 'struct', members), at)
+  checkStructLevels(c, type, at)
   if (name) c.declare('struct', name, at).type = type
   return type
 }

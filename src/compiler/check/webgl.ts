@@ -5,7 +5,7 @@ import type { Preprocessed } from '../preprocess/index.ts'
 import type { Position } from '../source.ts'
 import type { Context } from './context.ts'
 import { isFaulty, rootOf } from './nodes.ts'
-import { leftChain, type Expression, type Program, type Statement, type Variable } from './tree.ts'
+import { leftChain, type Expression, type Statement, type Variable } from './tree.ts'
 import { FLOAT, innermost, INT, type Type } from './types.ts'
 
 /** Warns in the two versions that WebGL has. `what` follows "WebGL refuses". */
@@ -40,14 +40,12 @@ export function checkTextForWebGL(
     )
 }
 
-export function checkStructsForWebGL({ globals }: Program, reporter: Reporter): void {
+export function checkStructLevels(c: Context, struct: Type, at: Position): void {
   const exceeds = (type: Type, levels: number): boolean =>
     innermost(type).kind === 'struct' &&
     (!levels || innermost(type).members.some((member) => exceeds(member.type, levels - 1)))
-  for (const { type, at, qualifiers } of globals) {
-    if (exceeds(type, STRUCT_LEVELS + Number(!!qualifiers?.block)))
-      reporter.error('not-webgl', `WebGL refuses more than ${STRUCT_LEVELS} levels of structs`, at)
-  }
+  if (c.reporter.isStrict && exceeds(struct, STRUCT_LEVELS))
+    warnWebGL(c, `more than ${STRUCT_LEVELS} levels of structs`, at)
 }
 
 /** Whether the expression has no effects, samples nothing, and reads only variables that pass the test. */

@@ -39,8 +39,11 @@ export function blitFramebuffer(gl: State, ...args: number[]): void {
   for (const { from, to } of copies) {
     const isColor = from === read.read
     if (isSameSlice(from, to)) invalidOperation('an image is copied into itself')
-    if (isColor && !read.samples ? from.format.scalar !== to.format.scalar : from.format !== to.format)
-      invalidOperation('the formats do not go together')
+    // Browsers differ in whether the drawing buffer's depth comes with stencil, so programs may expect either.
+    const isLike = isColor
+      ? !read.samples && from.format.scalar === to.format.scalar
+      : !(gl.readFramebuffer && gl.drawFramebuffer) && from.format.depthBits === to.format.depthBits
+    if (from.format !== to.format && !isLike) invalidOperation('the formats do not go together')
     if (isLinear && from.format.scalar !== 'f') invalidOperation('integers cannot be filtered')
   }
   const bounds = gl.scissorBounds(drawn.width, drawn.height)

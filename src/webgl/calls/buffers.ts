@@ -109,9 +109,9 @@ export function bindBufferRange(
   offset: number,
   size: number,
 ): void {
-  if (!buffer) return bindBufferBase(gl, target, index, null)
-  if (offset < 0 || size <= 0) invalidValue('the range must not be empty, nor start before the buffer')
-  bindBufferBase(gl, target, index, buffer, offset, size)
+  if (offset < 0 || (buffer && size <= 0))
+    invalidValue('the range must not be empty, nor start before the buffer')
+  bindBufferBase(gl, target, index, buffer, buffer ? offset : 0, buffer ? size : 0)
 }
 
 /** The bytes of `length` elements from `offset` on, or of all the rest. */

@@ -78,9 +78,16 @@ function checkDepth({ texture, level }: Place, format: PixelFormat, hasData: boo
     invalidOperation('depth cannot be given to this image')
 }
 
-function imageToChange({ texture, level, face }: Place, corner: number[], size: number[]): Image {
+/** `checkFormat` is given the image before the box is held against it. */
+function imageToChange(
+  { texture, level, face }: Place,
+  corner: number[],
+  size: number[],
+  checkFormat: (image: Image) => void,
+): Image {
   checkNotNegative('the offsets and the sides', ...corner, ...size)
   const image = texture.image(level, face) ?? invalidOperation('the level is not defined')
+  checkFormat(image)
   if (image.size.some((side, axis) => corner[axis] + size[axis] > side))
     invalidValue('the box does not lie within the image')
   return image
@@ -107,16 +114,15 @@ function defineImage(
 function changeImage(gl: State, target: number, level: number, corner: number[], transfer: Transfer): void {
   const place = placeOf(gl, target, level, transfer.isVolume)
   checkFormatAndType(gl, transfer.format, transfer.type)
-  const image = imageToChange(place, corner, transfer.size)
-  const format = formatForData(gl, image.internalFormat, transfer.format, transfer.type)
-  if (!gl.isWebGL2 && format !== image.format) invalidOperation('the type is not that of the image')
-  checkDepth(place, format, true)
-  writeTexels(
-    image,
-    corner,
-    transfer.size,
-    unpack(gl, format, transfer) ?? invalidValue('there are no pixels'),
-  )
+  if (transfer.type === GL.FLOAT_32_UNSIGNED_INT_24_8_REV && ArrayBuffer.isView(transfer.data))
+    invalidEnum('type', transfer.type)
+  if (transfer.data === null && !gl.buffers.has(GL.PIXEL_UNPACK_BUFFER)) invalidValue('there are no pixels')
+  const image = imageToChange(place, corner, transfer.size, ({ internalFormat, format: own }) => {
+    const format = formatForData(gl, internalFormat, transfer.format, transfer.type)
+    if (!gl.isWebGL2 && format !== own) invalidOperation('the type is not that of the image')
+    checkDepth(place, format, true)
+  })
+  writeTexels(image, corner, transfer.size, unpack(gl, image.format, transfer)!)
 }
 
 const isDeep = (type: number): boolean =>
@@ -276,9 +282,10 @@ export function copyTexImage2D(
 }
 
 function copySubImage(gl: State, place: Place, corner: number[], rectangle: number[]): void {
-  const image = imageToChange(place, corner, [rectangle[2], rectangle[3], 1])
   const { read } = planeToRead(gl)
-  checkCopy(read.format, image.format)
+  const image = imageToChange(place, corner, [rectangle[2], rectangle[3], 1], ({ format }) =>
+    checkCopy(read.format, format),
+  )
   checkFeedback(read, image, corner[2])
   copyInto(image, corner, read, rectangle)
 }

@@ -26,7 +26,7 @@ export const deleteShaderOrProgram = (gl: State, object: GLObject | null): void 
 export const isShaderOrProgram = (gl: State, object: GLObject | null): boolean =>
   object?.gl === gl && !object.isGone
 
-function present<Type extends GLObject>(gl: State, object: Type): Type {
+export function present<Type extends GLObject>(gl: State, object: Type): Type {
   gl.checkPresent(object)
   return object
 }
@@ -127,16 +127,8 @@ export function checkName(gl: State, name: string): string {
   return /[^\t-\r -~]|["$'@\\`]/.test(name) ? invalidValue('the name has a character that GLSL lacks') : name
 }
 
-/** An entry of one of a program's lists, which are empty until it is linked. */
-export function entryOf<Entry>(
-  gl: State,
-  program: Program,
-  index: number,
-  list: (executable: Executable) => Entry[],
-): Entry {
-  const { executable } = present(gl, program)
-  return (executable && list(executable)[index]) ?? invalidValue(`the program has no entry ${index}`)
-}
+export const entryOf = <Entry>(list: Entry[] | undefined, index: number): Entry =>
+  list?.[index] ?? invalidValue(`the program has no entry ${index}`)
 
 export function bindAttribLocation(gl: State, program: Program, location: number, name: string): void {
   const { boundLocations } = present(gl, program)
@@ -151,7 +143,7 @@ export function getAttribLocation(gl: State, program: Program, name: string): nu
 }
 
 export const getActiveAttrib = (gl: State, program: Program, index: number): WebGLActiveInfo =>
-  new ActiveInfo(infoOf(entryOf(gl, program, index, ({ attributes }) => attributes)))
+  new ActiveInfo(infoOf(entryOf(present(gl, program).executable?.attributes, index)))
 
 export function getFragDataLocation(gl: State, program: Program, name: string): number {
   const [stem, element = 0] = splitSubscript(checkName(gl, name))
@@ -168,4 +160,4 @@ export function transformFeedbackVaryings(gl: State, program: Program, names: st
 }
 
 export const getTransformFeedbackVarying = (gl: State, program: Program, index: number): WebGLActiveInfo =>
-  new ActiveInfo(infoOf({ ...entryOf(gl, program, index, ({ captured }) => captured), array: undefined }))
+  new ActiveInfo(infoOf({ ...entryOf(executableOf(gl, program).captured, index), array: undefined }))

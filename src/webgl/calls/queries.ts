@@ -57,20 +57,20 @@ export function fenceSync(gl: State, condition: number, flags: number): Sync {
 export const deleteSync = (gl: State, sync: Sync | null): void => deleteObject(gl, sync)
 
 export function clientWaitSync(gl: State, sync: Sync, flags: number, timeout: number): number {
-  gl.checkPresent(sync)
+  gl.checkUsable(sync)
   if (flags & ~GL.SYNC_FLUSH_COMMANDS_BIT) invalidValue('the flags have an unknown bit')
   if (timeout) invalidOperation('the timeout is above MAX_CLIENT_WAIT_TIMEOUT_WEBGL')
   return sync.isSignaled ? GL.ALREADY_SIGNALED : GL.TIMEOUT_EXPIRED
 }
 
 export function waitSync(gl: State, sync: Sync, flags: number, timeout: number): void {
-  gl.checkPresent(sync)
+  gl.checkUsable(sync)
   if (flags || timeout !== GL.TIMEOUT_IGNORED)
     invalidValue('the flags must be 0, and the timeout TIMEOUT_IGNORED')
 }
 
 export function getSyncParameter(gl: State, sync: Sync, name: number): number {
-  gl.checkPresent(sync)
+  gl.checkUsable(sync)
   if (name === GL.OBJECT_TYPE) return GL.SYNC_FENCE
   if (name === GL.SYNC_STATUS) return sync.isSignaled ? GL.SIGNALED : GL.UNSIGNALED
   if (name === GL.SYNC_CONDITION) return GL.SYNC_GPU_COMMANDS_COMPLETE

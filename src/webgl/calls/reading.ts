@@ -6,13 +6,16 @@ import { planesToRead } from '../draw/draw.ts'
 import { checkEnum, checkNotNegative, invalidEnum, invalidOperation, invalidValue } from '../errors.ts'
 import { textureOf, type Plane, type Planes } from '../objects/planes.ts'
 import type { PixelFormat } from '../pixels/formats.ts'
-import { PIXEL_TYPES } from '../pixels/types.ts'
+import { packPixels } from '../pixels/pack.ts'
+import { encodingOf, PIXEL_TYPES } from '../pixels/types.ts'
 import { clientBytes } from '../pixels/unpack.ts'
 import type { State } from '../state.ts'
 
 const WEBGL1_FORMATS = [GL.ALPHA, GL.RGB, GL.RGBA]
 const WEBGL2_FORMATS = [
   ...WEBGL1_FORMATS,
+  GL.LUMINANCE,
+  GL.LUMINANCE_ALPHA,
   GL.RED,
   GL.RG,
   GL.RED_INTEGER,
@@ -43,15 +46,28 @@ export function planeToRead(gl: State): Planes & { read: Plane } {
   return { ...planes, read: planes.read ?? invalidOperation('the read buffer has no image') }
 }
 
-function readingOf({ scalar, storage }: PixelFormat): { format: number; type: number } {
+interface Reading {
+  format: number
+  type: number
+}
+
+/** The format and type that every image of its sort can be read in, which has all four channels. */
+function usualReadingOf({ scalar, storage }: PixelFormat): Reading {
   if (scalar !== 'f') return { format: GL.RGBA_INTEGER, type: scalar === 'i' ? GL.INT : GL.UNSIGNED_INT }
   return { format: GL.RGBA, type: storage.kind === 'float' ? GL.FLOAT : GL.UNSIGNED_BYTE }
 }
 
-export function preferredReading(gl: State): { format: number; type: number } {
+/** The second way to read an image is, as on a GPU, the one that it is stored in. Rows of three channels are no help. */
+function ownReadingOf(gl: State, format: PixelFormat): Reading {
+  const [type] = format.types
+  if (format.base === GL.RGB && format.sized !== GL.RGB565) return usualReadingOf(format)
+  return { format: format.base, type: type === GL.HALF_FLOAT && !gl.isWebGL2 ? GL.HALF_FLOAT_OES : type }
+}
+
+export function preferredReading(gl: State): Reading {
   const isComplete = (gl.readFramebuffer?.status() ?? GL.FRAMEBUFFER_COMPLETE) === GL.FRAMEBUFFER_COMPLETE
   const read = isComplete && planesToRead(gl).read
-  return read ? readingOf(read.format) : invalidOperation('there is no image to read')
+  return read ? ownReadingOf(gl, read.format) : invalidOperation('there is no image to read')
 }
 
 export function readPixels(
@@ -72,11 +88,12 @@ export function readPixels(
   checkEnum('format', format, gl.isWebGL2 ? WEBGL2_FORMATS : WEBGL1_FORMATS)
   if (!isKnownType(gl, type)) invalidEnum('type', type)
   const { read, ...planes } = planeToRead(gl)
-  const wanted = readingOf(read.format)
-  const isPacked = type === GL.UNSIGNED_INT_2_10_10_10_REV && read.format.sized === GL.RGB10_A2
-  if (format !== wanted.format || (type !== wanted.type && !isPacked))
-    invalidOperation('the read buffer cannot be read in this format and type')
-  const pixelBytes = isPacked || type === GL.UNSIGNED_BYTE ? 4 : 16
+  const [isUsual, isOwn] = [usualReadingOf(read.format), ownReadingOf(gl, read.format)].map(
+    (way) => way.format === format && way.type === type,
+  )
+  if (!isUsual && !isOwn) invalidOperation('the read buffer cannot be read in this format and type')
+  const encoding = encodingOf({ ...read.format, base: format }, type)
+  const pixelBytes = encoding.bytes
   const { start, rowStep, end } = gl.pack.rowsOf([width, height, 1], pixelBytes)
   const destination = (): Uint8Array => clientBytes(gl, GL.PIXEL_PACK_BUFFER, data, offset, type)
   if (end > destination().length)
@@ -93,23 +110,16 @@ export function readPixels(
   const options = { level: read.level, layer: read.layer, region }
   const first = start + (bottom - y) * rowStep + (left - x) * pixelBytes
   const rowBytes = region.width * pixelBytes
-  if (type === GL.UNSIGNED_BYTE && typeof data !== 'number' && rowStep === rowBytes)
+  if (isUsual && type === GL.UNSIGNED_BYTE && typeof data !== 'number' && rowStep === rowBytes)
     return void readTexture(textureOf(read), {
       ...options,
       into: destination().subarray(first, first + rowBytes * region.height),
     })
 
-  const sort = format === GL.RGBA_INTEGER ? 'integers' : type === GL.UNSIGNED_BYTE ? 'bytes' : 'floats'
+  const sort = read.format.scalar !== 'f' ? 'integers' : type === GL.UNSIGNED_BYTE ? 'bytes' : 'floats'
   const values = readTexture(textureOf(read), { ...options, type: sort }).data
-  const pixels = bytesOf(isPacked ? packTenBits(values) : values)
+  const pixels = isUsual ? bytesOf(values) : packPixels(values, encoding)
   const bytes = destination()
   for (let row = 0; row < region.height; row++)
     bytes.set(pixels.subarray(row * rowBytes, (row + 1) * rowBytes), first + row * rowStep)
-}
-
-function packTenBits(values: ArrayLike<number>): Uint32Array {
-  const words = new Uint32Array(values.length / 4)
-  for (let i = 0; i < values.length; i++)
-    words[i >> 2] |= Math.round(values[i] * (i % 4 < 3 ? 1023 : 3)) << (10 * (i % 4))
-  return words
 }

@@ -7,7 +7,7 @@ import { splitSubscript } from '../link/variables.ts'
 import { ActiveInfo } from '../objects/object.ts'
 import { UniformLocation, type Program } from '../objects/program.ts'
 import type { State } from '../state.ts'
-import { checkName, entryOf, executableOf } from './programs.ts'
+import { checkName, entryOf, executableOf, present } from './programs.ts'
 
 export function getUniformLocation(gl: State, program: Program, name: string): UniformLocation | null {
   const [stem, element] = splitSubscript(checkName(gl, name))
@@ -89,9 +89,9 @@ export function getUniform(
 }
 
 const uniformAt = (gl: State, program: Program, index: number): ActiveUniform =>
-  entryOf(gl, program, index, ({ uniforms }) => uniforms.active)
+  entryOf(present(gl, program).executable?.uniforms.active, index)
 const blockAt = (gl: State, program: Program, index: number): ActiveBlock =>
-  entryOf(gl, program, index, ({ uniforms }) => uniforms.blocks)
+  entryOf(executableOf(gl, program).uniforms.blocks, index)
 
 export const getActiveUniform = (gl: State, program: Program, index: number): WebGLActiveInfo =>
   new ActiveInfo(uniformAt(gl, program, index).info)

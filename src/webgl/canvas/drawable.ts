@@ -162,6 +162,11 @@ export class Drawable {
   }
 
   #dispatch(type: string, statusMessage: string): boolean {
-    return this.canvas.dispatchEvent(Object.assign(new Event(type, { cancelable: true }), { statusMessage }))
+    const init = { cancelable: true, statusMessage }
+    return this.canvas.dispatchEvent(
+      typeof WebGLContextEvent === 'undefined'
+        ? Object.assign(new Event(type, init), { statusMessage })
+        : new WebGLContextEvent(type, init),
+    )
   }
 }

@@ -170,6 +170,7 @@ function patchReaders(): void {
       )
     }
   }
+  wrapClass('VideoFrame', (original, source) => reading(source, original))
   wrap(host, 'createImageBitmap', (original) => async (...args) => {
     const bitmap = await reading(args[0], () => original.apply(host, args))
     if (args.at(-1)?.premultiplyAlpha === 'none') await noteStraight(bitmap)
@@ -177,13 +178,19 @@ function patchReaders(): void {
   })
 }
 
+/** Replaces a class, if there is one, with one that is the same but for how it constructs. */
+function wrapClass(name: string, construct: (original: () => object, first: object) => object): void {
+  if (host[name])
+    host[name] = new Proxy(host[name], {
+      construct: (...args) => construct(() => Reflect.construct(...args), args[1][0]),
+    })
+}
+
 /** In a worker, a canvas is on the page unless the worker made it itself. */
 function noteOwnCanvases(): void {
-  host.OffscreenCanvas = new Proxy(OffscreenCanvas, {
-    construct(...args) {
-      const canvas = Reflect.construct(...args)
-      standsIn.set(canvas, false)
-      return canvas
-    },
+  wrapClass('OffscreenCanvas', (original) => {
+    const canvas = original()
+    standsIn.set(canvas, false)
+    return canvas
   })
 }

@@ -33,8 +33,8 @@ export const planesToRead = (gl: State): Planes =>
   gl.readFramebuffer?.planes() ?? gl.drawingBuffer.planesToRead()
 
 export function checkDraw(gl: State, mode: number): CheckedDraw {
-  gl.drawFramebuffer?.planes()
   const executable = gl.program?.executable ?? invalidOperation('no linked program is in use')
+  gl.drawFramebuffer?.planes()
   checkArrays(gl, executable)
   checkBlocks(gl, executable)
   // Finding the views may move images, so the planes are found after that.

@@ -96,17 +96,19 @@ export class Framebuffer extends GLObject {
     const { gl, attachments } = this
     const all = [...attachments.values()]
     if (!all.length) return GL.FRAMEBUFFER_INCOMPLETE_MISSING_ATTACHMENT
+    const points = [...attachments.keys()]
+    const tests = points.filter((point) => !isColorPoint(point))
+    if (!gl.isWebGL2 && tests.length > 1) return GL.FRAMEBUFFER_UNSUPPORTED
     for (const [point, attachment] of attachments)
       if (!isComplete(gl, point, attachment)) return GL.FRAMEBUFFER_INCOMPLETE_ATTACHMENT
     if (new Set(all.map((each) => `${imageOf(each)!.size.slice(0, 2)}`)).size > 1)
       return GL.FRAMEBUFFER_INCOMPLETE_DIMENSIONS
     if (new Set(all.map(samplesOf)).size > 1) return GL.FRAMEBUFFER_INCOMPLETE_MULTISAMPLE
 
-    const points = [...attachments.keys()]
     const colors = points.filter(isColorPoint).map((point) => this.#planeAt(point))
-    const others = points.filter((point) => !isColorPoint(point)).map((point) => this.#planeAt(point))
+    const others = tests.map((point) => this.#planeAt(point))
     const isSupported =
-      (others.length < 2 || (gl.isWebGL2 && isSameSlice(others[0], others[1]))) &&
+      (others.length < 2 || isSameSlice(others[0], others[1])) &&
       colors.every((plane, i) => !colors.slice(i + 1).some((other) => isSameSlice(plane, other)))
     return isSupported ? GL.FRAMEBUFFER_COMPLETE : GL.FRAMEBUFFER_UNSUPPORTED
   }

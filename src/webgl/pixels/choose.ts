@@ -26,7 +26,6 @@ export function checkFormatAndType(gl: State, format: number, type: number): voi
 /** For an image that is given data of that format and type. */
 export function formatForData(gl: State, internalFormat: number, format: number, type: number): PixelFormat {
   const sized = sizedTextureFormat(gl, internalFormat)
-  if (gl.isWebGL2 || internalFormat === format) checkFormatAndType(gl, format, type)
   if (!sized && !isUnsized(gl, internalFormat))
     invalidValue(`0x${internalFormat.toString(16)} is no internal format`)
   checkFormatAndType(gl, format, type)
