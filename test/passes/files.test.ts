@@ -137,8 +137,8 @@ test('a pass can be probed with the buffers of any frame', async () => {
     height: 1,
   })
   const { shader, options } = player.stopAt('Buffer A', { frame: 6 })
-  expect(JSON.stringify(probe(shader, { ...options, pixel: [0, 0] }))).toContain('[7,7,7,7]')
-  expect(player.render().data[0]).toBe(7)
+  expect(probe(shader, { ...options, pixel: [0, 0] }).color).toEqual([7, 7, 7, 7])
+  expect([...player.render().data]).toEqual([7, 7, 7, 255])
 })
 
 describe('as an import', () => {

@@ -45,6 +45,12 @@ function uniformsOfAll(shaders: Shader[]): Uniform[] {
   return [...byName.values()]
 }
 
+/** Only the picture is opaque, so the probe of a buffer shows the alpha that it stores. */
+function asBuffer(pass: Pass): Pass {
+  const { opaque: _, ...reflection } = pass.shader.reflection
+  return { ...pass, shader: { ...pass.shader, reflection } }
+}
+
 export function assemble(name: string, passes: Pass[], inputs: Inputs): ShaderWithPasses {
   const shaders = passes.map(({ shader }) => shader)
   return {
@@ -53,7 +59,7 @@ export function assemble(name: string, passes: Pass[], inputs: Inputs): ShaderWi
     code: '',
     reflection: { ...shaders.at(-1)!.reflection, uniforms: uniformsOfAll(shaders) },
     unrunnable: 'it has passes or channels, so draw it with `createPlayer` from unplugin-softshade/passes',
-    passes,
+    passes: [...passes.slice(0, -1).map(asBuffer), passes.at(-1)!],
     inputs: inputs.list(),
   }
 }
