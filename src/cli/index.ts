@@ -64,7 +64,7 @@ function command(usage: string, description: string): Command {
     )
     .option(
       '--host <name>',
-      'three, three-gpgpu, shadertoy, gl-transitions, pixi or none (default: detected)',
+      'three, three-csm, three-gpgpu, postprocessing, pixi, shadertoy, gl-transitions or none (default: detected)',
     )
     .option('-D, --define <name[=value]>', 'a macro', (text: string, pairs?: [string, string][]) =>
       pair(text.includes('=') ? text : `${text}=1`, pairs),
