@@ -127,7 +127,7 @@ describe('links', () => {
   })
 
   test('each leads to a file and a heading', () => {
-    const broken = ['README.md', ...pages].flatMap((page) =>
+    const broken = ['README.md', 'CHANGELOG.md', ...pages].flatMap((page) =>
       [
         ...readPage(page)
           .replace(/```[^]*?```|`.*?`/g, '')
