@@ -1,7 +1,7 @@
 // The engines that tests run on. Those that generate code also validate each kernel, before and after they schedule it.
 import { validateKernel } from '../src/ir/validate.ts'
 import { wasm } from '../src/kernels/engines/wasm/index.ts'
-import { native } from '../src/runtime/native/index.ts'
+import { native, nativeAvx2 } from '../src/runtime/native/index.ts'
 
 const validating = (engine) =>
   Object.assign(Object.create(engine), {
@@ -14,7 +14,7 @@ const validating = (engine) =>
     },
   })
 
-/** None where it cannot run. native.test.ts fails if it should. */
-export const NATIVE_ENGINES = native.fallback ? [] : [native]
+/** One for each instruction set that this machine has. native.test.ts fails if there should be more. */
+export const NATIVE_ENGINES = { avx512: [native, nativeAvx2], avx2: [native] }[native.instructions] ?? []
 
 export const ENGINES = [validating(wasm), 'interpreter', ...NATIVE_ENGINES.map(validating)]

@@ -12,7 +12,7 @@ import {
   draw,
   readPixels,
 } from 'unplugin-softshade/runtime'
-import { native } from 'unplugin-softshade/native'
+import { native, nativeAvx2 } from 'unplugin-softshade/native'
 import { createPool } from 'unplugin-softshade/threads'
 
 const STAGES = ['vertex', 'geometry', 'fragment', 'compute']
@@ -193,7 +193,7 @@ function fitted(numbers, name, stages) {
 }
 
 export async function open({ engine: name, threads }) {
-  const engine = name === 'native' ? native : name
+  const engine = [native, nativeAvx2].find((one) => one.name === name) ?? name
   if (engine.fallback) throw new Error(`The native engine cannot run here. ${engine.fallback}`)
   const pool = threads > 1 ? await createPool({ threads, engine }) : undefined
   const context = pool?.context ?? createContext({ engine })

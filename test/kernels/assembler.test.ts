@@ -38,7 +38,7 @@ function check(cases) {
 const LOW = ['ax', 'cx', 'dx', 'bx', 'sp', 'bp', 'si', 'di']
 const general = (number, is64) =>
   number < 8 ? (is64 ? 'r' : 'e') + LOW[number] : `r${number}${is64 ? '' : 'd'}`
-const vector = (number, size) => ({ 16: 'xmm', 32: 'ymm' })[size] + number
+const vector = (number, size) => ({ 16: 'xmm', 32: 'ymm', 64: 'zmm' })[size] + number
 const hex = (number) => `0x${number.toString(16)}`
 
 function memory({ base, index, offset }) {
@@ -58,40 +58,45 @@ const ADDRESSES = [
   { base: 13, index: 9, offset: 0 },
 ]
 
-const REGISTERS = [0, 7, 9, 15]
+const registersFor = (size) => (size === 64 ? [0, 7, 9, 18, 31] : [0, 7, 9, 15])
 
 describe.runIf(process.arch === 'x64' && process.platform === 'linux')('the assembler', () => {
   const UNARY = ['vsqrtps', 'vroundps', 'vcvtdq2ps', 'vcvttps2dq', 'vpshufd', 'vmovups']
-  const WITH_IMMEDIATE = ['vroundps', 'vpshufd', 'vshufps', 'vblendps']
-  const SPECIAL = /Store|cmp|broadcast|extract|blendv|test|^bls/
+  const WITH_IMMEDIATE = ['vroundps', 'vpshufd', 'vshufps', 'vblendps', 'vpternlogd']
+  const SPECIAL = /Store|cmp|broadcast|extract|blendv|test|m2d|^k|^bls/
+  const LACKING = { 16: /ternlog|blendm/, 32: /ternlog|blendm/, 64: /vblendps/ }
   const regular = Object.keys(VECTOR).filter(
     (name) => !SPECIAL.test(name) && VECTOR[name].extension === undefined,
   )
 
-  test.each([16, 32])('encodes arithmetic on %i bytes', (size) =>
+  test.each([16, 32, 64])('encodes arithmetic on %i bytes', (size) =>
     check((asm) =>
-      regular.flatMap((name) =>
-        REGISTERS.flatMap((target, i) =>
-          [...REGISTERS, ...ADDRESSES].map((last, j) => {
-            const middle = UNARY.includes(name) ? undefined : REGISTERS[(i + j) % REGISTERS.length]
-            const immediate = WITH_IMMEDIATE.includes(name) ? 9 : undefined
-            asm.vector(VECTOR[name], size, target, middle ?? 0, last, immediate)
-            const operands = [target, middle, last]
-              .filter((operand) => operand !== undefined)
-              .map((operand) => (typeof operand === 'number' ? vector(operand, size) : memory(operand)))
-            return `${name} ${[...operands, ...(immediate ? [hex(immediate)] : [])]}`
-          }),
+      regular
+        .filter((name) => !LACKING[size].test(name))
+        .flatMap((name) =>
+          registersFor(size).flatMap((target, i) =>
+            [...registersFor(size), ...ADDRESSES].map((last, j) => {
+              const middle = UNARY.includes(name) ? undefined : registersFor(size)[(i + j) % 4]
+              const immediate = WITH_IMMEDIATE.includes(name) ? 9 : undefined
+              asm.vector(VECTOR[name], size, target, middle ?? 0, last, immediate)
+              const operands = [target, middle, last]
+                .filter((operand) => operand !== undefined)
+                .map((operand) => (typeof operand === 'number' ? vector(operand, size) : memory(operand)))
+              const mnemonic = size === 64 && name === 'vroundps' ? 'vrndscaleps' : name
+              return `${mnemonic} ${[...operands, ...(immediate ? [hex(immediate)] : [])]}`
+            }),
+          ),
         ),
-      ),
     ),
   )
 
-  test.each([16, 32])('encodes shifts, comparisons and moves on %i bytes', (size) =>
+  test.each([16, 32, 64])('encodes shifts, comparisons and moves on %i bytes', (size) =>
     check((asm) =>
-      REGISTERS.flatMap((a) =>
-        REGISTERS.flatMap((b, i) => {
-          const [x, y, result] = [a, b, 3].map((register) => vector(register, size))
-          const at = ADDRESSES[i + 5]
+      registersFor(size).flatMap((a) =>
+        registersFor(size).flatMap((b, i) => {
+          const [x, y] = [a, b].map((register) => vector(register, size))
+          const [result, quad] = size === 64 ? ['k3', '32x4'] : [vector(3, size), '128']
+          const at = ADDRESSES[i + 4]
           const one = (name, text, ...operands) => (asm.vector(VECTOR[name], size, ...operands), text)
           return [
             ...['vpslld', 'vpsrld', 'vpsrad', 'vpsrlw'].map((name) =>
@@ -100,15 +105,25 @@ describe.runIf(process.arch === 'x64' && process.platform === 'linux')('the asse
             ...['vpcmpeqd', 'vpcmpgtd'].map((name) => one(name, `${name} ${result},${x},${y}`, 3, a, b)),
             one('vcmpps', `vcmpleps ${result},${x},${y}`, 3, a, b, 2),
             one('vmovupsStore', `vmovups ${memory(at)},${x}`, a, 0, at),
-            ...['vbroadcastss', 'vptest'].map((name) => one(name, `${name} ${x},${memory(at)}`, a, 0, at)),
-            one('vptest', `vptest ${x},${y}`, a, 0, b),
-            one('vblendvps', `vblendvps ${result},${x},${memory(at)},${y}`, 3, a, at, b << 4),
+            one('vbroadcastss', `vbroadcastss ${x},${memory(at)}`, a, 0, at),
+            ...(size === 64
+              ? [
+                  one('vptestmd', `vptestmd k1,${x},${y}`, 1, a, b),
+                  one('vptestmd', `vptestmd k1,${x},${memory(at)}`, 1, a, at),
+                  one('vpmovm2d', `vpmovm2d ${x},k1`, a, 0, 1),
+                  one('vblendmps', `vblendmps ${x}{k5},${y},${x}`, a, b, a, undefined, 5),
+                ]
+              : [
+                  one('vptest', `vptest ${x},${memory(at)}`, a, 0, at),
+                  one('vptest', `vptest ${x},${y}`, a, 0, b),
+                  one('vblendvps', `vblendvps ${result},${x},${memory(at)},${y}`, 3, a, at, b << 4),
+                ]),
             ...(size === 16
               ? []
               : [
-                  one('vbroadcastf128', `vbroadcastf128 ${x},${memory(at)}`, a, 0, at),
+                  one('vbroadcastf128', `vbroadcastf${quad} ${x},${memory(at)}`, a, 0, at),
                   one('vbroadcastsd', `vbroadcastsd ${x},${memory(at)}`, a, 0, at),
-                  one('vextractf128', `vextractf128 ${memory(at)},${x},0x1`, a, 0, at, 1),
+                  one('vextractf128', `vextractf${quad} ${memory(at)},${x},0x1`, a, 0, at, 1),
                 ]),
           ]
         }),
@@ -146,6 +161,8 @@ describe.runIf(process.arch === 'x64' && process.platform === 'linux')('the asse
       const endsAt = hex(asm.finish().length)
       asm.vector(VECTOR.blsr, 16, 3, 0, 10)
       asm.vector(VECTOR.blsi, 16, 9, 0, 3)
+      asm.vector(VECTOR.kmovw, 16, 5, 0, 0)
+      asm.vector(VECTOR.kortestw, 16, 1, 0, 1)
       const plain = Object.keys(PLAIN).filter((name) => name !== 'lock')
       for (const name of plain) asm.plain(PLAIN[name])
       asm.plain(PLAIN.lock)
@@ -154,6 +171,8 @@ describe.runIf(process.arch === 'x64' && process.platform === 'linux')('the asse
         ...['0x0', endsAt].flatMap((target) => Object.keys(JUMP).map((name) => `${name} ${target}`)),
         'blsr ebx,r10d',
         'blsi r9d,ebx',
+        'kmovw k5,eax',
+        'kortestw k1,k1',
         ...plain,
         'lock xadd [rsi],r8d',
       ]

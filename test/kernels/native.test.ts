@@ -8,7 +8,7 @@ import { createPool } from 'unplugin-softshade/threads'
 import { describe, expect, test } from 'vitest'
 import * as Op from '../../src/ir/opcodes.ts'
 import { GUARD_BYTES } from '../../src/kernels/engine.ts'
-import { hasAvx2 } from '../../src/kernels/engines/native/cpu.ts'
+import { detectInstructions } from '../../src/kernels/engines/native/cpu.ts'
 import { makeKernel } from '../../src/kernels/make.ts'
 import { NATIVE_ENGINES } from '../engines.ts'
 import { fragmentOf, range } from '../runtime/harness.ts'
@@ -25,16 +25,20 @@ const permissionsAt = (address) =>
 
 test.runIf(isSupported)('runs where the system lists its instructions', () => {
   const flags = /^flags.*/m.exec(readFileSync('/proc/cpuinfo', 'utf8'))[0].split(' ')
-  expect(!native.fallback).toBe(flags.includes('avx2') && flags.includes('bmi1'))
+  const has = (...names) => names.every((name) => flags.includes(name))
+  expect(!native.fallback).toBe(has('avx2', 'bmi1'))
+  expect(native.instructions === 'avx512').toBe(has('avx512f', 'avx512dq', 'avx512bw'))
 })
 
 test.each([
-  ['no AVX2', { features: 0 }, false],
-  ['a system that does not save wide registers', { saved: 3 }, false],
-  ['everything', {}, true],
+  ['no AVX2', { features: 0 }, undefined],
+  ['a system that does not save wide registers', { saved: 3 }, undefined],
+  ['AVX-512 without its 16-bit instructions', { features: ~(1 << 30) }, 'avx2'],
+  ['a system that does not save the widest registers', { saved: 7 }, 'avx2'],
+  ['everything', {}, 'avx512'],
 ])('a processor with %s', (_, { features = -1, saved = 0xe7 }, expected) => {
   const answers = [[13], [0, 0, -1], [0, features], [saved]]
-  expect(hasAvx2((_code, registers) => registers.set(answers.shift()))).toBe(expected)
+  expect(detectInstructions((_code, registers) => registers.set(answers.shift()))).toBe(expected)
 })
 
 describe('falls back to wasm, and says why', () => {

@@ -1,17 +1,21 @@
 // The engine that runs kernels as x86-64 machine code. Where it cannot, it takes no kernel, and wasm does.
 import { GUARD_BYTES, type Attach, type Engine, type Loaded, type Memory } from '../../kernels/engine.ts'
 import { gateCode } from '../../kernels/engines/native/control.ts'
-import { hasAvx2 } from '../../kernels/engines/native/cpu.ts'
+import { detectInstructions } from '../../kernels/engines/native/cpu.ts'
 import { ABILITIES, compileNative, type MachineCode } from '../../kernels/engines/native/index.ts'
+import type { InstructionSet } from '../../kernels/engines/native/layout.ts'
 import { openGate, type Gate, type MappedKernel } from './call.ts'
 import { openPages, type Pages } from './pages.ts'
 
 export interface NativeEngine extends Engine {
+  /** What its code uses here. Nothing if it falls back to wasm. */
+  readonly instructions: InstructionSet | undefined
   /** Why it falls back to wasm, if it does. */
   readonly fallback: string | undefined
 }
 
 interface Host {
+  instructions: InstructionSet
   pages: Pages
   gate: Gate
   attach: Attach<MappedKernel>
@@ -30,14 +34,14 @@ function findHost(): NonNullable<typeof found> {
 
 function openHost(): Host {
   const pages = openPages()
-  const isCapable = hasAvx2((code, registers, leaf) => {
+  const instructions = detectInstructions((code, registers, leaf) => {
     const address = pages.map(code)
     pages.call(address, registers, leaf)
     pages.unmap(address, code.length)
   })
-  if (!isCapable) throw new Error('The processor has no AVX2.')
+  if (!instructions) throw new Error('The processor has no AVX2.')
   const gate = { koffiPath: pages.koffiPath, address: `${pages.map(gateCode())}`, guardBytes: GUARD_BYTES }
-  return { pages, gate, attach: openGate(gate) }
+  return { instructions, pages, gate, attach: openGate(gate) }
 }
 
 /** Unmaps the code of kernels that were collected. */
@@ -52,15 +56,27 @@ function load({ bytes, scratchBytes, dataBytes }: MachineCode, memory: Memory): 
   return { run, portable, free: () => forgotten.unregister(portable) && unmap() }
 }
 
-export const native: NativeEngine = {
-  name: 'native',
-  abilities: ABILITIES,
-  get fallback() {
-    return findHost().fallback
-  },
-  // Work on one quad gains nothing from wide registers, and wasm has general registers for it.
-  accepts: (isSerial) => !isSerial && !native.fallback,
-  compile: compileNative,
-  load,
-  workerSource: () => `(${openGate})(${JSON.stringify(findHost().host!.gate)})`,
+function createEngine(name: string, widest: InstructionSet): NativeEngine {
+  const engine: NativeEngine = {
+    name,
+    abilities: ABILITIES,
+    get instructions() {
+      const instructions = findHost().host?.instructions
+      return instructions === 'avx512' ? widest : instructions
+    },
+    get fallback() {
+      return findHost().fallback
+    },
+    // Work on one quad gains nothing from wide registers, and wasm has general registers for it.
+    accepts: (isSerial) => !isSerial && !engine.fallback,
+    compile: (code) => compileNative(code, engine.instructions!),
+    load,
+    workerSource: () => `(${openGate})(${JSON.stringify(findHost().host!.gate)})`,
+  }
+  return engine
 }
+
+/** Uses AVX-512 where the processor has it, and else AVX2. */
+export const native: NativeEngine = /* @__PURE__ */ createEngine('native', 'avx512')
+/** Keeps to AVX2. */
+export const nativeAvx2: NativeEngine = /* @__PURE__ */ createEngine('native-avx2', 'avx2')

@@ -1,13 +1,18 @@
 // Gives a listing real registers, and emits it. The code is straight, so when registers run out, the value that is next
 // needed furthest ahead gives way. An instruction reads its last source straight from memory where that saves a load.
 import type { Address, Assembler, Operand } from './assembler.ts'
-import { DATA, SCRATCH } from './frame.ts'
+import { COMPARED, DATA, SCRATCH } from './frame.ts'
 import { VECTOR, type VectorInstruction } from './instructions.ts'
 import type { Listing, MachineOp, VirtualRegister } from './listing.ts'
 
-const REGISTERS = 16
 /** The most registers that one op needs. */
 const WIDEST_OP = 4
+/** `vpternlogd` overwrites its first operand. For each source of a select in that place: the other two, and the truth table. */
+const SELECTS = [
+  { middle: 1, last: 2, table: 0xca },
+  { middle: 0, last: 2, table: 0xe2 },
+  { middle: 0, last: 1, table: 0xb8 },
+]
 
 export function emitListing(listing: Listing): void {
   new Allocator(listing).run()
@@ -27,7 +32,7 @@ class Allocator {
   readonly #listing: Listing
   readonly #asm: Assembler
   readonly #size: number
-  readonly #holders: (VirtualRegister | undefined)[] = Array.from({ length: REGISTERS })
+  readonly #holders: (VirtualRegister | undefined)[]
   /** The value whose home is at each offset of scratch memory. */
   readonly #residents = new Map<number, VirtualRegister>()
   /** The values that stay in their registers throughout. */
@@ -39,6 +44,7 @@ class Allocator {
     this.#listing = listing
     this.#asm = listing.frame.asm
     this.#size = listing.size
+    this.#holders = Array.from({ length: listing.isEvex ? 32 : 16 })
     const { ops } = listing
     for (let at = ops.length; at--;) {
       for (const source of ops[at].sources) {
@@ -52,7 +58,7 @@ class Allocator {
   keepInvariants(): void {
     const { ops } = this.#listing
     const invariants = new Set(ops.flatMap(({ sources }) => sources.filter(isInvariant)))
-    const spare = REGISTERS - Math.max(this.#mostLiveAtOnce() + 1, WIDEST_OP)
+    const spare = this.#holders.length - Math.max(this.#mostLiveAtOnce() + 1, WIDEST_OP)
     for (const value of [...invariants].sort((a, b) => b.uses.length - a.uses.length)) {
       if (this.#kept.size >= spare) break
       this.#load(value)
@@ -86,8 +92,9 @@ class Allocator {
 
   #emit(op: MachineOp): void {
     const { result, sources } = op
-    if (op.kind === 'instruction') this.#emitInstruction(op.instruction, result!, sources, op.immediate)
+    if (op.kind === 'instruction') this.#emitInstruction(op)
     else if (op.kind === 'store') this.#emitStore(sources[0], op.home)
+    else if (op.kind === 'select' && this.#listing.isEvex) this.#emitBitwiseSelect(result!, sources)
     else if (op.kind === 'select') {
       const [mask, ifClear] = [this.#load(sources[0]), this.#load(sources[2])]
       const ifSet = this.#operand(sources[1], VECTOR.vblendvps)
@@ -98,17 +105,37 @@ class Allocator {
     }
   }
 
-  #emitInstruction(
-    instruction: VectorInstruction,
-    result: VirtualRegister,
-    sources: VirtualRegister[],
-    immediate: number | undefined,
-  ): void {
+  #emitInstruction({
+    instruction,
+    result,
+    sources,
+    immediate,
+    mask,
+  }: MachineOp & { kind: 'instruction' }): void {
     if (instruction.commutes && !this.#folds(sources[1], instruction) && this.#folds(sources[0], instruction))
       sources.reverse()
     const middle = sources.length > 1 ? this.#load(sources[0]) : 0
     const last = this.#operand(sources.at(-1)!, instruction)
-    this.#asm.vector(instruction, this.#size, this.#reuse(result), middle, last, immediate)
+    const target = this.#reuse(result!)
+    const needsMask = instruction.compares && this.#listing.isEvex
+    this.#asm.vector(instruction, this.#size, needsMask ? COMPARED : target, middle, last, immediate, mask)
+    if (needsMask) this.#asm.vector(VECTOR.vpmovm2d, this.#size, target, 0, COMPARED)
+  }
+
+  /** Overwrites a source that dies here, or else a copy of the first. */
+  #emitBitwiseSelect(result: VirtualRegister, sources: VirtualRegister[]): void {
+    const dying = sources.findIndex(({ uses }) => !uses.length)
+    const first = sources[Math.max(dying, 0)]
+    const { middle, last, table } = SELECTS[Math.max(dying, 0)]
+    const overwritten = this.#load(first)
+    const second = this.#load(sources[middle])
+    const third = this.#operand(sources[last], VECTOR.vpternlogd)
+    if (dying < 0) this.#asm.vector(VECTOR.vmovups, this.#size, this.#assign(result), 0, overwritten)
+    else {
+      this.#release(first)
+      this.#assign(result, overwritten)
+    }
+    this.#asm.vector(VECTOR.vpternlogd, this.#size, result.register, second, third, table)
   }
 
   #emitStore(value: VirtualRegister, home: Address): void {
@@ -143,8 +170,7 @@ class Allocator {
     return this.#assign(result)
   }
 
-  #assign(value: VirtualRegister): number {
-    let register = this.#holders.indexOf(undefined)
+  #assign(value: VirtualRegister, register = this.#holders.indexOf(undefined)): number {
     if (register < 0) register = this.#evict()
     this.#holders[register] = value
     return (value.register = register)

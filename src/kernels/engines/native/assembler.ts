@@ -61,7 +61,7 @@ export class Assembler {
 
   /**
    * On registers of `size` bytes. `target` is the first operand, or for a store the register that is stored.
-   * `middle` is 0 for an instruction with two operands.
+   * `middle` is 0 for an instruction with two operands. `mask` is a mask register that picks the lanes.
    */
   vector(
     instruction: VectorInstruction,
@@ -70,29 +70,56 @@ export class Assembler {
     middle: number,
     last: Operand,
     immediate?: number,
+    mask = 0,
   ): void {
-    const { prefix, map, opcode, extension } = instruction
+    const { extension } = instruction
     const register = extension ?? target
     const second = extension === undefined ? middle : target
-    // The prefix holds the upper bits of register numbers inverted.
+    if (size === 64) this.#evex(instruction, register, second, last, mask)
+    else this.#vex(instruction, size, register, second, last)
+    this.#byte(instruction.opcode)
+    this.#operands(register, last, size === 64)
+    if (immediate !== undefined) this.#byte(immediate)
+  }
+
+  // Both prefixes hold the bits of register numbers inverted.
+  #vex(
+    { prefix, map }: VectorInstruction,
+    size: number,
+    register: number,
+    second: number,
+    last: Operand,
+  ): void {
     const high = ~highBitsOf(register, last) & 7
     const tail = ((~second & 15) << 3) | (size === 32 ? 4 : 0) | prefix
     const isShort = map === 1 && (high & 3) === 3
     this.#byte(isShort ? 0xc5 : 0xc4)
     if (!isShort) this.#byte((high << 5) | map)
     this.#byte(isShort ? ((high & 4) << 5) | tail : tail)
-    this.#byte(opcode)
-    this.#operands(register, last)
-    if (immediate !== undefined) this.#byte(immediate)
   }
 
-  /** The ModRM byte and what follows it. */
-  #operands(register: number, operand: Operand): void {
+  #evex(
+    { prefix, map, isWide }: VectorInstruction,
+    register: number,
+    second: number,
+    last: Operand,
+    mask: number,
+  ): void {
+    // A register has no index, so bit 4 of its number takes that place.
+    const high = highBitsOf(register, last) | (typeof last === 'number' ? (last & 16) >> 3 : 0)
+    this.#byte(0x62)
+    this.#byte(((~high & 7) << 5) | (~register & 16) | map)
+    this.#byte((isWide ? 0x80 : 0) | ((~second & 15) << 3) | 4 | prefix)
+    this.#byte(0x40 | ((~second & 16) >> 1) | mask)
+  }
+
+  /** The ModRM byte and what follows it. EVEX scales a short offset by the operand's size, so it gets long ones. */
+  #operands(register: number, operand: Operand, isEvex = false): void {
     const field = (register & 7) << 3
     if (typeof operand === 'number') return this.#byte(0xc0 | field | (operand & 7))
     const { base, index, offset } = operand
     const hasOffset = offset !== 0 || (base & 7) === RBP
-    const isShort = offset >= -128 && offset < 128
+    const isShort = isEvex ? offset === 0 : offset >= -128 && offset < 128
     const hasIndexByte = index !== undefined || (base & 7) === RSP
     this.#byte((!hasOffset ? 0 : isShort ? 0x40 : 0x80) | field | (hasIndexByte ? RSP : base & 7))
     if (hasIndexByte) this.#byte((((index ?? RSP) & 7) << 3) | (base & 7))

@@ -9,13 +9,11 @@ import { Assembler, Label, type Address } from './assembler.ts'
 import {
   DATA,
   ENTRY_STACK,
-  GROUP_BYTES,
-  GROUP_QUADS,
   inScratch,
   MEMORY,
-  quadIndexWords,
   SCRATCH,
   TO_PRESENT,
+  upperHalvesOf,
   type Frame,
 } from './frame.ts'
 import * as X from './instructions.ts'
@@ -26,6 +24,14 @@ const { JUMP, PLAIN, RAX, RCX, SCALAR: S, VECTOR: V } = X
 /** The System V convention: the registers that a function must keep, and those of its arguments after the first. */
 const PRESERVED = [X.RBX, X.RBP, X.R12, X.R13, X.R14, X.R15]
 const ARGUMENTS = [X.RSI, X.RDX, X.RCX, X.R8]
+
+/** The bits of `upperHalvesOf`, by the length of a run. */
+const UPPER_HALVES = [
+  [2, 0xaaaa],
+  [4, 0xcccc],
+  [8, 0xf0f0],
+  [16, 0xff00],
+]
 
 /** Puts each stretch of uniform ops in a `Part`. An `Any` ends one, since its result is there only afterwards. */
 export function formParts(list: Inst[]): Inst[] {
@@ -164,13 +170,16 @@ export class KernelEmitter {
 
   /** A routine that takes a count of quads in RAX, and finds which groups hold any and which quads are present. */
   #emitNarrow(): void {
-    const { asm, code, slots } = this.#frame
+    const { asm, code, layout, slots } = this.#frame
     const sets = Array.from(
       { length: BATCH_QUADS },
-      (_, last) => -1 >>> (31 - Math.floor(last / GROUP_QUADS)),
+      (_, last) => -1 >>> (31 - Math.floor(last / layout.quads)),
     )
-    // A whole batch of present quads and then an absent one, which `TO_PRESENT` puts after the last.
-    const masks = Array.from({ length: 4 * (BATCH_QUADS + 1) }, (_, lane) => -(lane < 4 * BATCH_QUADS))
+    // A whole batch of present quads and then absent ones, which `TO_PRESENT` puts after the last.
+    const masks = Array.from(
+      { length: 4 * (BATCH_QUADS + layout.quads) },
+      (_, lane) => -(lane < 4 * BATCH_QUADS),
+    )
     asm.bind(this.#narrow)
     asm.scalar(S.addImmediate, RAX, -1)
     asm.scalar(S.andImmediate, RAX, BATCH_QUADS - 1)
@@ -189,7 +198,7 @@ export class KernelEmitter {
 
   #emitEntry(): void {
     const frame = this.#frame
-    const { asm } = frame
+    const { asm, layout } = frame
     const exit = new Label()
     asm.bind(this.#entry)
     for (const register of PRESERVED) asm.scalar(S.push, register)
@@ -203,11 +212,17 @@ export class KernelEmitter {
     for (const slot of frame.params) spreadWord(frame, inScratch(slot), slot)
 
     for (const [domain, slot] of frame.quadIndices) {
-      const words = quadIndexWords(domain)
+      const words = layout.quadIndexWords(domain)
       const table = addData(frame.code, words)
-      for (let at = 0; at < words.length * 4; at += GROUP_BYTES) {
-        asm.vector(V.vmovups, GROUP_BYTES, 0, 0, { base: DATA, offset: table + at })
-        asm.vector(V.vmovupsStore, GROUP_BYTES, 0, 0, inScratch(slot + at))
+      for (let at = 0; at < words.length * 4; at += layout.bytes) {
+        asm.vector(V.vmovups, layout.bytes, 0, 0, { base: DATA, offset: table + at })
+        asm.vector(V.vmovupsStore, layout.bytes, 0, 0, inScratch(slot + at))
+      }
+    }
+    if (layout.bytes === 64) {
+      for (const [lanes, bits] of UPPER_HALVES) {
+        asm.scalar(S.movImmediate, RAX, bits)
+        asm.vector(V.kmovw, 16, upperHalvesOf(lanes), 0, RAX)
       }
     }
     asm.scalar(S.movImmediate, RAX, BATCH_QUADS)

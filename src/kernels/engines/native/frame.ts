@@ -1,19 +1,13 @@
-// What all of a kernel's machine code agrees on: how quads form groups, what each general register holds, and where the
-// engine's own values lie in scratch memory. The stack holds only return addresses.
-import { PER_QUAD, PER_ROW } from '../../../ir/ir.ts'
-import { BATCH_QUADS, BATCH_SIDE, QUAD_BYTES } from '../../batch.ts'
+// What all of a kernel's machine code agrees on: what each general register holds, and where the engine's own values lie
+// in scratch memory. The stack holds only return addresses.
+import { PER_QUAD } from '../../../ir/ir.ts'
+import { QUAD_BYTES } from '../../batch.ts'
 import { PARAM_COUNT, reserveScratch, type KernelCode } from '../../engine.ts'
 import { ConstantPool } from '../../schedule/constants.ts'
-import { KernelSlots, SLOT_BYTES } from '../../schedule/slots.ts'
+import { KernelSlots } from '../../schedule/slots.ts'
 import { Assembler, type Address } from './assembler.ts'
 import * as X from './instructions.ts'
-
-/** A vector register holds a group: two quads side by side. The batch is a grid of groups, and slots hold them row by row. */
-export const GROUP_QUADS = 2
-export const GROUP_BYTES = GROUP_QUADS * QUAD_BYTES
-export const COLUMNS = BATCH_SIDE / GROUP_QUADS
-/** By domain, how many groups a sweep can visit. */
-export const GROUPS = [1, COLUMNS, BATCH_SIDE, BATCH_QUADS / GROUP_QUADS]
+import type { Layout } from './layout.ts'
 
 /** The engine's own `Param`: the highest address that an access may start from. */
 export const LIMIT = PARAM_COUNT
@@ -32,10 +26,16 @@ export const FOUND = X.R15
 /** The pointer of the last group whose keys were new to a `Memo`, and that of the group whose results are being read. */
 export const NEW_LEADER = X.R10
 export const LEADER = X.R8
-/** Leads from `GROUP` to a mask of its quads that `Narrow` has left. Only the second quad of the last group can be absent. */
+/** Leads from `GROUP` to a mask of its quads that `Narrow` has left. Only the last group can lack any, and never its first. */
 export const TO_PRESENT = X.R9
 /** The stack pointer to go back to at a trap. */
 export const ENTRY_STACK = X.RBP
+
+// AVX-512's mask registers.
+/** Takes the result of a comparison, for the next instruction. */
+export const COMPARED = 1
+/** Has the upper half of every run of so many lanes: 2, 4, 8 or 16. */
+export const upperHalvesOf = (lanes: number): number => COMPARED + Math.log2(lanes)
 
 export const inScratch = (offset: number): Address => ({ base: SCRATCH, offset })
 export const presenceOf = (quad: number): Address => ({
@@ -44,21 +44,9 @@ export const presenceOf = (quad: number): Address => ({
   offset: quad * QUAD_BYTES,
 })
 
-export function slotBytesOf(shape: number): number {
-  const domain = shape & PER_QUAD
-  return domain === PER_QUAD ? SLOT_BYTES : GROUPS[domain] * GROUP_BYTES
-}
-
-/** The value of `QuadIndex` for a domain, as its slot holds it. */
-export function quadIndexWords(domain: number): number[] {
-  return Array.from({ length: (GROUPS[domain] * GROUP_BYTES) / 4 }, (_, lane) => {
-    const quad = lane >> 2
-    return domain === PER_ROW ? Math.floor(quad / GROUP_QUADS) : quad
-  })
-}
-
 export class Frame {
   readonly code: KernelCode
+  readonly layout: Layout
   readonly asm = new Assembler()
   readonly slots: KernelSlots
   readonly constants: ConstantPool
@@ -70,10 +58,11 @@ export class Frame {
   readonly quadIndices = new Map<number, number>()
   readonly #pads: number[] = []
 
-  constructor(code: KernelCode) {
+  constructor(code: KernelCode, layout: Layout) {
     this.code = code
+    this.layout = layout
     this.slots = new KernelSlots(code)
-    this.constants = new ConstantPool(code, GROUP_QUADS)
+    this.constants = new ConstantPool(code, layout.quads)
     this.params = Array.from({ length: LIMIT + 1 }, () => this.#reserve(0))
   }
 
@@ -88,6 +77,6 @@ export class Frame {
   }
 
   #reserve(shape: number): number {
-    return reserveScratch(this.code, slotBytesOf(shape), GROUP_BYTES)
+    return reserveScratch(this.code, this.layout.slotBytesOf(shape), this.layout.bytes)
   }
 }

@@ -1,4 +1,4 @@
-// Encodes a kernel as x86-64 machine code. It uses AVX2, whose registers hold a group of two quads.
+// Encodes a kernel as x86-64 machine code. A register holds a group of two quads with AVX2, or of four with AVX-512.
 import { PER_LANE, PER_QUAD, type Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { OPS } from '../../../ir/ops.ts'
@@ -8,7 +8,8 @@ import { FunctionSlots, loadsWordByQuad, type SlotPolicy } from '../../schedule/
 import { formSweeps } from '../../schedule/sweeps.ts'
 import { boundAddresses, isBounding } from './bounds.ts'
 import { formParts, KernelEmitter } from './control.ts'
-import { Frame, slotBytesOf } from './frame.ts'
+import { Frame } from './frame.ts'
+import { Layout, type InstructionSet } from './layout.ts'
 
 export interface MachineCode {
   bytes: Uint8Array<ArrayBuffer>
@@ -44,19 +45,17 @@ const PROCESSOR: Processor = {
   groupsQuads: true,
 }
 
-const SLOTS: SlotPolicy = {
-  bytesOf: slotBytesOf,
-  mayInline: (inst) =>
-    inst.op === Op.Get || loadsWordByQuad(inst) || (inst.op === Op.Extract && !!(inst.shape & PER_QUAD)),
-}
+const mayInline = (inst: Inst): boolean =>
+  inst.op === Op.Get || loadsWordByQuad(inst) || (inst.op === Op.Extract && !!(inst.shape & PER_QUAD))
 
-export function compileNative(code: KernelCode): MachineCode {
-  const frame = new Frame(code)
+export function compileNative(code: KernelCode, instructions: InstructionSet): MachineCode {
+  const frame = new Frame(code, new Layout(instructions))
+  const policy: SlotPolicy = { bytesOf: frame.layout.slotBytesOf, mayInline }
   const emitter = new KernelEmitter(frame)
   code.functions = code.functions.map((masked, index) => {
     boundAddresses(masked)
     const body = formParts(formSweeps(masked, PROCESSOR))
-    emitter.addFunction(index, body, new FunctionSlots(frame.slots, index, body, SLOTS))
+    emitter.addFunction(index, body, new FunctionSlots(frame.slots, index, body, policy))
     return body
   })
   const bytes = emitter.finish()

@@ -1,6 +1,6 @@
 // The x86-64 instructions that kernels use, as data for the assembler. Each is named as a disassembler prints it.
 
-/** An instruction in the VEX encoding, on registers of 16 or 32 bytes. */
+/** An instruction in the VEX encoding, on registers of 16 or 32 bytes. On 64 bytes it becomes its twin in AVX-512's EVEX. */
 export interface VectorInstruction {
   /** The implied prefix (none, 66, F3, F2) and opcode map (0F, 0F38, 0F3A), as the encoding numbers them. */
   prefix: number
@@ -9,6 +9,10 @@ export interface VectorInstruction {
   /** What stands in the place of a register operand, for an opcode that several instructions share. */
   extension?: number
   commutes?: boolean
+  /** Its EVEX form works on 64-bit lanes. */
+  isWide?: boolean
+  /** Its EVEX form writes a mask register. */
+  compares?: boolean
 }
 
 const [NONE, P66, PF3] = [0, 1, 2]
@@ -36,7 +40,7 @@ export const VECTOR = {
   vmaxps: vex(NONE, M0F, 0x5f),
   vsqrtps: vex(NONE, M0F, 0x51),
   vroundps: vex(P66, M3A, 0x08),
-  vcmpps: vex(NONE, M0F, 0xc2),
+  vcmpps: vex(NONE, M0F, 0xc2, { compares: true }),
   vcvtdq2ps: vex(NONE, M0F, 0x5b),
   vcvttps2dq: vex(PF3, M0F, 0x5b),
 
@@ -48,13 +52,13 @@ export const VECTOR = {
   vpaddd: vex(P66, M0F, 0xfe, COMMUTES),
   vpsubd: vex(P66, M0F, 0xfa),
   vpmulld: vex(P66, M38, 0x40, COMMUTES),
-  vpmuludq: vex(P66, M0F, 0xf4, COMMUTES),
+  vpmuludq: vex(P66, M0F, 0xf4, { ...COMMUTES, isWide: true }),
   vpminsd: vex(P66, M38, 0x39, COMMUTES),
   vpminud: vex(P66, M38, 0x3b, COMMUTES),
   vpmaxsd: vex(P66, M38, 0x3d, COMMUTES),
   vpmaxud: vex(P66, M38, 0x3f, COMMUTES),
-  vpcmpeqd: vex(P66, M0F, 0x76, COMMUTES),
-  vpcmpgtd: vex(P66, M0F, 0x66),
+  vpcmpeqd: vex(P66, M0F, 0x76, { ...COMMUTES, compares: true }),
+  vpcmpgtd: vex(P66, M0F, 0x66, { compares: true }),
   vpsllvd: vex(P66, M38, 0x47),
   vpsrlvd: vex(P66, M38, 0x45),
   vpsravd: vex(P66, M38, 0x46),
@@ -75,13 +79,24 @@ export const VECTOR = {
   vmovups: vex(NONE, M0F, 0x10),
   vmovupsStore: vex(NONE, M0F, 0x11),
   vbroadcastss: vex(P66, M38, 0x18),
-  vbroadcastsd: vex(P66, M38, 0x19),
+  vbroadcastsd: vex(P66, M38, 0x19, { isWide: true }),
   vbroadcastf128: vex(P66, M38, 0x1a),
   vextractf128: vex(P66, M3A, 0x19),
 
+  // Only in VEX.
   vblendps: vex(P66, M3A, 0x0c),
   vblendvps: vex(P66, M3A, 0x4a),
   vptest: vex(P66, M38, 0x17),
+
+  // Only in EVEX.
+  vblendmps: vex(P66, M38, 0x65),
+  vpternlogd: vex(P66, M3A, 0x25),
+  vptestmd: vex(P66, M38, 0x27),
+  vpmovm2d: vex(PF3, M38, 0x38),
+
+  // On mask registers, which count as 16 bytes.
+  kmovw: vex(NONE, M0F, 0x92),
+  kortestw: vex(NONE, M0F, 0x98),
 
   // On general registers, which count as 16 bytes.
   blsr: vex(NONE, M38, 0xf3, { extension: 1 }),

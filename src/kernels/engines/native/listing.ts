@@ -2,7 +2,7 @@
 import { PER_QUAD } from '../../../ir/ir.ts'
 import { QUAD_BYTES } from '../../batch.ts'
 import type { Address } from './assembler.ts'
-import { DATA, GROUP_QUADS, inScratch, POINTERS, type Frame } from './frame.ts'
+import { DATA, inScratch, POINTERS, type Frame } from './frame.ts'
 import { VECTOR, type VectorInstruction } from './instructions.ts'
 
 export class VirtualRegister {
@@ -21,7 +21,7 @@ export class VirtualRegister {
 export type Emit = (result: number, sources: number[]) => void
 
 export type MachineOp = { result: VirtualRegister | undefined; sources: VirtualRegister[] } & (
-  | { kind: 'instruction'; instruction: VectorInstruction; immediate: number | undefined }
+  | { kind: 'instruction'; instruction: VectorInstruction; immediate: number | undefined; mask: number }
   /** Takes from the second source where the first has a bit, and else from the third. */
   | { kind: 'select' }
   | { kind: 'store'; home: Address }
@@ -34,6 +34,8 @@ export class Listing {
   /** How many quads a register holds, and its size in bytes. */
   readonly quads: number
   readonly size: number
+  /** Whether it takes AVX-512's instructions, in which comparisons and choices go through mask registers. */
+  readonly isEvex: boolean
   /** Whether a register may hold a quad that `Narrow` has left out. */
   readonly mayLackQuad: boolean
   readonly ops: MachineOp[] = []
@@ -44,10 +46,11 @@ export class Listing {
   readonly #slots = new Map<number, VirtualRegister>()
   readonly #constants = new Map<number, VirtualRegister>()
 
-  constructor(frame: Frame, { quads = GROUP_QUADS, mayLackQuad = false } = {}) {
+  constructor(frame: Frame, { quads = frame.layout.quads, mayLackQuad = false } = {}) {
     this.frame = frame
     this.quads = quads
     this.size = quads * QUAD_BYTES
+    this.isEvex = this.size === 64
     this.mayLackQuad = mayLackQuad
   }
 
@@ -55,9 +58,10 @@ export class Listing {
     instruction: VectorInstruction,
     sources: VirtualRegister[],
     immediate?: number,
+    mask = 0,
   ): VirtualRegister {
     const result = new VirtualRegister()
-    this.ops.push({ kind: 'instruction', result, sources, instruction, immediate })
+    this.ops.push({ kind: 'instruction', result, sources, instruction, immediate, mask })
     return result
   }
 

@@ -5,13 +5,14 @@ import * as Op from '../../../ir/opcodes.ts'
 import { QUAD_BYTES } from '../../batch.ts'
 import { Label, type Address } from './assembler.ts'
 import { isScratch } from './bounds.ts'
-import { GROUP_BYTES, inScratch, MEMORY, presenceOf } from './frame.ts'
+import { inScratch, MEMORY, presenceOf, upperHalvesOf } from './frame.ts'
 import { JUMP, PLAIN, RAX, RCX, RDX, SCALAR, VECTOR as V, type VectorInstruction } from './instructions.ts'
 import { laneAt, type Listing, type VirtualRegister } from './listing.ts'
 
 type Value = VirtualRegister
 
-const LANES = GROUP_BYTES / 4
+/** Stands for all the lanes of a register. */
+const LANES = 16
 
 /** Emits what finds the place that a lane of the register addresses, and gives it. */
 type Locate = (lane: number) => Address
@@ -62,7 +63,8 @@ export class MemorySelector {
     if (op === Op.StoreQuad) {
       return l.effect([this.#arguments.valueOf(value)], (_, [register]) =>
         forPresentQuads(l, quads, (quad) => {
-          if (quad) asm.vector(V.vextractf128, l.size, register, 0, locate(4 * quad), quad)
+          // A plain store of 16 bytes cannot name AVX-512's upper registers.
+          if (quad || l.isEvex) asm.vector(V.vextractf128, l.size, register, 0, locate(4 * quad), quad)
           else asm.vector(V.vmovupsStore, QUAD_BYTES, register, 0, locate(0))
         }),
       )
@@ -116,12 +118,16 @@ export class MemorySelector {
   /** Fills a register `lanes` at a time. Blending loads that each repeat a piece is quicker than a gather or inserts. */
   #loadPieces(broadcast: VectorInstruction, lanes: number, locate: Locate): Value {
     const l = this.#l
+    // Some of these instructions have no form for 16 bytes.
+    const size = Math.max(l.size, 32)
     const load = (first: number, count: number): Value => {
       if (count <= lanes)
-        return l.custom([], (result) => l.frame.asm.vector(broadcast, GROUP_BYTES, result, 0, locate(first)))
+        return l.custom([], (result) => l.frame.asm.vector(broadcast, size, result, 0, locate(first)))
       const half = count / 2
       const halves = [load(first, half), load(first + half, half)]
-      return l.instruction(V.vblendps, halves, (2 ** half - 1) << (first + half))
+      return l.isEvex
+        ? l.instruction(V.vblendmps, halves, undefined, upperHalvesOf(count))
+        : l.instruction(V.vblendps, halves, (2 ** half - 1) << (first + half))
     }
     return load(0, 4 * l.quads)
   }

@@ -6,7 +6,7 @@ import { OPS } from '../../../ir/ops.ts'
 import { followsLeader, type FunctionSlots } from '../../schedule/slots.ts'
 import { selectArithmetic } from './arithmetic.ts'
 import type { Address } from './assembler.ts'
-import { GROUP, GROUP_BYTES, GROUP_QUADS, GROUPS, LEADER, SCRATCH } from './frame.ts'
+import { GROUP, LEADER, SCRATCH } from './frame.ts'
 import { RCX, SCALAR, VECTOR } from './instructions.ts'
 import { laneAt, type Listing, type VirtualRegister } from './listing.ts'
 import { MemorySelector } from './memory.ts'
@@ -92,19 +92,19 @@ export class Selector {
 
   /** A memo's slot holds, in each group's first word, the offset within a slot of the group that did the work. */
   #findLeader(memo: Inst): void {
-    const { asm } = this.listing.frame
+    const { asm, layout } = this.listing.frame
     const offset = this.#slots.offsetOf(memo)
-    if (this.listing.quads === GROUP_QUADS) asm.scalar(SCALAR.mov, LEADER, { base: GROUP, offset })
+    if (this.listing.quads === layout.quads) asm.scalar(SCALAR.mov, LEADER, { base: GROUP, offset })
     else {
       // The pointer is at a quad within its group, and the same quad of the leader is wanted.
       asm.scalar64(SCALAR.mov, RCX, GROUP)
-      asm.scalar64(SCALAR.andImmediate, RCX, -GROUP_BYTES)
+      asm.scalar64(SCALAR.andImmediate, RCX, -layout.bytes)
       asm.scalar(SCALAR.mov, LEADER, GROUP)
       asm.scalar(SCALAR.sub, LEADER, RCX)
       asm.scalar(SCALAR.add, LEADER, { base: RCX, offset })
     }
     // Scratch memory is within a shader's reach, so what is read from it is bounded too.
-    asm.scalar(SCALAR.andImmediate, LEADER, GROUPS[PER_QUAD] * GROUP_BYTES - 1)
+    asm.scalar(SCALAR.andImmediate, LEADER, layout.groups[PER_QUAD] * layout.bytes - 1)
     asm.scalar64(SCALAR.add, LEADER, SCRATCH)
   }
 }

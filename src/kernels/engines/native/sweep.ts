@@ -4,13 +4,11 @@ import * as Op from '../../../ir/opcodes.ts'
 import { QUAD_BYTES } from '../../batch.ts'
 import type { FunctionSlots } from '../../schedule/slots.ts'
 import { emitListing, prepareRounds } from './allocate.ts'
-import { Label, type Address } from './assembler.ts'
+import { Label, type Address, type Operand } from './assembler.ts'
 import {
-  COLUMNS,
+  COMPARED,
   FOUND,
   GROUP,
-  GROUP_BYTES,
-  GROUPS,
   inScratch,
   LEFT,
   NEW_LEADER,
@@ -74,7 +72,7 @@ export function emitSweep(frame: Frame, slots: FunctionSlots, sweep: Inst): void
 
 /** Two quads with the same key must not run at once, so such a group takes a second form of the code, a quad at a time. */
 function emitOrderedSweep(frame: Frame, slots: FunctionSlots, sweep: Inst): void {
-  const { asm } = frame
+  const { asm, layout } = frame
   const [check, together, inTurn] = [new Listing(frame), new Listing(frame), new Listing(frame, { quads: 1 })]
   const keys = new Selector(check, slots).lanesOf(sweep.args[0])
   for (const listing of [together, inTurn]) {
@@ -86,10 +84,14 @@ function emitOrderedSweep(frame: Frame, slots: FunctionSlots, sweep: Inst): void
   forEachGroup(frame, { set: slots.setIn(sweep), isDense: slots.isDense(sweep), pointers }, () => {
     const [oneByOne, done] = [new Label(), new Label()]
     emitListing(check)
-    asm.scalar(S.mov, RAX, keys(0))
-    asm.scalar(S.cmp, RAX, keys(4))
-    asm.jump(JUMP.je, oneByOne)
-    asm.scalar(S.cmpImmediate, presenceOf(1), 0)
+    for (let quad = 1; quad < layout.quads; quad++) {
+      asm.scalar(S.mov, RAX, keys(4 * quad))
+      for (let earlier = 0; earlier < quad; earlier++) {
+        asm.scalar(S.cmp, RAX, keys(4 * earlier))
+        asm.jump(JUMP.je, oneByOne)
+      }
+    }
+    asm.scalar(S.cmpImmediate, presenceOf(layout.quads - 1), 0)
     asm.jump(JUMP.je, oneByOne)
     emitListing(together)
     asm.jump(JUMP.jmp, done)
@@ -100,31 +102,31 @@ function emitOrderedSweep(frame: Frame, slots: FunctionSlots, sweep: Inst): void
 }
 
 /** Makes a uniform value of a word in memory. */
-export function spreadWord({ asm }: Frame, word: Address, slot: number): void {
-  asm.vector(V.vbroadcastss, GROUP_BYTES, 0, 0, word)
-  asm.vector(V.vmovupsStore, GROUP_BYTES, 0, 0, inScratch(slot))
+export function spreadWord({ asm, layout }: Frame, word: Address, slot: number): void {
+  asm.vector(V.vbroadcastss, layout.bytes, 0, 0, word)
+  asm.vector(V.vmovupsStore, layout.bytes, 0, 0, inScratch(slot))
 }
 
 /** Runs a round for each column or each row of groups. */
 function forEachLine(frame: Frame, domain: number, emitRound: () => void): void {
-  const { asm } = frame
+  const { asm, layout } = frame
   const top = new Label()
   asm.scalar64(S.mov, POINTERS[domain], SCRATCH)
-  asm.scalar64(S.lea, LEFT, inScratch(GROUPS[domain] * GROUP_BYTES))
+  asm.scalar64(S.lea, LEFT, inScratch(layout.groups[domain] * layout.bytes))
   asm.bind(top)
   emitRound()
   stepUpToEnd(frame, POINTERS[domain], top)
 }
 
-function stepUpToEnd({ asm }: Frame, pointer: number, top: Label): void {
-  asm.scalar64(S.addImmediate, pointer, GROUP_BYTES)
+function stepUpToEnd({ asm, layout }: Frame, pointer: number, top: Label): void {
+  asm.scalar64(S.addImmediate, pointer, layout.bytes)
   asm.scalar64(S.cmp, pointer, LEFT)
   asm.jump(JUMP.jb, top)
 }
 
 /** Turns a count of groups in a register into a pointer. */
-function toPointer({ asm }: Frame, register: number): void {
-  asm.scalar(S.shlImmediate, register, Math.log2(GROUP_BYTES))
+function toPointer({ asm, layout }: Frame, register: number): void {
+  asm.scalar(S.shlImmediate, register, Math.log2(layout.bytes))
   asm.scalar64(S.add, register, SCRATCH)
 }
 
@@ -149,21 +151,21 @@ function forEachGroup(frame: Frame, { set, isDense, pointers }: Visit, emitRound
 }
 
 /** Sets the pointers to the group's column and row, if they are needed. */
-function findLines({ asm }: Frame, pointers: number): void {
+function findLines({ asm, layout }: Frame, pointers: number): void {
   for (const domain of [PER_COLUMN, PER_ROW]) {
     if (!(pointers & (1 << domain))) continue
     const pointer = POINTERS[domain]
     asm.scalar(S.mov, pointer, GROUP)
     asm.scalar(S.sub, pointer, SCRATCH)
-    if (domain === PER_ROW) asm.scalar(S.shrImmediate, pointer, Math.log2(COLUMNS))
-    asm.scalar(S.andImmediate, pointer, (GROUPS[domain] - 1) * GROUP_BYTES)
+    if (domain === PER_ROW) asm.scalar(S.shrImmediate, pointer, Math.log2(layout.columns))
+    asm.scalar(S.andImmediate, pointer, (layout.groups[domain] - 1) * layout.bytes)
     asm.scalar64(S.add, pointer, SCRATCH)
   }
 }
 
 /** Runs a listing for each quad of the group that is present, and leaves the group's pointer as it was. */
 function forEachQuad(listing: Listing): void {
-  const { asm } = listing.frame
+  const { asm, layout } = listing.frame
   const [top, next] = [new Label(), new Label()]
   asm.bind(top)
   asm.scalar(S.cmpImmediate, presenceOf(0), 0)
@@ -171,9 +173,9 @@ function forEachQuad(listing: Listing): void {
   emitListing(listing)
   asm.bind(next)
   for (const pointer of POINTERS.slice(1)) asm.scalar64(S.addImmediate, pointer, QUAD_BYTES)
-  asm.scalar(S.testImmediate, GROUP, GROUP_BYTES - 1)
+  asm.scalar(S.testImmediate, GROUP, layout.bytes - 1)
   asm.jump(JUMP.jne, top)
-  asm.scalar64(S.addImmediate, GROUP, -GROUP_BYTES)
+  asm.scalar64(S.addImmediate, GROUP, -layout.bytes)
 }
 
 /** Leaves in RAX what `FOUND` becomes if this group is added to it. */
@@ -182,13 +184,20 @@ function withThisGroup({ asm }: Frame): void {
   asm.scalar(S.or, RAX, FOUND)
 }
 
+/** Sets the zero flag if two vectors have no bit in common. */
+function testBits({ frame: { asm }, size, isEvex }: Listing, register: number, other: Operand): void {
+  if (!isEvex) return asm.vector(V.vptest, size, register, 0, other)
+  asm.vector(V.vptestmd, size, COMPARED, register, other)
+  asm.vector(V.kortestw, 16, COMPARED, 0, COMPARED)
+}
+
 /** Looks for a lane that is set. It notes that in `FOUND`, in a word that becomes all ones, or in both. */
 function search(listing: Listing, mask: VirtualRegister, notesGroup: boolean, word?: Address): void {
   const { frame } = listing
   const { asm } = frame
   listing.effect([mask], (_, [register]) => {
     if (notesGroup) withThisGroup(frame)
-    asm.vector(V.vptest, listing.size, register, 0, listing.mayLackQuad ? presenceOf(0) : register)
+    testBits(listing, register, listing.mayLackQuad ? presenceOf(0) : register)
     if (notesGroup) asm.scalar(S.cmovne, FOUND, RAX)
     if (!word) return
     asm.scalar(S.movImmediate, RCX, -1)
@@ -218,7 +227,7 @@ function findLeader({ listing, valueOf }: Selector, memo: Inst, slot: number | u
   }
   listing.effect([changes ?? listing.constant(0)], (_, [register]) => {
     withThisGroup(frame)
-    asm.vector(V.vptest, size, register, 0, register)
+    testBits(listing, register, register)
     asm.scalar(S.cmovne, NEW_LEADER, GROUP)
     asm.scalar(S.cmovne, FOUND, RAX)
     if (slot === undefined) return
