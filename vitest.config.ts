@@ -20,6 +20,7 @@ const onSource = (test: object) => ({
 
 export default defineConfig({
   test: {
+    maxWorkers: '100%',
     testTimeout: 60_000,
     hookTimeout: 60_000,
     projects: [

@@ -262,15 +262,12 @@ describe.each([1, 3])('overlapping requests on %i threads', (threads) => {
     await pool.finish()
     view.paint(sampling, { map: image(0, 255, 0, 255), rounds: 100 })
     const options = { width: 8, height: 8, uniforms: { map: view.color } }
-    await expect(pool.render(sampling, { ...options, signal: AbortSignal.timeout(1) })).rejects.toThrow(
-      'timeout',
-    )
-    const [aborted, ...others] = [
-      pool.readPixels(view.color, { signal: AbortSignal.timeout(1) }),
-      pool.readPixels(view.color),
-      pool.render(sampling, options),
-    ]
-    await expect(aborted).rejects.toThrow('timeout')
+    const controller = new AbortController()
+    const { signal } = controller
+    const aborted = [pool.render(sampling, { ...options, signal }), pool.readPixels(view.color, { signal })]
+    const others = [pool.readPixels(view.color), pool.render(sampling, options)]
+    controller.abort(new Error('gave up'))
+    await Promise.all(aborted.map((call) => expect(call).rejects.toThrow('gave up')))
     expect((await Promise.all(others)).flatMap(colorsOf)).toEqual(['0,255,0,255', '0,255,0,255'])
   })
 

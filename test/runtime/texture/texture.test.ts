@@ -306,6 +306,8 @@ describe('lifetimes', () => {
       createTexture({ width: 1024, height: 1024, format: 'rg32f', context })
       await new Promise((done) => setTimeout(done))
       runInNewContext('gc')()
+      // V8 serves one finalization registry in each turn of the event loop.
+      for (let turn = 0; turn < 100; turn++) await new Promise((done) => setImmediate(done))
     }
     expect(context.heap.bytes.length).toBeLessThan(2 ** 26)
   })
