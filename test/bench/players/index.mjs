@@ -29,6 +29,7 @@ const chromiumAdvice = () => (findChromium() ? undefined : INSTALL_CHROMIUM)
 export const PLAYERS = {
   wasm: { open: (settings) => softshade({ ...settings, engine: 'wasm' }) },
   native: { open: (settings) => softshade({ ...settings, engine: 'native' }) },
+  'native-avx2': { open: (settings) => softshade({ ...settings, engine: 'native-avx2' }) },
   interpreter: { open: (settings) => softshade({ ...settings, threads: 1, engine: 'interpreter' }) },
   chromium: {
     open: (settings) => inChromium(PLAYER, { ...settings, threads: 1, engine: 'wasm' }),
