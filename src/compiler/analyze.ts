@@ -72,7 +72,7 @@ function analyzeAs(
       const checked = check(
         items,
         input,
-        { stage, isChunk: chunk, missingPrecision, runtimeDefines, deferNames },
+        { stage, isChunk: chunk, missingPrecision, runtimeDefines, deferNames, webgl },
         reporter,
         isSnippet,
       )

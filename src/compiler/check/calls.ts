@@ -115,7 +115,7 @@ function callFunction(c: Context, signature: Signature, args: Expression[], at: 
   const { func: callee, returns: type } = signature
   signature.firstCall ??= at
   callee.callCount++
-  c.body?.callees.add(callee)
+  c.body?.func.callSites.push(callee)
   if (!c.body && callee.incomplete) c.missing ??= callee.name
   if (!pass(c, signature, args) || type === UNKNOWN) return faulty(at)
   for (let i = 0; i < args.length; i++) {

@@ -22,7 +22,10 @@ export interface Observer {
   member?(member: Member, at: Position): void
 }
 
-export interface Settings extends Pick<AnalyzeOptions, 'missingPrecision' | 'runtimeDefines' | 'deferNames'> {
+export interface Settings extends Pick<
+  AnalyzeOptions,
+  'missingPrecision' | 'runtimeDefines' | 'deferNames' | 'webgl'
+> {
   stage: Stage
   isChunk: boolean
   observer?: Observer
@@ -31,7 +34,6 @@ export interface Settings extends Pick<AnalyzeOptions, 'missingPrecision' | 'run
 /** The function whose body is being checked. */
 export interface Body {
   func: Func
-  callees: Set<Func>
   loops: number
   switches: number
   hasReturn: boolean

@@ -11,7 +11,7 @@ import { applySizes, precisionOf, requireComplete, resolveType } from './specifi
 import { checkStatements } from './statements.ts'
 import type { Func, Variable } from './tree.ts'
 import { contains, innermost, UNKNOWN, VOID, type Type } from './types.ts'
-import { warnWebGL } from './webgl.ts'
+import { checkCallTree, warnWebGL } from './webgl.ts'
 
 function readParameter(c: Context, node: Syntax.Variables): Variable {
   const [{ name, at, sizes }] = node.declarators
@@ -102,7 +102,17 @@ function signatureFor(c: Context, node: Syntax.Func, returns: Type, parameters: 
     parameters: parameters.map(({ type }) => type),
     directions: parameters.map(({ direction }) => direction as Direction),
     returns,
-    func: { name, at, parameters, returns, body: [], callees: [], callCount: 0, incomplete: undefined },
+    func: {
+      name,
+      at,
+      parameters,
+      returns,
+      body: [],
+      callSites: [],
+      callees: [],
+      callCount: 0,
+      incomplete: undefined,
+    },
     hasPrototype: false,
     isDefined: false,
     firstCall: undefined,
@@ -148,7 +158,7 @@ export function declareFunction(c: Context, node: Syntax.Func): void {
   c.program.functions.push(func)
   if (name === 'main') c.program.main = func
 
-  const state = (c.body = { func, callees: new Set<Func>(), loops: 0, switches: 0, hasReturn: false })
+  const state = (c.body = { func, loops: 0, switches: 0, hasReturn: false })
   c.scopes.enter()
   for (const variable of parameters) {
     if (!variable.name) continue
@@ -163,7 +173,7 @@ export function declareFunction(c: Context, node: Syntax.Func): void {
   if (mayHide) warnOfHiddenParameters(c, body)
   c.scopes.leave()
   c.body = undefined
-  func.callees = [...state.callees]
+  func.callees = [...new Set(func.callSites)]
   func.incomplete = c.missing && needs(c.missing)
   // A `return` can be lost in a fault, or in text that is not here.
   const isSound = c.reporter.errors === errors && !c.missing && !c.input.hasGap && c.input.doubts.length === 0
@@ -188,6 +198,7 @@ export function checkCallGraph(c: Context): void {
 
   // A depth-first walk with a stack of its own, since a chain of calls can be as long as the source.
   const isOpen = new Map<Func, boolean>()
+  const treeSizes = new Map<Func, number>()
   for (const root of c.program.functions) {
     const path = isOpen.has(root) ? [] : [{ func: root, next: 0 }]
     while (path.length > 0) {
@@ -197,6 +208,7 @@ export function checkCallGraph(c: Context): void {
       isOpen.set(func, callee !== undefined)
       if (!callee) {
         func.incomplete ??= func.callees.find(({ incomplete }) => incomplete)?.incomplete
+        checkCallTree(c, func, treeSizes)
         path.pop()
       } else if (isOpen.get(callee)) {
         const through = callee === func ? '' : `, through \`${func.name}\``

@@ -43,11 +43,12 @@ function checkSnippet(c: Context, items: Syntax.Statement[]): void {
     parameters: [],
     returns: UNKNOWN,
     body: [],
+    callSites: [],
     callees: [],
     callCount: 0,
     incomplete: undefined,
   }
-  c.body = { func, callees: new Set(), loops: 1, switches: 0, hasReturn: false }
+  c.body = { func, loops: 1, switches: 0, hasReturn: false }
   checkStatements(c, items, [], true)
 }
 

@@ -74,6 +74,8 @@ export interface Func {
   parameters: Variable[]
   returns: Type
   body: Statement[]
+  /** The function that each call in its body names. */
+  callSites: Func[]
   /** The functions that its body calls, each once. */
   callees: Func[]
   /** How many calls of it the text has. */

@@ -1,11 +1,12 @@
 // Where WebGL parts from the specifications. What it refuses and they allow runs here, with a warning.
 import type { Reporter } from '../diagnostic.ts'
+import { LIMITS } from '../limits.ts'
 import type { WebGLRules } from '../options.ts'
 import type { Preprocessed } from '../preprocess/index.ts'
 import type { Position } from '../source.ts'
 import type { Context } from './context.ts'
 import { isFaulty, rootOf } from './nodes.ts'
-import { leftChain, type Expression, type Statement, type Variable } from './tree.ts'
+import { leftChain, type Expression, type Func, type Statement, type Variable } from './tree.ts'
 import { FLOAT, innermost, INT, type Type } from './types.ts'
 
 /** Warns in the two versions that WebGL has. `what` follows "WebGL refuses". */
@@ -20,6 +21,7 @@ export const holdsArray = (type: Type): boolean =>
 /** WebGL 2 has the limit of GLSL itself. */
 const WEBGL1_TOKEN_LENGTH = 256
 const STRUCT_LEVELS = 4
+const CALL_TREE_SIZE = 2 ** 20
 
 /** The limits that only a compile for a WebGL context has. */
 export function checkTextForWebGL(
@@ -29,13 +31,13 @@ export function checkTextForWebGL(
 ): void {
   if (!dialect.es || dialect.version > (rules.version === 1 ? 100 : 300))
     reporter.error('not-webgl', `WebGL ${rules.version} refuses GLSL ${dialect.name}`, tokens[0].at)
-  if (rules.version > 1) return
-  const isLong = (text: string): boolean => text.length > WEBGL1_TOKEN_LENGTH
+  const length = rules.version === 1 ? WEBGL1_TOKEN_LENGTH : LIMITS.tokenLength
+  const isLong = (text: string): boolean => text.length > length
   const long = tokens.find(({ text }) => isLong(text)) ?? ([...macros.keys()].some(isLong) && tokens[0])
   if (long)
     reporter.error(
       'not-webgl',
-      `WebGL 1 refuses a name of more than ${WEBGL1_TOKEN_LENGTH} characters`,
+      `WebGL ${rules.version} refuses a name of more than ${length} characters`,
       long.at,
     )
 }
@@ -44,8 +46,20 @@ export function checkStructLevels(c: Context, struct: Type, at: Position): void 
   const exceeds = (type: Type, levels: number): boolean =>
     innermost(type).kind === 'struct' &&
     (!levels || innermost(type).members.some((member) => exceeds(member.type, levels - 1)))
-  if (c.reporter.isStrict && exceeds(struct, STRUCT_LEVELS))
+  if (c.settings.webgl && exceeds(struct, STRUCT_LEVELS))
     warnWebGL(c, `more than ${STRUCT_LEVELS} levels of structs`, at)
+}
+
+/**
+ * Functions that each call the next twice run for days with no loop, and so no budget would stop them.
+ * `sizes` has how many calls each of its callees leads to, and gets its own count.
+ */
+export function checkCallTree(c: Context, func: Func, sizes: Map<Func, number>): void {
+  if (!c.settings.webgl) return
+  const size = func.callSites.reduce((sum, callee) => sum + 1 + (sizes.get(callee) ?? 0), 0)
+  sizes.set(func, size)
+  if (func.name === 'main' && size > CALL_TREE_SIZE)
+    c.error('limit', `\`main\` leads to more than ${CALL_TREE_SIZE} calls`, func.at)
 }
 
 /** Whether the expression has no effects, samples nothing, and reads only variables that pass the test. */

@@ -148,9 +148,10 @@ export function findBuiltinVariable(c: Context, name: string, at: Position): Var
   )
   variable.builtin = true
   variable.qualifiers = noQualifiers()
-  // In WebGL it is enough that the context has the extension.
+  // In WebGL it is enough that the context has them, whether or not the shader can write to them.
+  const { webgl } = c.settings
   const hasDrawBuffers =
-    c.has.drawBuffers || (c.reporter.isStrict && c.input.macros.has('GL_EXT_draw_buffers'))
+    c.has.drawBuffers || webgl?.version === 2 || (webgl && c.input.macros.has('GL_EXT_draw_buffers'))
   variable.value = name === 'gl_MaxDrawBuffers' && !hasDrawBuffers ? [1] : value
   if (name === 'gl_WorkGroupSize' && !(variable.value = c.program.workGroupSize)) return undefined
   c.builtins.set(name, variable)
