@@ -9,6 +9,8 @@ const [RED, GREEN, BLACK] = [
   [0, 0, 0, 255],
 ]
 
+const times = (count, textOf) => Array.from({ length: count }, (_, i) => textOf(i)).join('')
+
 function define(gl, level, width, ...texels) {
   gl.texImage2D(
     gl.TEXTURE_2D,
@@ -48,6 +50,36 @@ describe('a shader', () => {
 
   test('fails on what only WebGL refuses', () => {
     expect(logOf(open('webgl'), 'void main() { while (true) {} }')).toMatch(/^ERROR: 0:2: WebGL refuses/)
+  })
+
+  test.each([
+    ['webgl', 256],
+    ['webgl2', 1024],
+  ])('of %s has macro names of up to %i characters', (name, length) => {
+    const logFor = (count) => logOf(open(name), `#define ${'a'.repeat(count)} 1\nvoid main() {}`)
+    expect(logFor(length)).not.toContain('ERROR')
+    expect(logFor(length + 1)).toContain(`more than ${length} characters`)
+  })
+
+  test('has up to four levels of structs, also in a type that no variable has', () => {
+    const source = (levels) =>
+      `struct S0 { float a; }; ${times(levels - 1, (i) => `struct S${i + 1} { S${i} a; };`)} void main() {}`
+    expect(logOf(open(), source(4))).not.toContain('ERROR')
+    expect(logOf(open(), source(5))).toContain('more than 4 levels of structs')
+  })
+
+  test('fails if its calls alone would keep a draw from ending', () => {
+    const source = (levels) =>
+      `void f0() {} ${times(levels, (i) => `void f${i + 1}() { f${i}(); f${i}(); }`)} void main() { f${levels}(); }`
+    expect(logOf(open(), source(19))).not.toContain('ERROR')
+    expect(logOf(open(), source(20))).toContain('`main` leads to more than 1048576 calls')
+  })
+
+  test('of GLSL ES 1.00 sees as many draw buffers as its context has', () => {
+    const sees = (gl, count) =>
+      !logOf(gl, `float a[gl_MaxDrawBuffers == ${count} ? 1 : 0]; void main() {}`).includes('ERROR')
+    const gl = open('webgl2')
+    expect([sees(open('webgl'), 1), sees(gl, gl.getParameter(gl.MAX_DRAW_BUFFERS))]).toEqual([true, true])
   })
 
   test('has an extension only once its context has', () => {
@@ -151,4 +183,53 @@ test.each([
   gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0)
   gl.readPixels(0, 0, 1, 1, gl[format], gl[type], read)
   expect([gl.getParameter(gl.IMPLEMENTATION_COLOR_READ_TYPE), read]).toEqual([gl[type], texel])
+})
+
+test('a format that no read buffer has is no valid format to read in', () => {
+  const gl = open()
+  const errorOf = (format) => {
+    gl.readPixels(0, 0, 1, 1, format, gl.UNSIGNED_BYTE, new Uint8Array(4))
+    return gl.getError()
+  }
+  expect([gl.LUMINANCE, gl.LUMINANCE_ALPHA, gl.RG].map(errorOf)).toEqual([
+    gl.INVALID_ENUM,
+    gl.INVALID_ENUM,
+    gl.INVALID_OPERATION,
+  ])
+})
+
+test('in WebGL 1, an image that is copied from fewer bits takes bytes', () => {
+  const gl = open('webgl')
+  const [renderbuffer, texture] = [gl.createRenderbuffer(), gl.createTexture()]
+  gl.bindRenderbuffer(gl.RENDERBUFFER, renderbuffer)
+  gl.renderbufferStorage(gl.RENDERBUFFER, gl.RGBA4, 1, 1)
+  gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer())
+  gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.RENDERBUFFER, renderbuffer)
+  gl.bindTexture(gl.TEXTURE_2D, texture)
+  gl.copyTexImage2D(gl.TEXTURE_2D, 0, gl.RGBA, 0, 0, 1, 1, 0)
+  gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, Uint8Array.of(1, 2, 3, 4))
+  gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0)
+  expect(pixelAt(gl)).toEqual([1, 2, 3, 4])
+})
+
+test('a deleted program draws on while it is in use, and cannot be put to use again', () => {
+  const gl = open()
+  const program = useFragment(gl, 'void main() { o = vec4(1, 0, 0, 1); }')
+  gl.deleteProgram(program)
+  gl.useProgram(program)
+  expect(gl.getError()).toBe(gl.INVALID_OPERATION)
+  cover(gl)
+  expect(pixelAt(gl)).toEqual(RED)
+})
+
+test('a lost context gives a fence that can be waited for', () => {
+  const gl = open()
+  gl.getExtension('WEBGL_lose_context').loseContext()
+  expect(gl.clientWaitSync(gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0), 0, 0)).toBe(gl.WAIT_FAILED)
+})
+
+test('the name of a block is checked even if the program has no blocks', () => {
+  const gl = open()
+  gl.getUniformBlockIndex(useFragment(gl, 'void main() { o = vec4(1); }'), 'a$')
+  expect(gl.getError()).toBe(gl.INVALID_VALUE)
 })

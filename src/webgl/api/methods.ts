@@ -40,7 +40,7 @@ export function defineMethods(target: object, methods: Methods, stateOf: (owner:
     const failed = method.length > 2 ? method[2] : impliedResult(name)
     const lost = method.length > 3 ? method[3] : failed
     // A lost context still makes objects, which are of no use, so that programs need not test for null.
-    const creates = name.startsWith('create')
+    const creates = /^(create|fence)/.test(name)
     let overloads: Converter[][] | undefined
     const { [name]: value } = {
       [name](this: unknown, ...args: unknown[]): unknown {

@@ -90,6 +90,7 @@ export function linkProgram(gl: State, program: Program): void {
 }
 
 export function useProgram(gl: State, program: Program | null): void {
+  gl.checkUsable(program)
   if (program) executableOf(gl, program)
   if (gl.feedback.isCapturing) invalidOperation('transform feedback is active')
   gl.program = exchange(gl.program, program)

@@ -14,8 +14,6 @@ import type { State } from '../state.ts'
 const WEBGL1_FORMATS = [GL.ALPHA, GL.RGB, GL.RGBA]
 const WEBGL2_FORMATS = [
   ...WEBGL1_FORMATS,
-  GL.LUMINANCE,
-  GL.LUMINANCE_ALPHA,
   GL.RED,
   GL.RG,
   GL.RED_INTEGER,

@@ -130,10 +130,9 @@ export function getActiveUniforms(
 
 export function getUniformBlockIndex(gl: State, program: Program, name: string): number {
   gl.checkPresent(program)
+  checkName(gl, name)
   const blocks = program.executable?.uniforms.blocks ?? []
-  return (
-    blocks.findIndex(({ block }) => block.name === checkName(gl, name) || block.name === `${name}[0]`) >>> 0
-  )
+  return blocks.findIndex(({ block }) => block.name === name || block.name === `${name}[0]`) >>> 0
 }
 
 export const getActiveUniformBlockName = (gl: State, program: Program, index: number): string =>

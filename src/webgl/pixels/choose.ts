@@ -61,8 +61,10 @@ export function formatForCopy(gl: State, internalFormat: number, readFormat: () 
     : unsizedFormats(gl).flatMap((row) => (row.base === internalFormat ? row.format : []))
   if (!candidates.length) invalidEnum('internal format', internalFormat)
   const source = readFormat()
-  const format =
-    candidates.find((each) => kindOf(each) === kindOf(source) && hasSameBits(source, each)) ?? candidates[0]
+  // WebGL 1 copies all but floats into bytes, which are the first candidate.
+  const followsSource = gl.isWebGL2 || kindOf(source) === 'float'
+  const isLike = (each: PixelFormat): boolean => kindOf(each) === kindOf(source) && hasSameBits(source, each)
+  const format = (followsSource && candidates.find(isLike)) || candidates[0]
   checkCopy(source, format)
   if (sized ? !hasSameBits(source, sized) : source.sized === GL.RGB10_A2)
     invalidOperation("the format's channels differ in size from those of the read buffer")
