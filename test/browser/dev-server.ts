@@ -68,6 +68,8 @@ export function testDevServer(setUp) {
     )
     const page = await browser.newPage()
     onTestFinished(async () => {
+      // Vite 5 and 6 can hang if they are closed while the page still loads.
+      await page.waitForLoadState('networkidle')
       await page.close()
       await server.close()
     })

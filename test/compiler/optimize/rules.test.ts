@@ -101,6 +101,13 @@ test.each(RULES.map(([search]) => [show(search), search]))('%s applies, and keep
   expect(applied).toBeGreaterThan(0)
 })
 
+test('a clamp goes only if the whole range lies within it', () => {
+  const b = new Builder(rewrite)
+  const byte = b.and(b.emit(Op.Input, 0), 255)
+  const clamps = [b.imin(byte, 255), b.imin(byte, 254), b.imax(byte, 0), b.imax(byte, 1)]
+  expect(clamps.map((clamp) => clamp === byte)).toEqual([true, false, true, false])
+})
+
 test('a comparison without its root agrees next to the bound', () => {
   for (const bound of [0.1, 1, 2, 3, 7.3, 1e-30, 3e19].map(Math.fround)) {
     for (const op of [Op.FLt, Op.FLe]) {
