@@ -16,6 +16,19 @@ describe('the loop budget', () => {
     expect(render(shader, { width: 1, height: 1, uniforms: { k: -1 }, context }).data[0]).toBe(0)
   })
 
+  test.each(contexts)('ends a tree of calls without a loop on $engine', (context) => {
+    const tree = (depth) => {
+      const level = (i) => `float f${i + 1}(float a) { return f${i}(a) + f${i}(a + 1.); }`
+      return fragmentOf(
+        `float f0(float a) { return step(0., a); }${range(depth).map(level).join('')}`,
+        `o = vec4(f${depth}(gl_FragCoord.x) / ${2 ** depth}. * .2);`,
+      )
+    }
+    const options = { width: 1, height: 1, loopBudget: 10_000, context }
+    expect(() => render(tree(40), options)).toThrow(ENDED)
+    expect([...render(tree(13), options).data]).toEqual([51, 51, 51, 51])
+  })
+
   test('lets an honest loop of 500,000 rounds finish', () => {
     const shader = fragmentOf(
       'uniform int n;',

@@ -51,7 +51,7 @@ export function checkStructLevels(c: Context, struct: Type, at: Position): void 
 }
 
 /**
- * Functions that each call the next twice run for days with no loop, and so no budget would stop them.
+ * Functions that each call the next twice would use up the loop budget, which loses the context.
  * `sizes` has how many calls each of its callees leads to, and gets its own count.
  */
 export function checkCallTree(c: Context, func: Func, sizes: Map<Func, number>): void {

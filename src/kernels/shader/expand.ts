@@ -118,6 +118,18 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
       return handle
     }
 
+    function call(callee: number): Inst {
+      // Functions that each call the next twice can run for days with no loop, so their calls count as rounds.
+      const block = b === main ? undefined : b.open(Op.Block)
+      if (block) guard(true)(block)
+      b.emit(Op.Pass, 0, b.add(Op.Active))
+      b.emit(Op.Pass, 1, b.get(live))
+      b.emit(Op.Call, callee)
+      const set = b.emit(Op.Set, 0, live, b.emit(Op.Take, 1))
+      if (block) b.close()
+      return set
+    }
+
     const expand: Expand = (_, op, args, imm) => {
       const own = hooks.expand?.(b, op, args, imm, shared) ?? hooks.access?.(b, op, args, imm, shared)
       if (own) return own
@@ -149,10 +161,7 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
         case Op.Take:
           return b.add(op, args, imm + HIDDEN_TRANSFERS)
         case Op.Call:
-          b.emit(Op.Pass, 0, b.add(Op.Active))
-          b.emit(Op.Pass, 1, b.get(live))
-          b.emit(Op.Call, imm)
-          return b.emit(Op.Set, 0, live, b.emit(Op.Take, 1))
+          return call(imm)
         case Op.Memo: {
           if (kernel.quads === 1) return b.int(0)
           const memo = b.add(op, [...args.slice(1), imm ? b.add(Op.Active) : b.int(0)])
@@ -188,7 +197,7 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
     b.if(mask, () => buildFunction(b, ownLive))
     b.emit(Op.Pass, 1, b.get(ownLive))
   }
-  if (!hasLoops) reset.body = []
+  if (!hasLoops && functionCount < 3) reset.body = []
   return { outputs, live: (!discards && hooks.live) || main.get(live), discards }
 }
 
