@@ -101,11 +101,14 @@ function createKernel<State>(
     heap.free(context.scratch)
     Object.assign(context, { scratch, scratchBytes })
   }
-  const loaded = engine.load(made.binary, heap.memory)
+  const { run, portable, free } = engine.load(made.binary, heap.memory)
   const data = heap.allocate(made.data.length * 4)
   heap.ints.set(made.data, data >> 2)
+  // A spread would give each kernel a hidden class of its own, and V8 would optimize their callers again and again.
   const kernel = {
-    ...loaded,
+    run,
+    portable,
+    free,
     key: [recipe, option],
     findings: made.findings,
     id: ++context.lastKernelId,
