@@ -121,7 +121,7 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
     function call(callee: number): Inst {
       // Functions that each call the next twice can run for days with no loop, so their calls count as rounds.
       const block = b === main ? undefined : b.open(Op.Block)
-      if (block) guard(true)(block)
+      if (block) guard(1)(block)
       b.emit(Op.Pass, 0, b.add(Op.Active))
       b.emit(Op.Pass, 1, b.get(live))
       b.emit(Op.Call, callee)
