@@ -129,7 +129,7 @@ describe('messages', () => {
   })
 
   test('the manual lists exactly the codes that the front end has', () => {
-    const listed = [...read('../../docs/diagnostics.md').matchAll(/^\| `([a-z-]+)`/gm)].map(
+    const listed = [...read('../../docs/diagnostics.md').matchAll(/^(?:\| |### )`([a-z-]+)`/gm)].map(
       (match) => match[1],
     )
     const source = readdirSync(new URL('../../src/compiler', import.meta.url), { recursive: true })
