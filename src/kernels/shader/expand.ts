@@ -1,5 +1,5 @@
 // Replays a compiled shader into a kernel, putting code in the place of what it asks of its stage.
-import { Decoder, type Expand } from '../../ir/decode.ts'
+import { Decoder, type Expand, type GuardLoop } from '../../ir/decode.ts'
 import { BLOCKS, CONSTANTS, createInst, MODES, PRIVATE, SIZE, UNIFORMS, type Inst } from '../../ir/ir.ts'
 import { expandMath } from '../../ir/math.ts'
 import type { Reflection } from '../../ir/module.ts'
@@ -84,7 +84,7 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
   const outputs: Inst[] = []
   const loopState = main.reserve(loopStateBytes(kernel.quads))
   let discards = false
-  let hasLoops = false
+  let countsRounds = false
 
   function buildFunction(b: KernelBuilder, live: Inst): void {
     const record = hooks.record(b)
@@ -178,11 +178,12 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
       throw new Error(`${layout.shader.name} needs a pipeline.`)
     }
 
-    const guard = loopGuard(b, loopState, b.load(record, BUDGET), hooks.live && (() => b.get(live)))
-    decoder.replay(b, expand, (isFinite) => {
-      hasLoops = true
-      return guard(isFinite)
-    })
+    const guardRounds = loopGuard(b, loopState, b.load(record, BUDGET), hooks.live && (() => b.get(live)))
+    const guard: GuardLoop = (isFinite) => {
+      countsRounds = true
+      return guardRounds(isFinite)
+    }
+    decoder.replay(b, expand, guard)
   }
 
   const live = main.variable(hooks.live ?? -1)
@@ -197,7 +198,7 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
     b.if(mask, () => buildFunction(b, ownLive))
     b.emit(Op.Pass, 1, b.get(ownLive))
   }
-  if (!hasLoops && functionCount < 3) reset.body = []
+  if (!countsRounds) reset.body = []
   return { outputs, live: (!discards && hooks.live) || main.get(live), discards }
 }
 
