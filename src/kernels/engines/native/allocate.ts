@@ -125,14 +125,14 @@ class Allocator {
   /** Overwrites a source that dies here, or else a copy of the first. */
   #emitBitwiseSelect(result: VirtualRegister, sources: VirtualRegister[]): void {
     const dying = sources.findIndex(({ uses }) => !uses.length)
-    const first = sources[Math.max(dying, 0)]
-    const { middle, last, table } = SELECTS[Math.max(dying, 0)]
-    const overwritten = this.#load(first)
+    const first = Math.max(dying, 0)
+    const { middle, last, table } = SELECTS[first]
+    const overwritten = this.#load(sources[first])
     const second = this.#load(sources[middle])
     const third = this.#operand(sources[last], VECTOR.vpternlogd)
     if (dying < 0) this.#asm.vector(VECTOR.vmovups, this.#size, this.#assign(result), 0, overwritten)
     else {
-      this.#release(first)
+      this.#release(sources[first])
       this.#assign(result, overwritten)
     }
     this.#asm.vector(VECTOR.vpternlogd, this.#size, result.register, second, third, table)
