@@ -17,6 +17,8 @@ export type Task = (isIdle?: boolean) => Job | void
 export interface Job extends ArrayLike<number> {
   /** Uses the results of the first `done` lists, on the context's own thread, while others may run the rest. */
   follow?: (done: number) => void
+  /** The row of a picture that a list draws in, if it does. Lists are in the order of their rows. */
+  rowOf?: (list: number) => number
   /** Workers may run it during later tasks. The next job, even an empty one, waits for it unless that `overtakes`. */
   lingers?: boolean
   overtakes?: boolean

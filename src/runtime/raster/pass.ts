@@ -2,7 +2,7 @@
 // the tiles run one by one, each in the cache from its clear to its last triangle, and on any thread.
 import { ARGUMENTS } from '../../kernels/builder.ts'
 import { MAX_COLORS, PLANE_BYTES } from '../../kernels/draw/record.ts'
-import { TILE_BITS } from '../../kernels/draw/window.ts'
+import { TILE, TILE_BITS } from '../../kernels/draw/window.ts'
 import { writeCall } from '../core/calls.ts'
 import { forgetBase, reportOwnFailure, type Version } from '../core/contents.ts'
 import type { ContextState, OpenPass } from '../core/context.ts'
@@ -150,9 +150,8 @@ export class Pass implements OpenPass {
     for (const tile of tiles) this.lasts[tile] = this.owners[tile] = 0
     this.waiting = 0
     const job: Job = Array.from(tiles, (tile) => this.firsts[tile])
-    if (onRows)
-      job.follow = (done) =>
-        onRows(done < tiles.length ? (tiles[done] / this.columns) << TILE_BITS : Infinity)
+    const rowOf = (job.rowOf = (list) => Math.floor(tiles[list] / this.columns))
+    if (onRows) job.follow = (done) => onRows(done < tiles.length ? rowOf(done) * TILE : Infinity)
     return job
   }
 }

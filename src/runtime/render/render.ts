@@ -150,13 +150,14 @@ function recordPicture(
       }
     }
     let row = Math.max(low, bottom)
+    const rowOf = (list: number): number => Math.floor(list / across)
     const follow = (done: number): void => {
-      for (const end = Math.min(low + Math.floor(done / across) * CALL_HEIGHT, high); row < end; row++) {
+      for (const end = Math.min(low + rowOf(done) * CALL_HEIGHT, high); row < end; row++) {
         const start = band + (row - low) * stride + (x - left) * pixelBytes
         output.set(context.heap.bytes.subarray(start, start + rowBytes), (top - 1 - row) * rowBytes)
       }
     }
-    return Object.assign(calls, { follow })
+    return Object.assign(calls, { follow, rowOf })
   }
 
   const recorded = recordWork(context, (work) => {

@@ -4,7 +4,7 @@ import type { ContextState } from '../core/context.ts'
 import type { Heap } from '../core/heap.ts'
 import type { Job } from '../core/work.ts'
 import type { Kernel } from '../core/kernel-cache.ts'
-import { createBoard, settle, type Board } from './board.ts'
+import { createBoard, settle, withdraw, type Board } from './board.ts'
 import type { Update } from './serve.ts'
 import { countCores, spawn, type Thread } from './spawn.ts'
 
@@ -27,8 +27,19 @@ class Block {
   }
 }
 
+/**
+ * Gives each thread the same part of a picture in every pass and frame, so that it stays in that core's cache.
+ * Rows are dealt in turn, which lets `follow` go on as they end. Any other job is cut into stretches.
+ */
+function shareOut({ length, rowOf }: Job, threads: number): number[][] {
+  const shares = Array.from({ length: threads }, (): number[] => [])
+  for (let list = 0; list < length; list++)
+    shares[rowOf ? rowOf(list) % threads : Math.floor((list * threads) / length)].push(list)
+  return shares
+}
+
 export class Crew {
-  readonly board: Board = createBoard()
+  readonly board: Board
   /** In milliseconds. With more threads than cores, one that spins only holds up another. */
   readonly spin: number
   /** Why the workers are gone. */
@@ -42,6 +53,7 @@ export class Crew {
   private memoryBytes = 0
 
   constructor(threads: number) {
+    this.board = createBoard(threads)
     this.spin = threads > countCores() ? 0 : SPIN
   }
 
@@ -59,17 +71,22 @@ export class Crew {
     })
   }
 
-  /** Offers a job's lists, when no other is under way. */
-  post(context: ContextState, job: Job): void {
-    const { board } = this
+  /** Offers a job's lists, when no other is under way. Gives each one's entry: a word of the heap that is 0 once it is done. */
+  post(context: ContextState, job: Job): Int32Array {
+    const { shares, unfinished } = this.board
     this.table.fit(context.heap, job.length * 4)
     this.update(context)
-    const table = this.table.address >> 2
-    context.heap.ints.set(job, table)
-    Atomics.store(board.tableEnd, 0, table + job.length)
-    Atomics.store(board.unfinished, 0, job.length)
-    Atomics.store(board.unclaimed, 0, job.length)
+    const { ints } = context.heap
+    const entries = new Int32Array(job.length)
+    let entry = this.table.address >> 2
+    Atomics.store(unfinished, 0, job.length)
+    shareOut(job, shares.length).forEach((lists, thread) => {
+      for (const list of lists) ints[(entries[list] = entry++)] = job[list]
+      Atomics.store(shares[thread].tableEnd, 0, entry)
+      Atomics.store(shares[thread].unclaimed, 0, lists.length)
+    })
     this.ring()
+    return entries
   }
 
   isIdle(): boolean {
@@ -87,11 +104,9 @@ export class Crew {
     if (left) Atomics.wait(this.board.unfinished, 0, left, timeout)
   }
 
-  /** Withdraws the lists that nobody has taken, which are the job's last, and gives their count. */
-  cancel(): number {
-    const withdrawn = Atomics.exchange(this.board.unclaimed, 0, 0)
-    settle(this.board, withdrawn)
-    return withdrawn
+  /** Withdraws the lists that nobody has taken. */
+  cancel(): void {
+    settle(this.board, withdraw(this.board))
   }
 
   /** Once a job is over, gives what a worker's kernel threw in it, if any did. */
@@ -133,7 +148,7 @@ export class Crew {
     const memory = heap.memory as WebAssembly.Memory
     workers.forEach((worker, i) => {
       const scratch = this.scratch.address + i * scratchBytes
-      worker.postMessage({ board, memory, scratch, added, dropped, spin })
+      worker.postMessage({ board, thread: i + 1, memory, scratch, added, dropped, spin })
     })
   }
 }

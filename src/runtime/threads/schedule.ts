@@ -2,7 +2,7 @@
 // straight through, with no promise or timer between its jobs.
 import { runCalls } from '../core/calls.ts'
 import type { ContextState } from '../core/context.ts'
-import type { Job, Work } from '../core/work.ts'
+import type { Job, Task, Work } from '../core/work.ts'
 import { claim, settle } from './board.ts'
 import type { Crew } from './crew.ts'
 
@@ -16,8 +16,7 @@ type Steps = Generator<Promise<unknown>, void>
 /** A job that a task has given, and that is not done. */
 interface OpenJob {
   job: Job
-  /** How many of its lists have been run, or offered to the crew. */
-  started: number
+  isDone: (list: number) => boolean
 }
 
 export class Scheduler {
@@ -94,7 +93,7 @@ export class Scheduler {
     const { crew, context } = this
     this.withdraw()
     while (crew?.isBusy()) if (this.mayBlock) crew.waitForLists(SLICE)
-    const rest = [this.posted, this.inHand].flatMap((open) => (open ? [() => restOf(open)] : []))
+    const rest = [this.posted, this.inHand].flatMap((open) => (open ? [taskForRest(open)] : []))
     work.tasks.splice(work.nextTask, 0, ...rest)
     this.work = this.posted = this.inHand = undefined
 
@@ -105,7 +104,7 @@ export class Scheduler {
   }
 
   private withdraw(): void {
-    if (this.posted) this.posted.started -= this.crew!.cancel()
+    if (this.posted) this.crew!.cancel()
   }
 
   private *runTasks(work: Work): Steps {
@@ -115,25 +114,26 @@ export class Scheduler {
         yield* this.pause(0)
       const job = work.tasks[work.nextTask++](crew?.isIdle())
       if (!job) continue
-      const open = (this.inHand = { job, started: 0 })
+      this.inHand = { job, isDone: () => false }
       const isAlone = !crew || (job.length < 2 && this.mayBlock && !job.lingers)
       if (this.posted && !(isAlone && job.overtakes)) yield* this.finishPosted(crew!)
-      if (isAlone) yield* this.runAlone(open)
+      if (isAlone) yield* this.runAlone(job)
       else {
-        crew.post(context, job)
-        this.posted = { job, started: job.length }
+        const entries = crew.post(context, job)
+        this.posted = { job, isDone: (list) => !Atomics.load(context.heap.ints, entries[list]) }
       }
       this.inHand = undefined
       if (!isAlone && !job.lingers) yield* this.finishPosted(crew)
     }
   }
 
-  private *runAlone(open: OpenJob): Steps {
-    const { job } = open
-    while (open.started < job.length) {
-      if (performance.now() > this.sliceEnd) yield* this.pause(open.started / job.length)
-      this.runList(job[open.started++])
-      job.follow?.(open.started)
+  private *runAlone(job: Job): Steps {
+    let done = 0
+    this.inHand = { job, isDone: (list) => list < done }
+    while (done < job.length) {
+      if (performance.now() > this.sliceEnd) yield* this.pause(done / job.length)
+      this.runList(job[done++])
+      job.follow?.(done)
     }
   }
 
@@ -141,22 +141,21 @@ export class Scheduler {
   private *finishPosted(crew: Crew): Steps {
     const { heap } = this.context
     const { board } = crew
-    const { job } = this.posted!
-    const table = board.tableEnd[0] - job.length
+    const { job, isDone } = this.posted!
     let followed = 0
     let idleSince = 0
     for (;;) {
       const left = Atomics.load(board.unfinished, 0)
       if (job.follow) {
         const before = followed
-        while (followed < job.length && !Atomics.load(heap.ints, table + followed)) followed++
+        while (followed < job.length && isDone(followed)) followed++
         if (followed > before) job.follow(followed)
       }
       if (!left) break
       const now = performance.now()
       if (now > this.sliceEnd) yield* this.pause(1 - left / job.length)
 
-      const entry = this.mayBlock && claim(board)
+      const entry = this.mayBlock && claim(board, 0)
       if (entry) {
         try {
           this.runList(heap.ints[entry])
@@ -189,13 +188,17 @@ export class Scheduler {
   }
 }
 
-/** The lists that were not started, as a job of their own. */
-function restOf({ job, started }: OpenJob): Job {
-  const rest: Job = Array.from(job).slice(started)
-  const { follow } = job
-  follow?.(started)
-  rest.follow = follow && ((done) => follow(started + done))
-  return rest
+/** A task that gives the lists that are not done by now, as a job of their own. */
+function taskForRest({ job, isDone }: OpenJob): Task {
+  const left = Array.from(job, (_, list) => list).filter((list) => !isDone(list))
+  const follow = (done: number): void => job.follow?.(left[done] ?? job.length)
+  return () => {
+    follow(0)
+    return Object.assign(
+      left.map((list) => job[list]),
+      { follow },
+    )
+  }
 }
 
 /** A timer may be held back for milliseconds, so it is the last resort: for jsdom, and for older dates of workerd. */

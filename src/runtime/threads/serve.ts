@@ -3,11 +3,13 @@
 import type { Attach, Run } from '../../kernels/engine.ts'
 import type { runCalls } from '../core/calls.ts'
 import type { Kernel } from '../core/kernel-cache.ts'
-import type { Board, claim, settle } from './board.ts'
+import type { Board, claim, settle, withdraw } from './board.ts'
 
 /** Brings a worker up to date with its context. */
 export interface Update {
   board: Board
+  /** The worker's number among the board's threads. */
+  thread: number
   memory: WebAssembly.Memory
   /** The address of this worker's own scratch memory. */
   scratch: number
@@ -20,6 +22,7 @@ export interface Update {
 export interface Tools {
   claim: typeof claim
   settle: typeof settle
+  withdraw: typeof withdraw
   /** By the engine's name. */
   attach: Record<string, Attach>
   runCalls: typeof runCalls
@@ -59,11 +62,11 @@ export function serve(port: MessagePort, tools: Tools): void {
             const text = (error as Error).message + '\0'
             for (let i = 0; i < text.length; i++) board.failureText[i] = text.charCodeAt(i)
           }
-          tools.settle(board, Atomics.exchange(board.unclaimed, 0, 0))
+          tools.settle(board, tools.withdraw(board))
         }
         entry = 0
         tools.settle(board, 1)
-      } else if (!(entry = tools.claim(board))) {
+      } else if (!(entry = tools.claim(board, update.thread))) {
         const until = performance.now() + update.spin
         while (Atomics.load(board.bell, 0) === bell && performance.now() < until);
         if (Atomics.load(board.bell, 0) === bell) Atomics.wait(board.bell, 0, bell)

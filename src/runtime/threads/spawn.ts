@@ -1,7 +1,7 @@
 // Starts a worker in Node or in a browser. Its program is text, so that no bundler has a file to find or to emit.
 import type { Engine } from '../../kernels/engine.ts'
 import { runCalls } from '../core/calls.ts'
-import { claim, settle } from './board.ts'
+import { claim, settle, withdraw } from './board.ts'
 import { serve, type Update } from './serve.ts'
 
 export interface Thread {
@@ -16,7 +16,10 @@ export interface Listeners {
 
 function program(port: string, engines: Engine[]): string {
   const attach = engines.map(({ name, workerSource }) => `${JSON.stringify(name)}: ${workerSource!()}`)
-  return `(${serve})(${port}, { claim: ${claim}, settle: ${settle}, runCalls: ${runCalls}, attach: { ${attach} } })`
+  const tools = Object.entries({ claim, settle, withdraw, runCalls }).map(
+    ([name, tool]) => `${name}: ${tool}`,
+  )
+  return `(${serve})(${port}, { ${tools}, attach: { ${attach} } })`
 }
 
 export function countCores(): number {
