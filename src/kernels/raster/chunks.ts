@@ -1,4 +1,4 @@
-// What the binner hands to the scan kernel.
+// What the bin kernel hands to the scan kernel.
 import { ARGUMENTS } from '../builder.ts'
 
 /**
@@ -11,3 +11,16 @@ export const TRIANGLE_BYTES = 20
 export const CHUNK_TRIANGLES = 128
 /** The bounds of a chunk's triangles hold at most this many quads. */
 export const CHUNK_QUADS = 4096
+
+// Until a chunk is given its kernels and joins its tile's list, the words for those say what it is, and where it ends.
+export const KIND = 4
+export const END = 8
+
+// The kinds.
+export const PARTIAL = 0
+/** One triangle that covers its tile. */
+export const WHOLE = 1
+/** One triangle, in no tile, that has a vertex in clip space. */
+export const UNCLIPPED = 2
+
+export const chunkBytes = (triangles: number): number => TRIANGLES + triangles * TRIANGLE_BYTES

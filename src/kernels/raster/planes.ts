@@ -70,11 +70,15 @@ export const broadcast = (b: KernelBuilder, value: Inst, lane: number): Inst =>
 
 export function loadTriangle(b: KernelBuilder, entry: Inst): Triangle {
   const vertices = [0, 4, 8].map((offset) => b.load(entry, offset))
+  return triangleOf(b, vertices, b.load(entry, 16))
+}
+
+export function triangleOf(b: KernelBuilder, vertices: Inst[], scale: Inst): Triangle {
   const [first, second, third] = vertices.map((vertex) => b.emit(Op.LoadQuad, 0, vertex))
   const pairs = b.shuffle(0x0415, first, second)
   const [x, y] = [b.ishr(b.shuffle(0x0144, pairs, third), 1), b.shuffle(0x2355, pairs, third)]
   const next = (values: Inst): Inst => b.shuffle(0x1200, values)
-  return { vertices, x, y, alongX: b.isub(y, next(y)), alongY: b.isub(next(x), x), scale: b.load(entry, 16) }
+  return { vertices, x, y, alongX: b.isub(y, next(y)), alongY: b.isub(next(x), x), scale }
 }
 
 /** Gives the values and slopes of the four words from `word` on. */

@@ -8,7 +8,7 @@ import { createCall } from '../core/calls.ts'
 import { kernelFor } from '../core/kernel-cache.ts'
 import type { Job } from '../core/work.ts'
 import { sizeOfBatch, vertexCalls, type RecordedDraw } from '../pipeline/batches.ts'
-import { binPrimitives } from '../raster/primitives.ts'
+import { addPrimitives } from '../raster/primitives.ts'
 import type { Bindings } from '../shader/uniforms.ts'
 import { LayerBins } from './layers.ts'
 
@@ -67,12 +67,15 @@ export function queueGeometry(inputs: GeometryInputs, draw: RecordedDraw, bindin
     const made = cutStrips(heap.ints, tags, count * invocations, maxVertices, size)
     if (counter) heap.ints[counter >> 2] += made.length / size
     capture?.(made, emitted)
-    if (!layers) return binner ? binPrimitives(binner, size, made, emitted) : undefined
+    if (!layers) {
+      if (binner) addPrimitives(binner, made, emitted)
+      return binner?.flush()
+    }
     for (let at = 0; at < made.length; at += size) {
       const last = made[at + size - 1]
       const tag = heap.ints[(tags >> 2) + last + Math.floor(last / maxVertices) + 1]
       const own = layers.binnerOf(tag >> LAYER_SHIFT)
-      if (own) binPrimitives(own, size, made.subarray(at, at + size), emitted)
+      if (own) addPrimitives(own, made.subarray(at, at + size), emitted)
     }
     return layers.takeTiles()
   }

@@ -63,6 +63,7 @@ export class LayerBins {
 
   /** Gives the tiles of all layers, and starts anew. */
   takeTiles(): Job {
+    for (const binner of this.binners.values()) binner.flush()
     const tiles = [...this.binners.values()].flatMap(({ pass }) => [...pass.firsts].filter(Boolean))
     this.binners.clear()
     return tiles

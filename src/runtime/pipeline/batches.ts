@@ -6,8 +6,9 @@ import { createCall } from '../core/calls.ts'
 import type { Kernel } from '../core/kernel-cache.ts'
 import type { Job, Work } from '../core/work.ts'
 import type { Assembly } from '../raster/assemble.ts'
-import type { Binner } from '../raster/bin.ts'
-import { binNumbered, binPrimitives } from '../raster/primitives.ts'
+import type { Binner, Triangles } from '../raster/bin.ts'
+import { GROUP_TRIANGLES, joinGroups } from '../raster/groups.ts'
+import { addNumbered, addPrimitives } from '../raster/primitives.ts'
 
 /** A draw that has been checked, and whose record is written. */
 export interface RecordedDraw {
@@ -26,44 +27,69 @@ export interface RecordedDraw {
 /** Instances are shaded together up to this many vertices, and a thread takes this many at a time. */
 const BATCH_VERTICES = 2 ** 16
 const CALL_VERTICES = 2048
-/** With a pool, a task bins this many corners: a whole number of any primitive. */
-const SLICE_CORNERS = 6 * 2048
+/** A task that makes triangles of other primitives takes this many corners: a whole number of any. Fewer, with a pool. */
+const SLICE_CORNERS = 6 * 2 ** 15
+const POOL_SLICE_CORNERS = 6 * 2048
 
 /** How many places an instance has for its vertices, and how many instances make a batch. */
 export function sizeOfBatch({ assembly, instances }: RecordedDraw): { places: number; together: number } {
   const places = roundUp(assembly.count, 4)
-  return { places, together: Math.min(Math.max(Math.floor(BATCH_VERTICES / places), 1), instances) }
+  const fitting = Math.min(BATCH_VERTICES / places, (3 * GROUP_TRIANGLES) / assembly.corners.length)
+  return { places, together: Math.min(Math.max(Math.floor(fitting), 1), instances) }
 }
 
-/** For a draw without a geometry shader, whose primitives have `size` corners. */
-export function queueBatches(draw: RecordedDraw, size: number): void {
+/** For a draw without a geometry shader. `writesEarly` says that its vertex shader writes to memory. */
+export function queueBatches(draw: RecordedDraw, writesEarly: boolean): void {
   const { work, assembly, instances, varyings, binner, capture } = draw
-  const { corners } = assembly
   const { places, together } = sizeOfBatch(draw)
-  const instanceBytes = places * varyings.stride
-  const slice = work.context.queue && !varyings.primitiveId ? SLICE_CORNERS : Infinity
-  const binPart = varyings.primitiveId ? binNumbered : binPrimitives
+  const isPlain = binner?.options.size === 3 && !capture && !varyings.primitiveId
   for (let first = 0; first < instances; first += together) {
-    const batch = Math.min(together, instances - first)
-    let vertices: number
-    work.add(() => vertexCalls(draw, (vertices = work.arena.take(batch * instanceBytes)), first, batch))
-    const total = batch * corners.length
-    for (let start = 0; start < total; start += slice) {
-      const bin = (): void => {
-        for (let at = start, end = Math.min(start + slice, total); at < end;) {
-          const from = at % corners.length
-          const address = vertices + ((at - from) / corners.length) * instanceBytes
-          const part = from || end - at < corners.length ? corners.subarray(from, from + end - at) : corners
-          capture?.(part, address)
-          if (binner) binPart(binner, size, part, address)
-          at += part.length
-        }
-      }
-      if (binner) binner.pass.enqueueBinning(bin)
-      else work.add(bin)
+    const count = Math.min(together, instances - first)
+    const batch = { corners: assembly.corners, vertices: 0, stride: varyings.stride, places }
+    const shade = (): Job =>
+      vertexCalls(draw, (batch.vertices = work.arena.take(count * places * batch.stride)), first, count)
+    if (isPlain && work.context.threads > 1 && !writesEarly) {
+      joinGroups(binner, batch, count, shade)
+      continue
     }
+    work.add(shade)
+    if (isPlain) queueTriangles(binner, batch, count)
+    else queuePrimitives(draw, batch, count)
     if (binner) binner.pass.flushIfLarge()
     else work.add(() => work.arena.reset())
+  }
+}
+
+function queueTriangles(binner: Binner, triangles: Triangles, instances: number): void {
+  const total = (instances * triangles.corners.length) / 3
+  for (let from = 0; from < total; from += GROUP_TRIANGLES)
+    binner.pass.enqueueBinning(() => binner.bin(triangles, from, Math.min(from + GROUP_TRIANGLES, total)))
+}
+
+/** For what needs JavaScript for each primitive: points, lines, numbered primitives and captured ones. */
+function queuePrimitives(
+  { work, varyings, binner, capture }: RecordedDraw,
+  batch: Triangles,
+  instances: number,
+): void {
+  const { corners, places, stride } = batch
+  const slice = work.context.queue ? POOL_SLICE_CORNERS : SLICE_CORNERS
+  const total = instances * corners.length
+  for (let start = 0; start < total; start += slice) {
+    const bin = (): void => {
+      for (let at = start, end = Math.min(start + slice, total); at < end;) {
+        const from = at % corners.length
+        const address = batch.vertices + ((at - from) / corners.length) * places * stride
+        const part = from || end - at < corners.length ? corners.subarray(from, from + end - at) : corners
+        capture?.(part, address)
+        if (binner && varyings.primitiveId) addNumbered(binner, part, address, from)
+        else if (binner) addPrimitives(binner, part, address)
+        at += part.length
+      }
+      binner?.flush()
+    }
+    if (binner) binner.pass.enqueueBinning(bin)
+    else work.add(bin)
   }
 }
 

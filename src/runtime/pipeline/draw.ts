@@ -115,7 +115,7 @@ export interface BoundDraw extends Pick<
 export function queueDraw(target: TargetState | null, linked: PipelineInternal, bound: BoundDraw): void {
   const { bindings, record, formats, assembly, instances, bounds, capture, counts, emitted } = bound
   const { context } = bindings[0]
-  const { fragment, mode, state } = linked
+  const { fragment, state } = linked
   const { varyings, geometry, writesEarly, writesMemory } = linked.plan()
   const lastBindings = fragment && bindings.at(-1)
   const { vertex: vertexKernel, tiles: kernels } = kernelsFor(context, linked, {
@@ -137,7 +137,7 @@ export function queueDraw(target: TargetState | null, linked: PipelineInternal, 
     for (const stage of bindings) useBindings(work, stage)
     const recorded = { work, record, vertexKernel, assembly, instances, varyings, binner, capture, emitted }
     if (geometry) geometry.queue(recorded, bindings[1])
-    else queueBatches(recorded, PRIMITIVE_MODES[mode][0])
+    else queueBatches(recorded, writesEarly)
   }
   if (!target) {
     const work = recordWork(context, (own) => addTasks(own, null))
@@ -152,7 +152,8 @@ export function queueDraw(target: TargetState | null, linked: PipelineInternal, 
   const front = state.frontFace === 'ccw' ? 1 : -1
   const [frontBit, backBit] = front > 0 ? [1, 2] : [2, 1]
   const culls = (state.cull.startsWith('front') ? frontBit : 0) | (state.cull.endsWith('back') ? backBit : 0)
-  const binner = new Binner(pass, { record, varyings, bounds, front, culls, kernels: kernels! })
+  const size = PRIMITIVE_MODES[state.primitive][0]
+  const binner = new Binner(pass, { record, varyings, size, bounds, front, culls, kernels: kernels! })
   usePlanes(pass, state, !!fragment)
   if (kernels!.isOpaque && !target.internal.layers)
     pass.work.add(() => void (binner.coverage = pass.coverageToTrack()))

@@ -2,6 +2,7 @@
 import type { PixelState } from '../../kernels/draw/record.ts'
 import type { State } from '../../kernels/draw/state.ts'
 import { storedPartOf } from '../../kernels/draw/varyings.ts'
+import { buildBinKernel } from '../../kernels/raster/bin.ts'
 import { axesOf, RECIPROCAL_W } from '../../kernels/raster/planes.ts'
 import { buildScanKernel, buildSetUpKernel } from '../../kernels/raster/scan.ts'
 import type { BoundShader } from '../../kernels/shader/expand.ts'
@@ -129,6 +130,7 @@ function tileKernels(
   const isPlain = shades && !state.depthTest && !state.stencil && samples === 1 && !counts && !writesMemory
   return {
     isOpaque: isOpaque(pipeline, pixels),
+    bin: kernelFor(context, { name: 'bin', isSerial: true, build: buildBinKernel, state: undefined }),
     partial: () =>
       (partial ??= {
         first: scanKernel(buildScanKernel),

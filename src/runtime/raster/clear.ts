@@ -3,14 +3,15 @@ import { TILE } from '../../kernels/draw/window.ts'
 import { buildClearKernel, type ClearState, type PlaneFormat } from '../../kernels/output/clear.ts'
 import { isInteger } from '../../kernels/texture/fields.ts'
 import { WORD } from '../../kernels/texture/format.ts'
+import { createCall } from '../core/calls.ts'
 import type { Contents } from '../core/contents.ts'
 import { useContext } from '../core/context.ts'
 import { checkInteger, checkNumbers, checkOptions } from '../core/errors.ts'
-import { kernelFor } from '../core/kernel-cache.ts'
+import { kernelFor, type Kernel } from '../core/kernel-cache.ts'
 import { makeRoom } from '../core/work.ts'
 import type { Surface } from '../texture/types.ts'
 import { boundsOf, type Rectangle } from './bounds.ts'
-import { passFor, type KernelPair, type Pass } from './pass.ts'
+import { passFor, type Pass } from './pass.ts'
 import { checkTarget, type Target } from './target.ts'
 
 export interface ClearOptions {
@@ -87,16 +88,15 @@ export function clear(destination: Target, options: ClearOptions): void {
     else contents.changedBy(pass.work)
     const args = [0, 0, 0, 0, 0, stride, ...bounds, ...bits]
     for (let sample = 0; sample < target.samples; sample++)
-      pass.work.add(() =>
-        appendTiles(pass, { first: kernels[i].id, second: 0 }, args, address + sample * sampleStride),
-      )
+      pass.work.add(() => appendTiles(pass, kernels[i], args, address + sample * sampleStride))
   })
   pass.flushIfLarge()
   pass.advance()
 }
 
-function appendTiles(pass: Pass, kernels: KernelPair, args: number[], address: number): void {
+function appendTiles(pass: Pass, kernel: Kernel, args: number[], address: number): void {
   const [left, bottom, right, top] = args.slice(6)
+  const pair = { first: kernel.id, second: 0 }
   args[4] = address
   for (let y = bottom & -TILE; y < top; y += TILE) {
     for (let x = left & -TILE; x < right; x += TILE) {
@@ -104,7 +104,7 @@ function appendTiles(pass: Pass, kernels: KernelPair, args: number[], address: n
       args[1] = y
       args[2] = Math.min(x + TILE, right)
       args[3] = Math.min(y + TILE, top)
-      pass.append(x, y, args, kernels, 0)
+      pass.link(x, y, createCall(pass.work, kernel, args), pair, 0)
     }
   }
 }

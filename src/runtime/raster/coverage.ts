@@ -1,5 +1,7 @@
 // Finds out whether draws cover a whole target, which mends one whose contents were lost. Only such a target pays for it.
+import { ARGUMENTS } from '../../kernels/builder.ts'
 import { sampleOffsets, SUBPIXELS } from '../../kernels/draw/window.ts'
+import { chunkBytes, TRIANGLES } from '../../kernels/raster/chunks.ts'
 import type { TargetState } from './target.ts'
 
 export class Coverage {
@@ -14,8 +16,19 @@ export class Coverage {
     this.covered = new Uint8Array(width * height * samples)
   }
 
+  addChunk(ints: Int32Array, chunk: number): void {
+    const [, x, y, count] = ints.subarray((chunk + ARGUMENTS) >> 2, (chunk + TRIANGLES) >> 2)
+    for (let i = 0; i < count; i++) {
+      const at = (chunk + chunkBytes(i)) >> 2
+      this.add(
+        Array.from(ints.subarray(at, at + 3), (vertex) => [ints[vertex >> 2] >> 1, ints[(vertex >> 2) + 1]]),
+        [0, 1, 2, 3].map((side) => (side & 1 ? y : x) + ((ints[at + 3] >> (side * 8)) & 255)),
+      )
+    }
+  }
+
   /** Takes a triangle's corners counterclockwise, each as x and y in subpixels, and the pixels that it may touch. */
-  add(corners: number[][], [left, bottom, right, top]: number[]): void {
+  private add(corners: number[][], [left, bottom, right, top]: number[]): void {
     for (let row = bottom; row < top; row++) {
       this.offsets.forEach(([offsetX, offsetY], sample) => {
         const y = (row + 0.5) * SUBPIXELS + offsetY

@@ -1,6 +1,5 @@
 // A pass collects, for each tile of a target, the calls that clear it and draw into it. When the pass ends,
 // the tiles run one by one, each in the cache from its clear to its last triangle, and on any thread.
-import { ARGUMENTS } from '../../kernels/builder.ts'
 import { MAX_COLORS, PLANE_BYTES } from '../../kernels/draw/record.ts'
 import { TILE, TILE_BITS } from '../../kernels/draw/window.ts'
 import { writeCall } from '../core/calls.ts'
@@ -9,12 +8,16 @@ import type { ContextState, OpenPass } from '../core/context.ts'
 import type { Arena } from '../core/heap.ts'
 import { submit, Work, type Job, type Task } from '../core/work.ts'
 import { Coverage } from './coverage.ts'
+import type { Group } from './groups.ts'
+import { Shelves } from './shelves.ts'
 import type { TargetState } from './target.ts'
 
 /** Past this many bytes of vertices and bins, the tiles run early. */
 const BINNED_LIMIT = 2 ** 24
 /** Idle workers start on the tiles once there are this many bytes of bins. */
 const WORTH_STARTING = 2 ** 16
+
+const NO_MORE_ARGUMENTS: number[] = []
 
 /** The ids of a call's kernels. The first may prepare for a second, which is otherwise 0. */
 export interface KernelPair {
@@ -34,11 +37,12 @@ export class Pass implements OpenPass {
   /** The address of the table of the target's planes. */
   readonly planes: number
   readonly columns: number
-  // By tile: the first and the last call, and for `Binner`, the draw of the open chunk and the room in it.
-  firsts: Int32Array
-  lasts: Int32Array
-  owners: Int32Array
-  rooms: Int32Array
+  readonly shelves: Shelves
+  // By tile: the first and the last call.
+  readonly firsts: Int32Array
+  private readonly lasts: Int32Array
+  /** What later draws may join, until the tiles next get a chance to run. */
+  group: Group | undefined
   hasDraws = false
   /** Whether the target's colours were lost before it, and if so, what its opaque draws cover. */
   private isMending: boolean | undefined
@@ -59,10 +63,9 @@ export class Pass implements OpenPass {
     this.arena = work.arena
     this.columns = ((target.width - 1) >> TILE_BITS) + 1
     const tiles = this.columns * (((target.height - 1) >> TILE_BITS) + 1)
-    const table = new Int32Array(tiles * 4)
-    ;[this.firsts, this.lasts, this.owners, this.rooms] = [0, 1, 2, 3].map((i) =>
-      table.subarray(i * tiles, (i + 1) * tiles),
-    )
+    this.firsts = new Int32Array(tiles)
+    this.lasts = new Int32Array(tiles)
+    this.shelves = new Shelves(context.heap, this.arena, tiles)
 
     this.planes = records.take((MAX_COLORS + 2) * PLANE_BYTES)
     for (let plane = 0; plane < MAX_COLORS + 2; plane++) {
@@ -76,23 +79,21 @@ export class Pass implements OpenPass {
     }
   }
 
-  /** Adds a call for the tile at a pixel, with `spare` more bytes after its arguments, and gives its address. */
-  append(x: number, y: number, args: number[], { first, second }: KernelPair, spare: number): number {
+  /** Makes a call of so many bytes the last of the tile at a pixel, and gives it its kernels. */
+  link(x: number, y: number, call: number, { first, second }: KernelPair, bytes: number): void {
     const tile = (y >> TILE_BITS) * this.columns + (x >> TILE_BITS)
-    const call = this.arena.take(ARGUMENTS + args.length * 4 + spare)
     const { ints } = this.context.heap
-    this.waiting += spare
+    this.waiting += bytes
     if (this.lasts[tile]) ints[this.lasts[tile] >> 2] = call
     else {
       this.firsts[tile] = call
       this.touched.push(tile)
     }
     this.lasts[tile] = call
-    this.owners[tile] = 0
-    return writeCall(ints, call, args, first, second)
+    writeCall(ints, call, NO_MORE_ARGUMENTS, first, second)
   }
 
-  /** Queues a task that bins. Only one thread can, so while there is more of that to do, others get on with the tiles. */
+  /** Queues a task that bins on this thread. While there is more of that to do, others get on with the tiles. */
   enqueueBinning(bin: () => void): void {
     this.binners++
     this.work.add((isIdle) => {
@@ -104,6 +105,7 @@ export class Pass implements OpenPass {
 
   /** Queues the tiles, if the pass has grown large by then. Every draw asks, so all share these two tasks. */
   flushIfLarge(): void {
+    this.group = undefined
     this.work.add(this.takeIfLarge)
     this.work.add(this.resetIfTaken)
   }
@@ -113,7 +115,11 @@ export class Pass implements OpenPass {
     this.isTaken = this.arena.used >= BINNED_LIMIT
     if (this.isTaken) return this.takeTiles()
   }
-  private readonly resetIfTaken: Task = () => void (this.isTaken && this.arena.reset())
+  private readonly resetIfTaken: Task = () => {
+    if (!this.isTaken) return
+    this.arena.reset()
+    this.shelves.forget()
+  }
 
   /** For the task that bins an opaque draw. Gives nothing unless there is a loss that such draws may mend. */
   coverageToTrack(): Coverage | undefined {
@@ -147,7 +153,7 @@ export class Pass implements OpenPass {
 
   private takeTiles(onRows?: OnRows): Job {
     const tiles = Int32Array.from(this.touched.splice(0)).sort()
-    for (const tile of tiles) this.lasts[tile] = this.owners[tile] = 0
+    for (const tile of tiles) this.lasts[tile] = 0
     this.waiting = 0
     const job: Job = Array.from(tiles, (tile) => this.firsts[tile])
     const rowOf = (job.rowOf = (list) => Math.floor(tiles[list] / this.columns))

@@ -15,76 +15,51 @@ const FAR_AWAY = 2 ** 128
  */
 type Corner = number[]
 
-/** Bins the primitives whose corners are places among the vertices at `vertices`. */
-export function binPrimitives(binner: Binner, size: number, corners: Int32Array, vertices: number): void {
-  const { stride } = binner.options.varyings
-  if (size === 3) return binTriangles(binner, corners, vertices, stride)
+/** Adds the primitives whose corners are places among the vertices at `vertices`. The binner must then be flushed. */
+export function addPrimitives(binner: Binner, corners: Int32Array, vertices: number): void {
+  const { size, varyings } = binner.options
+  const { stride } = varyings
   for (let i = 0; i < corners.length; i += size) {
     const last = vertices + corners[i + size - 1] * stride
-    if (size === 1) binPoint(binner, last)
-    else binLine(binner, vertices + corners[i] * stride, last)
+    if (size === 1) addPoint(binner, last)
+    else if (size === 2) addLine(binner, vertices + corners[i] * stride, last)
+    else binner.add(last, vertices + corners[i] * stride, vertices + corners[i + 1] * stride)
   }
 }
 
-/** Like `binPrimitives`, on copies of the vertices that hold their primitive's number. */
-export function binNumbered(binner: Binner, size: number, corners: Int32Array, vertices: number): void {
+/** Like `addPrimitives`, on copies of the vertices that hold their primitive's number. `before` counts the instance's earlier corners. */
+export function addNumbered(binner: Binner, corners: Int32Array, vertices: number, before: number): void {
   const { stride, primitiveId } = binner.options.varyings
   const copies = binner.pass.arena.take(corners.length * stride)
   const { ints } = binner.heap
   const places = corners.map((corner, i) => {
     const [from, to] = [(vertices + corner * stride) >> 2, (copies + i * stride) >> 2]
     ints.copyWithin(to, from, from + stride / 4)
-    ints[to + primitiveId] = i / size
+    ints[to + primitiveId] = (before + i) / binner.options.size
     return i
   })
-  binPrimitives(binner, size, places, copies)
+  addPrimitives(binner, places, copies)
 }
 
-function binTriangles(binner: Binner, corners: Int32Array, vertices: number, stride: number): void {
-  for (let i = 0; i < corners.length; i += 3) {
-    const a = (vertices + Math.imul(corners[i], stride)) | 0
-    const b = (vertices + Math.imul(corners[i + 1], stride)) | 0
-    const c = (vertices + Math.imul(corners[i + 2], stride)) | 0
-    if (!binner.triangle(c, a, b, 1, 0)) continue
-    // Half of a large mesh may lie behind the camera, and clipping would be a slow way to find that out.
-    if (!(depthSideOf(binner, a) & depthSideOf(binner, b) & depthSideOf(binner, c)))
-      clipTriangle(binner, a, b, c)
-  }
-}
-
-/** 1 for a vertex before the near plane, and 2 for one past the far plane. */
-function depthSideOf({ heap: { ints, floats } }: Binner, vertex: number): number {
-  const at = vertex >> 2
-  const z = floats[at + 2]
-  const w = floats[at + 3]
-  return ints[at] & 1 ? +(z < -w) | (+(z > w) << 1) : 0
-}
-
-function clipTriangle(binner: Binner, ...vertices: number[]): void {
+/** Adds what is left of it. The last vertex gives flat values. */
+export function clipTriangle(binner: Binner, ...vertices: number[]): void {
   const polygon = clip(binner, vertices).map((corner) => store(binner, corner, vertices[2]))
-  for (let i = 2; i < polygon.length; i++) binner.triangle(polygon[0], polygon[i - 1], polygon[i], 1, 0)
+  for (let i = 2; i < polygon.length; i++) binner.add(polygon[0], polygon[i - 1], polygon[i])
 }
 
-function binPoint(binner: Binner, vertex: number): void {
+function addPoint(binner: Binner, vertex: number): void {
   const { pointSize } = binner.options.varyings
   const { ints, floats } = binner.heap
   if (ints[vertex >> 2] & 1) return
   const size = pointSize ? floats[(vertex >> 2) + pointSize] : 1
   const half = Math.round(((size > 1 ? Math.min(size, MAX_POINT_SIZE) : 1) * SUBPIXELS) / 2)
-  const side = half * 2
   if (binner.pass.target.samples > 1) {
     const at = (right: number, up: number): number => pointCorner(binner, vertex, half, right, up)
-    return binQuad(binner, at(0, 0), at(1, 0), at(1, 1), at(0, 1))
+    return addQuad(binner, at(0, 0), at(1, 0), at(1, 1), at(0, 1))
   }
   // One triangle that reaches past the square, cut at whole pixels, is half the work of two.
   const first = pointCorner(binner, vertex, half, 0, 0)
-  binner.triangle(
-    first,
-    pointCorner(binner, vertex, half, 2, 0),
-    pointCorner(binner, vertex, half, 0, 2),
-    0,
-    side,
-  )
+  binner.add(first, pointCorner(binner, vertex, half, 2, 0), pointCorner(binner, vertex, half, 0, 2))
 }
 
 /** Takes its place in sides of the point, from the bottom left. */
@@ -99,7 +74,7 @@ function pointCorner(binner: Binner, vertex: number, half: number, right: number
 }
 
 /** A line is a pixel tall or a pixel wide, whichever is across it; with multisampling, a pixel thick. */
-function binLine(binner: Binner, start: number, end: number): void {
+function addLine(binner: Binner, start: number, end: number): void {
   if ((binner.heap.ints[start >> 2] | binner.heap.ints[end >> 2]) & 1) {
     const ends = clip(binner, [start, end]).map((corner) => store(binner, corner, end))
     if (ends.length < 2) return
@@ -115,7 +90,7 @@ function binLine(binner: Binner, start: number, end: number): void {
   // From centre to centre a line has its first pixel and not its last. The fill rule does that going right or up.
   const backX = +(!isSmooth && y > 0 && dx < 0)
   const backY = +(!isSmooth && x > 0 && dy < 0)
-  binQuad(
+  addQuad(
     binner,
     shifted(binner, end, backX + x, backY + y),
     shifted(binner, start, backX + x, backY + y),
@@ -125,9 +100,9 @@ function binLine(binner: Binner, start: number, end: number): void {
 }
 
 /** Both halves take their flat values from `a`. */
-function binQuad(binner: Binner, a: number, b: number, c: number, d: number): void {
-  binner.triangle(a, b, c, 0, 0)
-  binner.triangle(a, c, d, 0, 0)
+function addQuad(binner: Binner, a: number, b: number, c: number, d: number): void {
+  binner.add(a, b, c)
+  binner.add(a, c, d)
 }
 
 /** A copy of a vertex, moved by some subpixels but not out of the guard band. */

@@ -1,0 +1,88 @@
+// Finds which triangles may show, and where. Each lane has a triangle.
+import type { Inst } from '../../ir/ir.ts'
+import { ROUNDER } from '../../ir/math.ts'
+import type { KernelBuilder } from '../builder.ts'
+import { SUBPIXEL_BITS, SUBPIXELS } from '../draw/window.ts'
+import { gather } from '../texture/quads.ts'
+
+/** How far samples lie from a pixel's centre, in subpixels. */
+const SAMPLE_REACH = 96
+
+export interface CullOptions {
+  /** The pixels that may be touched: left, bottom, right, top. */
+  bounds: Inst[]
+  /** The sign of the area of a triangle that faces front, or 0 if all do. */
+  front: Inst
+  /** 1 if triangles of positive area are culled, plus 2 if the others are. */
+  culls: Inst
+  // Masks.
+  isMultisampled: Inst
+  /** Each triangle stands for the square in its bottom left corner. */
+  areSquares: Inst
+}
+
+export interface Culled {
+  /** As in a chunk, but in their first order if they are to be clipped. */
+  vertices: Inst[]
+  scale: Inst
+  /** The pixels that it may touch. */
+  sides: Inst[]
+  // Masks.
+  needsClipping: Inst
+  isKept: Inst
+}
+
+/** Takes the addresses of vertices, the one that gives flat values first. */
+export function cull(b: KernelBuilder, vertices: Inst[], options: CullOptions): Culled {
+  const positions = vertices.map((vertex) => gather(b, 4, vertex))
+  const xs = positions.map(([x]) => b.ishr(x, 1))
+  const ys = positions.map(([, y]) => y)
+  const inClipSpace = positions.map(([x]) => b.isub(0, b.and(x, 1)))
+  const needsClipping = inClipSpace.reduce((x, y) => b.or(x, y))
+
+  // Half of a large mesh may lie behind the camera, and clipping would be a slow way to find that out.
+  const areAll = (test: (z: Inst, w: Inst) => Inst): Inst =>
+    positions.reduce((all, [, , z, w], i) => b.and(all, b.and(inClipSpace[i], test(z, w))), b.int(-1))
+  const isOutOfDepth = b.or(
+    areAll((z, w) => b.flt(z, b.fneg(w))),
+    areAll((z, w) => b.flt(w, z)),
+  )
+
+  const area = doubleAreaOf(b, xs, ys)
+  const isClockwise = b.andNot(b.flt(area, 0), needsClipping)
+  const isFacingAway = b.ilt(0, b.and(options.culls, b.isub(1, isClockwise)))
+  const [[left, right], [bottom, top]] = [xs, ys].map((places, axis) => spanOf(b, places, axis, options))
+  const shows = b.andNot(b.and(b.fne(area, 0), b.and(b.ilt(left, right), b.ilt(bottom, top))), isFacingAway)
+
+  const swap = b.and(b.xor(vertices[1], vertices[2]), isClockwise)
+  const signed = b.select(b.ieq(options.front, 0), b.fabs(area), b.fmul(area, b.itof(options.front)))
+  return {
+    vertices: [vertices[0], b.xor(vertices[1], swap), b.xor(vertices[2], swap)],
+    scale: b.fdiv(SUBPIXELS * SUBPIXELS, signed),
+    sides: [left, bottom, right, top],
+    needsClipping,
+    isKept: b.select(needsClipping, b.not(isOutOfDepth), shows),
+  }
+}
+
+/** It takes 47 bits. Integers give the lowest 32 and floats the rest, so its sign is exact, and so is 0. */
+function doubleAreaOf(b: KernelBuilder, xs: Inst[], ys: Inst[]): Inst {
+  const [[x1, x2], [y1, y2]] = [xs, ys].map(([first, ...others]) => others.map((at) => b.isub(at, first)))
+  const low = b.itof(b.isub(b.imul(x1, y2), b.imul(x2, y1)))
+  const rough = b.fsub(b.fmul(b.itof(x1), b.itof(y2)), b.fmul(b.itof(x2), b.itof(y1)))
+  const rounder = ROUNDER * 2 ** 32
+  return b.fadd(b.fsub(b.fadd(b.fsub(rough, low), rounder), rounder), low)
+}
+
+/** The first pixel along an axis that has a sample between the vertices, and the one after the last. */
+function spanOf(b: KernelBuilder, places: Inst[], axis: number, options: CullOptions): Inst[] {
+  const least = places.reduce((x, y) => b.imin(x, y))
+  const most = places.reduce((x, y) => b.imax(x, y))
+  const end = b.isub(most, b.and(b.ushr(b.isub(most, least), 1), options.areSquares))
+  const reach = b.and(options.isMultisampled, SAMPLE_REACH)
+  const pixelOf = (place: Inst, offset: Inst): Inst => b.ishr(b.iadd(place, offset), SUBPIXEL_BITS)
+  return [
+    b.imax(pixelOf(least, b.isub(SUBPIXELS / 2 - 1, reach)), options.bounds[axis]),
+    b.imin(pixelOf(end, b.iadd(SUBPIXELS / 2 - 1, reach)), options.bounds[axis + 2]),
+  ]
+}

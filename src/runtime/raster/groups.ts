@@ -1,0 +1,114 @@
+// With threads, the draws of triangles that follow one another in a pass form a group. One job shades all their
+// vertices, and a second bins their triangles, so many small draws spread over the threads as one large draw does.
+import type { Job } from '../core/work.ts'
+import type { Binner, Triangles } from './bin.ts'
+import type { Pass } from './pass.ts'
+
+/** A group is closed at this many bytes of vertices, or this many triangles. */
+const GROUP_BYTES = 2 ** 22
+export const GROUP_TRIANGLES = 2 ** 17
+/** A list has at least this many vertices or triangles, so that it outweighs handing it to a thread. */
+const LEAST_SHARE = 1024
+/** Each cut starts new chunks, so there are few, but enough for a thread that is early to help another. */
+const LISTS_PER_THREAD = 2
+
+/** Some of a draw's triangles. */
+interface Member {
+  binner: Binner
+  triangles: Triangles
+  from: number
+  to: number
+  /** Takes memory for the vertices and gives the calls that shade them, unless an earlier member has. */
+  shade: (() => Job) | undefined
+  vertexCount: number
+  /** Its calls of the bin kernel. */
+  calls: number[]
+}
+
+/** Has `shade` make the vertices of so many instances, and bins their triangles. */
+export function joinGroups(binner: Binner, triangles: Triangles, instances: number, shade: () => Job): void {
+  const { pass } = binner
+  const total = (instances * triangles.corners.length) / 3
+  for (let from = 0; from < total; from += GROUP_TRIANGLES) {
+    if (!pass.group || pass.group.isFull()) pass.group = new Group(pass)
+    const to = Math.min(from + GROUP_TRIANGLES, total)
+    const vertexCount = from ? 0 : instances * triangles.places
+    pass.group.add({ binner, triangles, from, to, shade: from ? undefined : shade, vertexCount, calls: [] })
+  }
+  // This frees the vertices, so it cannot come between two groups that share them.
+  if (total > GROUP_TRIANGLES || pass.group?.isFull()) pass.flushIfLarge()
+}
+
+export class Group {
+  private readonly pass: Pass
+  private readonly members: Member[] = []
+  private bytes = 0
+  private triangles = 0
+
+  /** Its tasks come first and its members later: with threads, nothing runs until the pass has ended. */
+  constructor(pass: Pass) {
+    this.pass = pass
+    pass.work.add(() => this.vertexJob())
+    pass.work.add(() => this.binJob())
+  }
+
+  add(member: Member): void {
+    this.members.push(member)
+    this.bytes += member.vertexCount * member.triangles.stride
+    this.triangles += member.to - member.from
+    this.pass.work.add(() => member.calls.forEach((call) => member.binner.finish(call)))
+  }
+
+  isFull(): boolean {
+    return this.bytes >= GROUP_BYTES || this.triangles >= GROUP_TRIANGLES
+  }
+
+  private vertexJob(): Job {
+    const lists = new Lists(this.pass)
+    let filled = Infinity
+    for (const { shade, vertexCount } of this.members) {
+      const calls = shade?.() ?? []
+      for (let i = 0; i < calls.length; i++) {
+        if (filled >= LEAST_SHARE) filled = 0
+        lists.add(calls[i], !filled)
+        filled += vertexCount / calls.length
+      }
+    }
+    return lists.job
+  }
+
+  private binJob(): Job {
+    const { pass } = this
+    const lists = new Lists(pass)
+    const share = Math.max(Math.ceil(this.triangles / (pass.context.threads * LISTS_PER_THREAD)), LEAST_SHARE)
+    let [shelf, filled] = [0, 0]
+    for (const member of this.members) {
+      for (let from = member.from, to; from < member.to; from = to) {
+        to = Math.min(from + share - filled, member.to)
+        if (!filled) shelf = pass.shelves.withRoom(lists.job.length, share)
+        const call = member.binner.callFor(member.triangles, from, to, shelf)
+        lists.add(call, !filled)
+        member.calls.push(call)
+        filled = (filled + to - from) % share
+      }
+    }
+    return lists.job
+  }
+}
+
+/** Joins calls into the lists of a job. */
+class Lists {
+  readonly job: number[] = []
+  private readonly pass: Pass
+  private last = 0
+
+  constructor(pass: Pass) {
+    this.pass = pass
+  }
+
+  add(call: number, startsList: boolean): void {
+    if (startsList) this.job.push(call)
+    else this.pass.context.heap.ints[this.last >> 2] = call
+    this.last = call
+  }
+}
