@@ -1,4 +1,4 @@
-import { bitsToFloat, createInst, floatToBits, NO_ARGS, type Inst, type Scope } from './ir.ts'
+import { bitsToFloat, createInst, emptyList, floatToBits, NO_ARGS, type Inst, type Scope } from './ir.ts'
 import * as Op from './opcodes.ts'
 import { OPS, PRIMITIVES, type OpInfo } from './ops.ts'
 
@@ -19,7 +19,7 @@ export interface Builder extends PrimitiveMethods {}
  */
 // oxlint-disable-next-line typescript/no-unsafe-declaration-merging -- the methods are made from the table of primitives
 export class Builder {
-  readonly body: Inst[] = []
+  readonly body = emptyList()
   /** Stamped on what is built next. */
   position = 0
   protected readonly scopes: Scope[] = [{ body: this.body, depth: 0, region: undefined, ended: false }]
@@ -96,7 +96,7 @@ export class Builder {
 
   /** Starts a region, which `close` ends. */
   open(op: number, args: Inst[] = NO_ARGS, imm = 0): Inst {
-    const region = createInst(op, args, imm, [])
+    const region = createInst(op, args, imm, emptyList())
     region.position = this.position
     this.#enter(region, region.body!)
     return region
@@ -105,7 +105,7 @@ export class Builder {
   /** Moves on to the other side of the open `If`. */
   otherwise(): void {
     const region = this.scopes.pop()!.region!
-    this.#enter(region, (region.orElse = []))
+    this.#enter(region, (region.orElse = emptyList()))
   }
 
   close(): void {
@@ -212,9 +212,10 @@ function isSame(inst: Inst, op: number, args: Inst[], imm: number): boolean {
 
 /** The bits that a primitive gives for constant arguments. */
 function evaluate({ types, meaning }: OpInfo, args: Inst[]): number {
-  const [a, b, c] = args.map(({ imm }, i) =>
-    types[i + 1] === 'f' ? bitsToFloat(imm) : types[i + 1] === 'u' ? imm >>> 0 : imm,
-  )
-  const result = meaning!(a, b, c)
+  const read = (i: number): number => {
+    const bits = i < args.length ? args[i].imm : 0
+    return types[i + 1] === 'f' ? bitsToFloat(bits) : types[i + 1] === 'u' ? bits >>> 0 : bits
+  }
+  const result = meaning!(read(0), read(1), read(2))
   return types[0] !== 'f' ? result | 0 : Number.isNaN(result) ? CANONICAL_NAN : floatToBits(result)
 }

@@ -1,4 +1,4 @@
-import { listInOrder, NO_ARGS, tableFor, type Inst } from './ir.ts'
+import { emptyList, listInOrder, tableFor, type Inst } from './ir.ts'
 import * as Op from './opcodes.ts'
 import { OPS } from './ops.ts'
 
@@ -6,7 +6,7 @@ import { OPS } from './ops.ts'
 export function removeDeadCode(body: Inst[]): void {
   const all = listInOrder(body)
   const isNeeded = new Uint8Array(all.length + 1)
-  const pending = NO_ARGS.slice()
+  const pending = emptyList()
   // The `Set`s of a phi and the `Break`s of a region are needed only if it is. They form a linked list, by index.
   const firstDependent = tableFor(all)
   const nextDependent = tableFor(all)

@@ -10,7 +10,7 @@
  * how far back its instruction stands. Constants are instructions here, and are visible from there on.
  */
 import type { Builder } from './builder.ts'
-import { NO_ARGS, type Inst, type Program } from './ir.ts'
+import { emptyList, type Inst, type Program } from './ir.ts'
 import * as Op from './opcodes.ts'
 import { OPS } from './ops.ts'
 
@@ -45,7 +45,7 @@ export class Decoder implements Omit<Program, 'functions'> {
     for (let op; (op = this.#next()) !== END;) {
       const { meaning, arity, isRegion } = OPS[op] ?? damaged()
       const imm = meaning ? 0 : this.#next()
-      const args = NO_ARGS.slice()
+      const args = emptyList()
       for (let left = meaning || op === Op.Const ? arity! : this.#next(); left--;) {
         args.push(values[values.length - this.#next()])
       }

@@ -113,10 +113,18 @@ export const ATOMICS = [
 
 let nextId = 0
 
-/** An empty list. V8 gives a rest parameter the same hidden class as a list of instructions, which `[]` would not have. */
-export const NO_ARGS = /* @__PURE__ */ ((...args: Inst[]) => args)()
+/**
+ * An empty list. V8 gives a rest parameter the same hidden class as a list of instructions, which `[]` would not have.
+ * It also throws optimized code away when a field is first changed, so that is done here, before there is any.
+ */
+export const NO_ARGS: Inst[] = /* @__PURE__ */ ((...args: Inst[]) => {
+  Object.assign(createInst(0, args), { op: 1, imm: 1, args: args.slice(), body: args, orElse: args })
+  return args
+})()
 
-export function createInst(op: number, args = NO_ARGS, imm = 0, body?: Inst[]): Inst {
+export const emptyList = (): Inst[] => NO_ARGS.slice()
+
+export function createInst(op: number, args: Inst[] = NO_ARGS, imm = 0, body?: Inst[]): Inst {
   return {
     op,
     imm,
@@ -143,7 +151,7 @@ export function walk(body: Inst[], visit: (inst: Inst, region?: Inst) => void, r
 }
 
 /** Lists a function's instructions in program order, and brings each one's `index` and `parent` up to date. */
-export function listInOrder(body: Inst[], all: Inst[] = NO_ARGS.slice(), parent?: Inst): Inst[] {
+export function listInOrder(body: Inst[], all = emptyList(), parent?: Inst): Inst[] {
   for (let i = 0; i < body.length; i++) {
     const inst = body[i]
     inst.index = all.push(inst)

@@ -1,5 +1,5 @@
 // Turns control flow that lanes disagree on into masks and selects. What is left branches for all lanes alike.
-import { createInst, NO_ARGS, PER_QUAD, VARYING, type Inst } from './ir.ts'
+import { createInst, emptyList, NO_ARGS, PER_QUAD, VARYING, type Inst } from './ir.ts'
 import * as Op from './opcodes.ts'
 import { OPS } from './ops.ts'
 import { findShapes, shapeOfResult } from './shapes.ts'
@@ -32,7 +32,7 @@ class Masking {
   /** Converts the instructions of `owner`. With an `Any`, a `Focus` on it goes ahead of them. */
   convertBody(list: Inst[], owner?: Inst, any?: Inst): Inst[] {
     const outer = this.#out
-    const inner = (this.#out = NO_ARGS.slice())
+    const inner = (this.#out = emptyList())
     if (any) this.#leave(Op.Focus, owner!, any)
     for (let i = 0; i < list.length; i++) this.#convert(list[i], owner)
     this.#out = outer

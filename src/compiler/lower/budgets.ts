@@ -9,10 +9,15 @@ export const BUDGETS = {
   inlineGains: [0.05, 0.15, 0.4],
   /** A function that nests deeper, with what it inlines, stays a function. */
   inlineDepth: 150,
-  /** The size of an unrolled loop: any loop, one whose body reads its counter, one that indexes registers with it. */
-  unrollAny: 800,
-  unrollCounted: 1600,
+  /**
+   * The size of an unrolled loop: any loop; one whose body reads its counter, or does little for each scalar that it
+   * carries; and one that indexes registers with its counter.
+   */
+  unrollAny: 100,
+  unrollWithGain: 800,
   unrollIndexed: 2500,
+  /** The most work in a round, for each carried scalar, that counts as little. */
+  workPerCarried: 16,
   /** Once a module is this large, only loops that index registers are unrolled. */
   unrolling: 20_000,
   /** The most rounds of a loop that are counted ahead. */

@@ -1,5 +1,5 @@
 import { Builder, isConstant } from '../../ir/builder.ts'
-import { PER_LANE, type Inst } from '../../ir/ir.ts'
+import { NO_ARGS, PER_LANE, type Inst } from '../../ir/ir.ts'
 import { expandMath } from '../../ir/math.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { OPS } from '../../ir/ops.ts'
@@ -26,7 +26,7 @@ export class Emitter extends Builder {
     this.meter = meter
   }
 
-  override add(op: number, args: Inst[] = [], imm = 0): Inst {
+  override add(op: number, args = NO_ARGS, imm = 0): Inst {
     this.charge(1)
     if (OPS[op].isMath && isConstant(args[0])) return expandMath(this, op, args[0])
     const inst = super.add(op, args, imm)

@@ -72,7 +72,7 @@ export function lowerEntry(unit: Unit, func: Func, isMain: boolean): Inst[] {
   const { b } = c
   b.position = func.at
   /** A zero that can be told from one that the shader wrote. */
-  const unwritten = createInst(Op.Const, [])
+  const unwritten = createInst(Op.Const)
   for (const variable of new Set([
     ...unit.plan.functions.get(func)!.globals,
     ...[...unit.plan.inMemory].filter(({ storage }) => storage === 'global'),

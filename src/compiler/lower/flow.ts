@@ -1,7 +1,7 @@
 // SSA by construction. A variable is a cell that holds its current values, and where paths meet,
 // the scalars that differ between them become selects or phis.
 import { isConstant } from '../../ir/builder.ts'
-import { createInst, walk, type Inst, type Scope } from '../../ir/ir.ts'
+import { createInst, emptyList, NO_ARGS, walk, type Inst, type Scope } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { isWorthFlattening } from '../optimize/flatten.ts'
 import type { Emitter } from './emitter.ts'
@@ -110,7 +110,7 @@ export class Flow {
   /** Runs `build`, which may jump to its end. Only the part that can be skipped becomes a `Block`. */
   block(build: (end: Target) => void): void {
     const { scope } = this.b
-    const target = this.enter(createInst(Op.Block, [], 0, []))
+    const target = this.enter(createInst(Op.Block, NO_ARGS, 0, emptyList()))
     const { edges, region } = target
     build(target)
     this.targets.pop()

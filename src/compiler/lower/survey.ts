@@ -146,11 +146,14 @@ class Survey {
 
     loop.cost = facts.cost - before + 1 - UNIFORM_SAVING * (this.uniformCost - uniformBefore)
     this.uniformCost = uniformBefore
+    for (const variable of loop.declared) loop.assigned.delete(variable)
+    const carried = [...loop.assigned].reduce((scalars, { type }) => scalars + type.size, 0)
+    if (loop.cost <= carried * BUDGETS.workPerCarried)
+      loop.budget = Math.max(loop.budget, BUDGETS.unrollWithGain)
     const rounds = loop.counter && countRounds(loop.counter, (part) => this.guess(part, counter!.variable))
     if (this.optimize && rounds !== undefined && rounds <= roundsToUnroll(loop, 1)) {
       facts.cost = before + loop.cost * rounds
     } else for (const array of loop.arrays) this.spill(array)
-    for (const variable of loop.declared) loop.assigned.delete(variable)
     for (const variable of loop.assigned) this.loops.at(-1)?.assigned.add(variable)
     this.plan.loops.set(node, loop)
   }
@@ -267,7 +270,7 @@ class Survey {
       this.place(variable)
     }
     const loop = this.loopCountedBy(variable)
-    if (loop) loop.budget = Math.max(loop.budget, BUDGETS.unrollCounted)
+    if (loop) loop.budget = Math.max(loop.budget, BUDGETS.unrollWithGain)
     else if (
       storage !== 'uniform' &&
       !this.uniformLocals.has(variable) &&

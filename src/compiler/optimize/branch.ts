@@ -1,6 +1,6 @@
 // The reverse of flattening: where selects choose between values that are costly and needed for nothing else,
 // they become a branch. `sink` then moves the work into it.
-import { createInst, listInOrder, tableFor, type Inst } from '../../ir/ir.ts'
+import { createInst, emptyList, listInOrder, tableFor, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { OPS } from '../../ir/ops.ts'
 import { BUDGETS } from '../lower/budgets.ts'
@@ -11,7 +11,7 @@ export function makeBranches(root: Inst[]): void {
   const all = listInOrder(root)
   const useCounts = tableFor(all)
   for (const { args } of all) for (let i = 0; i < args.length; i++) useCounts[args[i].index]++
-  const zero = createInst(Op.Const, [])
+  const zero = createInst(Op.Const)
 
   function visit(body: Inst[]): void {
     const groups = findGroups(body)
@@ -81,7 +81,7 @@ function tryBranch({ mask, selects }: Group, zero: Inst, useCounts: Int32Array, 
   const make = (op: number, operands: Inst[]): Inst =>
     Object.assign(createInst(op, operands), { position, shape })
   const region = make(Op.If, [mask])
-  const arms: Inst[][] = [(region.body = []), (region.orElse = [])]
+  const arms: Inst[][] = [(region.body = emptyList()), (region.orElse = emptyList())]
   selects.forEach((inst, i) => {
     const phi = make(Op.Var, [sides[i][isCostly.indexOf(false)] ?? zero])
     into.push(phi)

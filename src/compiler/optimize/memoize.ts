@@ -1,6 +1,6 @@
 // In noise and grid shaders most of the work, such as hashing a cell's corners, depends only on results of `floor`.
 // Such work goes into a block with a `Memo`, so that an engine can do it once for a run of quads in the same cell.
-import { createInst, listInOrder, PER_LANE, type Inst } from '../../ir/ir.ts'
+import { createInst, emptyList, listInOrder, NO_ARGS, PER_LANE, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { OPS } from '../../ir/ops.ts'
 import { costOf } from './cost.ts'
@@ -159,8 +159,8 @@ function buildMemo(members: Inst[], users: Users, into: Inst[]): void {
     body?: Inst[],
   ): Inst => Object.assign(createInst(op, args, imm, body), { position, shape: PER_LANE })
   const plain = { imm: 0, position: members[0].position }
-  const body: Inst[] = []
-  const block = make(Op.Block, [], plain, body)
+  const body = emptyList()
+  const block = make(Op.Block, NO_ARGS, plain, body)
   const keys = inputsOf(members).filter(({ shape }) => shape)
   const memo = make(Op.Memo, [block, ...keys], {
     ...plain,

@@ -44,7 +44,7 @@ function kindOf(inst: Inst, kinds: Int32Array): number {
 }
 
 function makesSteps({ op, args }: Inst): boolean {
-  if (OPS[op].types[0] === 'm') return true
+  if (OPS[op].types.startsWith('m')) return true
   return OPS[op].rounds && !isFine(args[0])
 }
 

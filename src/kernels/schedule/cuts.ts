@@ -13,30 +13,49 @@ export interface Processor {
   window: number
   /** How many uniform values a sweep can read at no cost. */
   freeUniforms: number
-  longestSweep: number
   /** From an op's start to its result. Ops of 0 or 1 take none of the vector units' time. */
   latencyOf: (inst: Inst) => number
   /** Whether a round runs several quads at once. */
   groupsQuads: boolean
 }
 
+const LONGEST_SWEEP = 64
+/** How long the one divider is busy with a quotient, and with a root. */
+const QUOTIENT_CYCLES = 3
+const ROOT_CYCLES = 5
+
+/** What the search needs of an op. It looks at each some tens of times, so this is worked out once. */
+interface Step {
+  /** Each value that it reads, once. */
+  reads: Read | undefined
+  latency: number
+  dividerCycles: number
+  /** 1 if its result has to be stored for a later sweep that reads it. */
+  stores: number
+  mayEndSweep: boolean
+}
+
+interface Read {
+  /** The places in the run of the op that makes the value, and of the last one before this that reads it, or -1. */
+  maker: number
+  lastReader: number
+  isUniform: boolean
+  isLast: boolean
+  next: Read | undefined
+}
+
 export class Cutter {
   readonly #processor: Processor
-  // Tables by instruction, and past the instructions by constant.
   /** The last instruction that reads a value, if that has to be stored for a later sweep. */
   readonly #lastUser: Int32Array
-  /** The trial that last made or fetched a value, and the cycle of that trial at which it is ready, or -1 if fetched. */
-  readonly #trial: number[]
-  readonly #ready: number[]
-  readonly #leaves = new Map<Inst, number>()
-  #trials = 0
+  /** Each op's place in its run. */
+  readonly #places: Int32Array
 
   constructor(body: Inst[], processor: Processor) {
     const all = listInOrder(body)
     this.#processor = processor
     this.#lastUser = tableFor(all)
-    this.#trial = Array.from(this.#lastUser)
-    this.#ready = Array.from(this.#lastUser)
+    this.#places = tableFor(all)
     for (let at = 0; at < all.length; at++) {
       const { args, index } = all[at]
       for (let i = 0; i < args.length; i++)
@@ -45,76 +64,102 @@ export class Cutter {
   }
 
   cut(run: Inst[]): Inst[][] {
-    const operands = run.map(({ args }) => args.map(this.#entryOf, this))
-    const latencies = run.map(this.#processor.latencyOf)
-    /** For the first so many ops: the least that they cost, and where their last sweep then starts. */
-    const costs = new Float64Array(run.length + 1).fill(Infinity, 1)
-    const starts = new Int32Array(run.length + 1)
-    for (let start = 0; start < run.length; start++)
-      if (costs[start] < Infinity) this.#trySweeps(run, operands, latencies, start, costs, starts)
+    const search = new Search(this.#stepsOf(run), this.#processor)
+    for (let start = 0; start < run.length; start++) search.trySweeps(start)
     const sweeps = []
-    for (let end = run.length; end; end = starts[end]) sweeps.push(run.slice(starts[end], end))
+    for (let end = run.length; end; end = search.starts[end]) sweeps.push(run.slice(search.starts[end], end))
     return sweeps.reverse()
   }
 
-  #entryOf(value: Inst): number {
-    if (value.index) return value.index
-    if (!this.#leaves.has(value)) {
-      this.#leaves.set(value, this.#trial.push(0) - 1)
-      this.#ready.push(0)
-    }
-    return this.#leaves.get(value)!
-  }
-
-  /** Prices ever longer sweeps from `start`. One costs its accesses, and the more of its work and its waiting. */
-  #trySweeps(
-    run: Inst[],
-    operands: number[][],
-    latencies: number[],
-    start: number,
-    costs: Float64Array,
-    starts: Int32Array,
-  ): void {
-    const { opCycles, accessCycles, roundCycles, window, freeUniforms, longestSweep } = this.#processor
-    const trials = this.#trial
-    const ready = this.#ready
-    const trial = ++this.#trials
-    let work = 0
-    let accesses = 0
-    let uniforms = 0
-    let waiting = 0
-    for (let at = start; at < run.length; at++) {
-      const { args, index, parent } = run[at]
-      const entries = operands[at]
-      let issue = 0
-      for (let i = 0; i < entries.length; i++) {
-        const entry = entries[i]
-        if (trials[entry] !== trial) {
-          trials[entry] = trial
-          ready[entry] = -1
-          if (args[i].shape & PER_QUAD || ++uniforms > freeUniforms) accesses++
-        } else if (ready[entry] >= 0) {
-          if (ready[entry] > issue) issue = ready[entry]
-          // A value that dies in its own sweep needs no store after all.
-          if (this.#lastUser[entry] === index && (!i || entry !== entries[0])) accesses--
+  #stepsOf(run: Inst[]): Step[] {
+    const steps: Step[] = []
+    const readers = new Map<Inst, number>()
+    for (let at = 0; at < run.length; at++) {
+      const inst = run[at]
+      const { op, args, index, parent } = inst
+      let reads: Read | undefined
+      for (let i = 0; i < args.length; i++) {
+        const value = args[i]
+        const lastReader = readers.get(value) ?? -1
+        if (lastReader === at) continue
+        readers.set(value, at)
+        const place = this.#places[value.index]
+        reads = {
+          maker: place < at && run[place] === value ? place : -1,
+          lastReader,
+          isUniform: !(value.shape & PER_QUAD),
+          isLast: this.#lastUser[value.index] === index,
+          next: reads,
         }
       }
-      trials[index] = trial
-      ready[index] = issue + latencies[at]
-      if (this.#lastUser[index]) accesses++
-      if (latencies[at] > 1) {
-        work++
-        waiting += issue + 2
+      this.#places[index] = at
+      steps.push({
+        reads,
+        latency: this.#processor.latencyOf(inst),
+        dividerCycles: op === Op.FDiv ? QUOTIENT_CYCLES : op === Op.FSqrt ? ROOT_CYCLES : 0,
+        stores: this.#lastUser[index] && 1,
+        mayEndSweep: parent?.op !== Op.Ordered || run[at + 1]?.parent !== parent,
+      })
+    }
+    return steps
+  }
+}
+
+class Search {
+  /** For the first so many ops: the least that they cost, and where their last sweep then starts. */
+  readonly #costs: Float64Array
+  readonly starts: Int32Array
+  /** By op, the cycle of the sweep under trial at which its result is there. */
+  readonly #ready: Int32Array
+  readonly #steps: Step[]
+  readonly #processor: Processor
+
+  constructor(steps: Step[], processor: Processor) {
+    this.#costs = new Float64Array(steps.length + 1).fill(Infinity, 1)
+    this.starts = new Int32Array(steps.length + 1)
+    this.#ready = new Int32Array(steps.length)
+    this.#steps = steps
+    this.#processor = processor
+  }
+
+  /** Prices ever longer sweeps from `start`. Work, waiting and the divider overlap, but not wholly. */
+  trySweeps(start: number): void {
+    const { opCycles, accessCycles, roundCycles, window, freeUniforms } = this.#processor
+    const steps = this.#steps
+    const costs = this.#costs
+    const ready = this.#ready
+    const before = costs[start] + roundCycles
+    let work = 0
+    let waiting = 0
+    let dividing = 0
+    let accesses = 0
+    let uniforms = 0
+    for (let at = start; at < steps.length && before < Infinity; at++) {
+      const step = steps[at]
+      let issue = 0
+      for (let read = step.reads; read; read = read.next) {
+        if (read.maker >= start) {
+          if (ready[read.maker] > issue) issue = ready[read.maker]
+          // A value that dies in its own sweep needs no store after all.
+          if (read.isLast) accesses--
+        } else if (read.lastReader < start && (!read.isUniform || ++uniforms > freeUniforms)) accesses++
       }
-      if (parent?.op === Op.Ordered && run[at + 1]?.parent === parent) continue
+      ready[at] = issue + step.latency
+      accesses += step.stores
+      dividing += step.dividerCycles
+      if (step.latency > 1) {
+        work += opCycles
+        waiting += (issue + 2) / window
+      }
+      if (!step.mayEndSweep) continue
       const cost =
-        costs[start] + roundCycles + accesses * accessCycles + Math.max(work * opCycles, waiting / window)
+        before + accesses * accessCycles + Math.sqrt(work * work + waiting * waiting + dividing * dividing)
       if (cost < costs[at + 1]) {
         costs[at + 1] = cost
-        starts[at + 1] = start
+        this.starts[at + 1] = start
       }
       // Once a longer sweep has fallen this far behind, it does not catch up.
-      if (at - start >= longestSweep || cost > costs[at + 1] + 2 * roundCycles) break
+      if (at - start >= LONGEST_SWEEP || cost > costs[at + 1] + 2 * roundCycles) break
     }
   }
 }

@@ -1,7 +1,7 @@
 // Gathers straight-line code into sweeps: short loops that each do a few ops for every quad that runs.
 // A processor only overlaps the work that it can see ahead, so a long chain of ops leaves it idle, while the rounds of
 // a short loop are independent. A sweep also skips idle quads, and runs once a column or a row where that is enough.
-import { createInst, NO_ARGS, PER_QUAD, type Inst } from '../../ir/ir.ts'
+import { createInst, emptyList, NO_ARGS, PER_QUAD, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { domainOf, keepsItsPlace } from '../batch.ts'
 import { Cutter, type Processor } from './cuts.ts'
@@ -28,7 +28,7 @@ class SweepFormer {
 
   convert(list: Inst[]): Inst[] {
     const outer = this.#out
-    const inner = (this.#out = NO_ARGS.slice())
+    const inner = (this.#out = emptyList())
     for (let i = 0; i < list.length; i++) this.#add(list[i])
     this.#flush()
     this.#out = outer

@@ -198,7 +198,7 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
     b.if(mask, () => buildFunction(b, ownLive))
     b.emit(Op.Pass, 1, b.get(ownLive))
   }
-  if (!countsRounds) reset.body = []
+  if (!countsRounds) reset.body!.length = 0
   return { outputs, live: (!discards && hooks.live) || main.get(live), discards }
 }
 

@@ -117,7 +117,7 @@ function tileKernels(
 
   let partial: KernelPair | undefined
   const wholeByAxes = new Map<string, KernelPair>()
-  function whole(...vertices: number[]): KernelPair {
+  function whole(vertices: number[]): KernelPair {
     const own = axesOf(context.heap.ints, varyings, vertices)
     if (!wholeByAxes.has(own))
       wholeByAxes.set(own, {

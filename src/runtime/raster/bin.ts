@@ -18,7 +18,7 @@ export interface TileKernels {
   /** For chunks. */
   partial: () => KernelPair
   /** For a chunk of one triangle that covers its tile, where the state allows that shortcut. */
-  whole: ((a: number, b: number, c: number) => KernelPair) | undefined
+  whole: ((vertices: number[]) => KernelPair) | undefined
 }
 
 export interface BinOptions {
@@ -51,6 +51,7 @@ export class Binner {
   coverage: Coverage | undefined
   /** The corners of the triangles that `add` was given, as addresses. */
   private readonly added: number[] = []
+  private lastWhole: { vertices: number[]; kernels: KernelPair } | undefined
 
   constructor(pass: Pass, options: BinOptions) {
     this.heap = pass.context.heap
@@ -119,6 +120,8 @@ export class Binner {
     const { heap, pass } = this
     const { kernels, size } = this.options
     const word = (address: number): number => heap.ints[address >> 2]
+    // Since the last call, other vertices may have been given the same addresses.
+    this.lastWhole = undefined
     const end = word(call + BIN.chunksEnd)
     for (let chunk = word(call + BIN.firstChunk), next; chunk < end; chunk = next) {
       const kind = word(chunk + KIND)
@@ -130,11 +133,21 @@ export class Binner {
       }
       this.flush()
       if (size === 3) this.coverage?.addChunk(heap.ints, chunk)
-      const pair =
-        kind === WHOLE ? kernels.whole!(word(first), word(first + 4), word(first + 8)) : kernels.partial()
+      const pair = kind === WHOLE ? this.wholeKernels(chunk) : kernels.partial()
       pass.link(word(chunk + ARGUMENTS + 4), word(chunk + ARGUMENTS + 8), chunk, pair, next - chunk)
     }
     this.flush()
+  }
+
+  /** A triangle covers one tile after another, so the last answer is kept. */
+  private wholeKernels(chunk: number): KernelPair {
+    const { ints } = this.heap
+    const at = (chunk + TRIANGLES) >> 2
+    if (!this.lastWhole?.vertices.every((vertex, i) => vertex === ints[at + i])) {
+      const vertices = [ints[at], ints[at + 1], ints[at + 2]]
+      this.lastWhole = { vertices, kernels: this.options.kernels.whole!(vertices) }
+    }
+    return this.lastWhole.kernels
   }
 
   private copyCorners({ corners, places }: Triangles, from: number, to: number): number {

@@ -69,7 +69,7 @@ export const BULK = {
     }
   },
 
-  'unrollAny unrollCounted unrollIndexed': (random) => ({
+  'unrollAny unrollWithGain workPerCarried unrollIndexed': (random) => ({
     statements: `{ int ring[12]; ring[1] = ${random()};
       ${[10, 200].map((rounds) => loopOf(rounds, 'a = (a * 3 + x ^ y) * 5;')).join('\n')}
       ${[40, 200].map((rounds) => loopOf(rounds, 'a = (a * 5 ^ i) + (a >> 3) - y;')).join('\n')}

@@ -1,5 +1,5 @@
 // Emits a kernel's functions: their regions, jumps and calls, and the entry through which they are run.
-import { createInst, NO_ARGS, type Inst } from '../../../ir/ir.ts'
+import { createInst, emptyList, NO_ARGS, type Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { OPS } from '../../../ir/ops.ts'
 import { BATCH_QUADS, QUAD_BYTES } from '../../batch.ts'
@@ -35,12 +35,12 @@ const UPPER_HALVES = [
 
 /** Puts each stretch of uniform ops in a `Part`. An `Any` ends one, since its result is there only afterwards. */
 export function formParts(list: Inst[]): Inst[] {
-  const out: Inst[] = []
+  const out = emptyList()
   let part: Inst | undefined
   for (const inst of list) {
     const { op, body, orElse } = inst
     const isStraight = !OPS[op].isRegion && !CONTROLS.has(op)
-    if (isStraight && !part) out.push((part = createInst(Op.Part, NO_ARGS, 0, [])))
+    if (isStraight && !part) out.push((part = createInst(Op.Part, NO_ARGS, 0, emptyList())))
     ;(isStraight ? part!.body! : out).push(inst)
     if (!isStraight || op === Op.Any) part = undefined
     if (body && op !== Op.Sweep) inst.body = formParts(body)

@@ -40,7 +40,6 @@ const PROCESSOR: Processor = {
   roundCycles: 2.5,
   window: 46,
   freeUniforms: 64,
-  longestSweep: 64,
   latencyOf,
   groupsQuads: true,
 }

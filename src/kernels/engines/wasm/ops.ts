@@ -18,7 +18,7 @@ export function emitInstruction(values: Values, inst: Inst): void {
   if (values.slots.lifetimes.isInline(inst)) return
   if (OPS[op].isPhi) {
     const target = op === Op.Set ? args[0] : inst
-    const source = op === Op.Set ? args[1] : args[0]
+    const source = args.at(op === Op.Set ? 1 : 0)
     if (!source) return
     values.define(target, () => {
       if (isScalar(target)) values.scalar(source)

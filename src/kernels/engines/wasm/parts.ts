@@ -1,6 +1,6 @@
 // Cuts a large function into parts, each of which becomes a wasm function. V8 optimizes a huge function slowly and
 // allocates its registers badly. Small ones tier up one by one, and only if they are hot.
-import { createInst, NO_ARGS, type Inst } from '../../../ir/ir.ts'
+import { createInst, emptyList, NO_ARGS, type Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 
 /** In instructions of the IR. */
@@ -15,7 +15,7 @@ export function formParts(body: Inst[]): Inst {
 }
 
 /** Moves a list's instructions into parts until it is small enough. Gives the size that is left. */
-function shrink(list: Inst[] = []): number {
+function shrink(list = NO_ARGS): number {
   let sizes = list.map(
     ({ op, body, orElse }) => 1 + (op === Op.Sweep ? body!.length : shrink(body) + shrink(orElse)),
   )
@@ -24,7 +24,7 @@ function shrink(list: Inst[] = []): number {
     let filled = Infinity
     list.splice(0).forEach((inst, i) => {
       if (filled + sizes[i] / 2 > target) {
-        list.push(createInst(Op.Part, NO_ARGS, 0, []))
+        list.push(createInst(Op.Part, NO_ARGS, 0, emptyList()))
         filled = 0
       }
       list.at(-1)!.body!.push(inst)
