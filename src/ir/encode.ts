@@ -1,6 +1,6 @@
 // Writes the string that `Decoder` describes.
 import { DIGIT_BASE, END, MORE } from './decode.ts'
-import { listInOrder, tableFor, type Inst, type Program } from './ir.ts'
+import { listInOrder, NO_ARGS, tableFor, type Inst, type Program } from './ir.ts'
 import * as Op from './opcodes.ts'
 import { OPS } from './ops.ts'
 
@@ -44,7 +44,7 @@ class FunctionEncoder {
     for (let i = 0; i < args.length; i++) this.text += digitsOf(this.#count - this.#numberOf(args[i]))
     this.#numbers[inst.index] = this.#count++
     if (inst.body) this.#writeBody(inst.body)
-    if (op === Op.If) this.#writeBody(inst.orElse ?? [])
+    if (op === Op.If) this.#writeBody(inst.orElse ?? NO_ARGS)
   }
 
   #numberOf({ op, imm, index }: Inst): number {

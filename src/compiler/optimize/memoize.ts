@@ -54,8 +54,9 @@ export function memoize(root: Inst[]): void {
 function findUsers(all: Inst[], kinds: Kinds): Users {
   const users: Users = new Map()
   for (const inst of all) {
-    for (const arg of inst.args)
-      if (kinds[arg.index] === STEPPED && !users.get(arg)?.push(inst)) users.set(arg, [inst])
+    const { args } = inst
+    for (let i = 0; i < args.length; i++)
+      if (kinds[args[i].index] === STEPPED && !users.get(args[i])?.push(inst)) users.set(args[i], [inst])
   }
   return users
 }

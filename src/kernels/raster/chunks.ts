@@ -6,6 +6,9 @@ import { ARGUMENTS } from '../builder.ts'
  * and those. Each has the addresses of three vertices, counterclockwise from the one that gives flat values;
  * its bounds in the tile, a byte for each side; and 1 over twice its area in pixels, negative if it faces back.
  */
+export const TILE_X = ARGUMENTS + 4
+export const TILE_Y = ARGUMENTS + 8
+export const COUNT = ARGUMENTS + 12
 export const TRIANGLES = ARGUMENTS + 16
 export const TRIANGLE_BYTES = 20
 export const CHUNK_TRIANGLES = 128

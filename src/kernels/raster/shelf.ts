@@ -8,6 +8,7 @@ import {
   CHUNK_QUADS,
   CHUNK_TRIANGLES,
   chunkBytes,
+  COUNT,
   END,
   KIND,
   PARTIAL,
@@ -35,7 +36,6 @@ export const marginFor = (tiles: number): number =>
 /** A call's spare word has the quads that a chunk can still take in its upper half, and the triangles in its lower. */
 const ROOM = 12
 const OVERDRAWN = 0x80008000
-const COUNT = TRIANGLES - 4
 
 /** How many places a new chunk gets, from the quads of its first triangle and whether its tile has no chunk yet. */
 type PlacesOf = (quads: Inst, isFirst: Inst) => Inst

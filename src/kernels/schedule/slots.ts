@@ -92,6 +92,7 @@ export class FunctionSlots {
 
   #findStored(): Int32Array {
     const { all } = this.lifetimes
+    const hasSets = this.kernel.code.quads > 1
     // The index of the part that holds each instruction, and of the one sweep or part that holds all uses of each value.
     const [parts, users, isStored] = [tableFor(all), tableFor(all), tableFor(all)]
     for (const { index, parent } of all)
@@ -110,7 +111,7 @@ export class FunctionSlots {
         (users[index] === ELSEWHERE || users[index] !== unitOf(inst, inst))
       )
       // A `Focus` reads the set of quads that its test has left, and not the test's value.
-      if ((isInline && !isUsed) || (op === Op.Focus && this.kernel.code.quads > 1)) continue
+      if ((isInline && !isUsed) || (op === Op.Focus && hasSets)) continue
       for (let i = 0; i < args.length; i++) {
         const arg = args[i]
         const unit = isInline ? users[index] : unitOf(inst, arg)

@@ -1,8 +1,7 @@
 // Has the bin kernel sort a draw's triangles into chunks, and adds those to their tiles' lists in order.
-import { ARGUMENTS } from '../../kernels/builder.ts'
 import type { Varyings } from '../../kernels/draw/varyings.ts'
 import { BIN, CORNER_PADDING } from '../../kernels/raster/bin.ts'
-import { END, KIND, TRIANGLES, UNCLIPPED, WHOLE } from '../../kernels/raster/chunks.ts'
+import { END, KIND, TILE_X, TILE_Y, TRIANGLES, UNCLIPPED, WHOLE } from '../../kernels/raster/chunks.ts'
 import { createCall, runCalls } from '../core/calls.ts'
 import type { Heap } from '../core/heap.ts'
 import type { Kernel } from '../core/kernel-cache.ts'
@@ -51,7 +50,6 @@ export class Binner {
   coverage: Coverage | undefined
   /** The corners of the triangles that `add` was given, as addresses. */
   private readonly added: number[] = []
-  private lastWhole: { vertices: number[]; kernels: KernelPair } | undefined
 
   constructor(pass: Pass, options: BinOptions) {
     this.heap = pass.context.heap
@@ -117,37 +115,30 @@ export class Binner {
 
   /** The pieces of a triangle that needs clipping are binned in its turn. */
   private linkChunks(call: number): void {
-    const { heap, pass } = this
+    const { heap, pass, coverage } = this
     const { kernels, size } = this.options
-    const word = (address: number): number => heap.ints[address >> 2]
-    // Since the last call, other vertices may have been given the same addresses.
-    this.lastWhole = undefined
-    const end = word(call + BIN.chunksEnd)
-    for (let chunk = word(call + BIN.firstChunk), next; chunk < end; chunk = next) {
-      const kind = word(chunk + KIND)
-      const first = chunk + TRIANGLES
-      next = word(chunk + END)
+    const end = heap.ints[(call + BIN.chunksEnd) >> 2]
+    // A triangle covers one tile after another, so its kernels are kept.
+    let whole: KernelPair | undefined
+    let wholeAt = 0
+    for (let chunk = heap.ints[(call + BIN.firstChunk) >> 2], next; chunk < end; chunk = next) {
+      const kind = heap.ints[(chunk + KIND) >> 2]
+      const at = (chunk + TRIANGLES) >> 2
+      next = heap.ints[(chunk + END) >> 2]
       if (kind === UNCLIPPED) {
-        clipTriangle(this, word(first + 4), word(first + 8), word(first))
+        clipTriangle(this, heap.ints[at + 1], heap.ints[at + 2], heap.ints[at])
         continue
       }
-      this.flush()
-      if (size === 3) this.coverage?.addChunk(heap.ints, chunk)
-      const pair = kind === WHOLE ? this.wholeKernels(chunk) : kernels.partial()
-      pass.link(word(chunk + ARGUMENTS + 4), word(chunk + ARGUMENTS + 8), chunk, pair, next - chunk)
+      if (this.added.length) this.flush()
+      if (coverage && size === 3) coverage.addChunk(heap.ints, chunk)
+      if (kind === WHOLE && !(whole && isSameTriangle(heap.ints, at, wholeAt))) {
+        whole = kernels.whole!([...heap.ints.subarray(at, at + 3)])
+        wholeAt = at
+      }
+      const pair = kind === WHOLE ? whole! : kernels.partial()
+      pass.link(heap.ints[(chunk + TILE_X) >> 2], heap.ints[(chunk + TILE_Y) >> 2], chunk, pair, next - chunk)
     }
     this.flush()
-  }
-
-  /** A triangle covers one tile after another, so the last answer is kept. */
-  private wholeKernels(chunk: number): KernelPair {
-    const { ints } = this.heap
-    const at = (chunk + TRIANGLES) >> 2
-    if (!this.lastWhole?.vertices.every((vertex, i) => vertex === ints[at + i])) {
-      const vertices = [ints[at], ints[at + 1], ints[at + 2]]
-      this.lastWhole = { vertices, kernels: this.options.kernels.whole!(vertices) }
-    }
-    return this.lastWhole.kernels
   }
 
   private copyCorners({ corners, places }: Triangles, from: number, to: number): number {
@@ -170,3 +161,6 @@ export class Binner {
     return address
   }
 }
+
+const isSameTriangle = (ints: Int32Array, a: number, b: number): boolean =>
+  ints[a] === ints[b] && ints[a + 1] === ints[b + 1] && ints[a + 2] === ints[b + 2]

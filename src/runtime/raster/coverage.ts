@@ -1,7 +1,6 @@
 // Finds out whether draws cover a whole target, which mends one whose contents were lost. Only such a target pays for it.
-import { ARGUMENTS } from '../../kernels/builder.ts'
 import { sampleOffsets, SUBPIXELS } from '../../kernels/draw/window.ts'
-import { chunkBytes, TRIANGLES } from '../../kernels/raster/chunks.ts'
+import { chunkBytes, COUNT, TILE_X, TILE_Y } from '../../kernels/raster/chunks.ts'
 import type { TargetState } from './target.ts'
 
 export class Coverage {
@@ -17,7 +16,7 @@ export class Coverage {
   }
 
   addChunk(ints: Int32Array, chunk: number): void {
-    const [, x, y, count] = ints.subarray((chunk + ARGUMENTS) >> 2, (chunk + TRIANGLES) >> 2)
+    const [x, y, count] = [TILE_X, TILE_Y, COUNT].map((offset) => ints[(chunk + offset) >> 2])
     for (let i = 0; i < count; i++) {
       const at = (chunk + chunkBytes(i)) >> 2
       this.add(

@@ -15,24 +15,37 @@ export function formParts(body: Inst[]): Inst {
 }
 
 /** Moves a list's instructions into parts until it is small enough. Gives the size that is left. */
-function shrink(list = NO_ARGS): number {
-  let sizes = list.map(
-    ({ op, body, orElse }) => 1 + (op === Op.Sweep ? body!.length : shrink(body) + shrink(orElse)),
-  )
-  while (sum(sizes) > PART_SIZE) {
-    const target = sum(sizes) / Math.ceil(sum(sizes) / PART_SIZE)
-    let filled = Infinity
-    list.splice(0).forEach((inst, i) => {
-      if (filled + sizes[i] / 2 > target) {
-        list.push(createInst(Op.Part, NO_ARGS, 0, emptyList()))
-        filled = 0
-      }
-      list.at(-1)!.body!.push(inst)
-      filled += sizes[i]
-    })
-    sizes = list.map(() => CALL_SIZE)
+function shrink(list: Inst[]): number {
+  const sizes: number[] = []
+  let total = 0
+  for (let i = 0; i < list.length; i++) {
+    const { op, body, orElse } = list[i]
+    sizes.push(
+      !body ? 1 : op === Op.Sweep ? 1 + body.length : 1 + shrink(body) + (orElse ? shrink(orElse) : 0),
+    )
+    total += sizes[i]
   }
-  return sum(sizes)
+  return total > PART_SIZE ? divide(list, sizes, total) : total
 }
 
-const sum = (sizes: number[]): number => sizes.reduce((total, size) => total + size, 0)
+/** Makes parts of about equal size of a whole list. */
+function divide(list: Inst[], sizes: number[], total: number): number {
+  const target = total / Math.ceil(total / PART_SIZE)
+  let filled = Infinity
+  list.splice(0).forEach((inst, i) => {
+    if (filled + sizes[i] / 2 > target) {
+      list.push(createInst(Op.Part, NO_ARGS, 0, emptyList()))
+      filled = 0
+    }
+    list.at(-1)!.body!.push(inst)
+    filled += sizes[i]
+  })
+  const left = list.length * CALL_SIZE
+  return left > PART_SIZE
+    ? divide(
+        list,
+        list.map(() => CALL_SIZE),
+        left,
+      )
+    : left
+}
