@@ -17,6 +17,15 @@ export interface Range {
   count?: number
 }
 
+let last = { mode: '', first: 0, length: 0, exact: false, key: '' }
+
+/** Draws in a row mostly have the same key, and a new string would have to be hashed again. */
+function keyOf(mode: Primitive, first: number, length: number, exact: boolean): string {
+  if (mode !== last.mode || first !== last.first || length !== last.length || exact !== last.exact)
+    last = { mode, first, length, exact, key: `${mode} ${first} ${length} ${exact}` }
+  return last.key
+}
+
 /** The primitives of a draw. */
 export function assemblyOf(
   context: ContextState,
@@ -41,7 +50,7 @@ export function assemblyOf(
   if (!buffer) return assemble(mode, length, 0, (indices as Indices).subarray(first, first + length), exact)
 
   const address = buffer.addressIn(context)
-  const key = `${mode} ${first} ${length} ${exact}`
+  const key = keyOf(mode, first, length, exact)
   let assembly = buffer.assemblies.get(key)
   if (!assembly) {
     buffer.contents.settle()

@@ -9,6 +9,9 @@ import type { Coverage } from './coverage.ts'
 import type { KernelPair, Pass } from './pass.ts'
 import { clipTriangle } from './primitives.ts'
 
+/** A loop copies this many corners faster than `set` does. */
+const FEW_CORNERS = 96
+
 /** A draw's kernels. Those for tiles are made when they are first needed. */
 export interface TileKernels {
   /** Whether they overwrite every colour of each sample that a triangle covers. */
@@ -146,8 +149,8 @@ export class Binner {
     const padded = to - from + CORNER_PADDING
     const address = this.pass.arena.take(padded * 4)
     const { ints } = this.heap
-    let at = address >> 2
-    if (to <= length) ints.set(to - from < length ? corners.subarray(from, to) : corners, at)
+    const at = address >> 2
+    if (to <= length && to - from > FEW_CORNERS) ints.set(corners.subarray(from, to), at)
     else {
       let first = Math.floor(from / length) * places
       for (let i = 0, corner = from % length; i < to - from; i++) {

@@ -98,7 +98,9 @@ function complete(bindings: Bindings): void {
 
 function takeZeros({ heap, records }: ContextState, bytes: number): number {
   const address = records.take(bytes)
-  heap.bytes.fill(0, address, address + bytes)
+  const { ints } = heap
+  // `fill` is slow to start, and on shared memory it goes byte by byte. A record has room for whole words.
+  for (let at = address >> 2; at < (address + bytes + 3) >> 2; at++) ints[at] = 0
   return address
 }
 
