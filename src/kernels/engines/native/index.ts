@@ -36,9 +36,9 @@ function latencyOf(inst: Inst): number {
 
 const PROCESSOR: Processor = {
   opCycles: 0.27,
-  accessCycles: 0.4,
+  accessCycles: 0.35,
   roundCycles: 2.5,
-  window: 46,
+  window: 39,
   freeUniforms: 64,
   latencyOf,
   groupsQuads: true,

@@ -33,6 +33,7 @@ export class PartEmitter {
   readonly #sweeps: SweepEmitter
   /** The local that holds what a part gave. */
   readonly #exit = this.#code.local(W.I32)
+  readonly #sifted = this.#code.local(W.I64)
 
   constructor(module: ModuleDraft, slots: FunctionSlots) {
     this.#module = module
@@ -168,15 +169,17 @@ export class PartEmitter {
     }
     const [set, visited] = [slots.setIn(region), slots.setIn(parent)]
     storeSet(code, set, () => {
-      loadSet(code, slots.kernel.found)
-      if (set === visited) return
-      loadSet(code, visited)
-      code.op(W.I64_CONST, -1)
-      code.raw(W.I64_XOR, W.I64_OR)
-      loadSet(code, set)
-      code.raw(W.I64_AND)
+      this.#sweeps.pushFound(test)
+      if (set !== visited) {
+        loadSet(code, visited)
+        code.op(W.I64_CONST, -1)
+        code.raw(W.I64_XOR, W.I64_OR)
+        loadSet(code, set)
+        code.raw(W.I64_AND)
+      }
+      code.op(W.LOCAL_TEE, this.#sifted)
     })
-    loadSet(code, set)
+    code.get(this.#sifted)
     code.raw(W.I64_EQZ)
   }
 }

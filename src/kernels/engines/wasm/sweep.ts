@@ -33,6 +33,8 @@ export class SweepEmitter {
   /** The offset after a dense sweep's last quad, and that of the last quad whose keys were new to a `Memo`. */
   readonly #end: number
   readonly #leader: number
+  /** The test whose findings are in `#found`. */
+  #lastTest: Inst | undefined
 
   constructor(values: Values, mayUnroll: boolean) {
     const { code } = values
@@ -84,6 +86,7 @@ export class SweepEmitter {
         code.toMask()
       })
     }
+    this.#lastTest = test
     if (test) storeSet(code, values.slots.kernel.found, () => code.get(this.#found))
     if (test?.op === Op.Any) {
       values.define(test, () => {
@@ -91,6 +94,12 @@ export class SweepEmitter {
         code.raw(W.I64_EQZ, W.I32_CONST, 1, W.I32_SUB)
       })
     }
+  }
+
+  /** Pushes the quads in which a test has found something. What follows has to wait for them, so it avoids memory if it can. */
+  pushFound(test: Inst): void {
+    if (test === this.#lastTest) this.#code.get(this.#found)
+    else loadSet(this.#code, this.#values.slots.kernel.found)
   }
 
   #forEachQuad(sweep: Inst, visit: () => void): void {
