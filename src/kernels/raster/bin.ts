@@ -7,7 +7,7 @@ import { BATCH_QUADS } from '../batch.ts'
 import type { KernelBuilder } from '../builder.ts'
 import { TILE, TILE_BITS } from '../draw/window.ts'
 import { transpose } from '../texture/quads.ts'
-import { CHUNK_TRIANGLES, PARTIAL, UNCLIPPED, WHOLE } from './chunks.ts'
+import { CHUNK_TRIANGLES, chunkBytes, PARTIAL, UNCLIPPED, WHOLE } from './chunks.ts'
 import { cull } from './cull.ts'
 import { edgesAt } from './edges.ts'
 import { triangleOf, type Triangle } from './planes.ts'
@@ -91,12 +91,14 @@ export function buildBinKernel(b: KernelBuilder): void {
         b.repeat(b.scratch, end, 4, (at) => {
           const offset = b.emit(Op.Reload, rowOf(LIST), at)
           const before = b.iadd(first, b.ushr(offset, 2))
-          b.if(shelf.isFull(), () => {
-            report('done', before)
-            b.break(all)
-          })
+          const needRoom = (bytes: Value): void =>
+            b.if(shelf.isFull(bytes), () => {
+              report('done', before)
+              b.break(all)
+            })
           const read = (row: number): Inst => b.emit(Op.Reload, rowOf(row), b.iadd(b.scratch, offset))
-          place(b, argument, shelf, read, b.isub(count, before))
+          needRoom(0)
+          place(b, argument, shelf, { read, remaining: b.isub(count, before), needRoom })
         }),
       )
     }),
@@ -128,13 +130,21 @@ function cullQuads(b: KernelBuilder, argument: Argument, first: Inst): Inst[] {
   return [...vertices, scale, ...sides, needsClipping, isSmall, isKept]
 }
 
-/** Adds a triangle to the chunks of its tiles. `remaining` counts it and those that follow. */
+/** The triangle whose turn it is. */
+interface Turn {
+  read: (row: number) => Inst
+  /** Counts it and those that follow. */
+  remaining: Inst
+  /** Ends the call ahead of it, unless the shelf has so many bytes to spare. */
+  needRoom: (bytes: Value) => void
+}
+
+/** Adds a triangle to the chunks of its tiles. */
 function place(
   b: KernelBuilder,
   argument: Argument,
   shelf: ShelfWriter,
-  read: (row: number) => Inst,
-  remaining: Inst,
+  { read, remaining, needRoom }: Turn,
 ): void {
   const vertices = [0, 1, 2].map((corner) => read(VERTICES + corner))
   const scale = read(SCALE)
@@ -154,7 +164,9 @@ function place(
   function spread(): void {
     const [width, height] = [b.isub(right, left), b.isub(top, bottom)]
     const tilesAlong = (pixels: Inst): Inst => b.iadd(b.ushr(pixels, TILE_BITS), 2)
-    const isWide = b.ilt(FEW_TILES, b.imul(tilesAlong(width), tilesAlong(height)))
+    const tiles = b.imul(tilesAlong(width), tilesAlong(height))
+    const isWide = b.ilt(FEW_TILES, tiles)
+    needRoom(b.and(isWide, b.imul(tiles, chunkBytes(LARGE_CHUNK_TRIANGLES))))
     // Testing the edges pays where it can rule a tile out, or show that one is covered.
     const isLarge = b.ilt(TILE / 2 - 1, lesser(b, width, height))
     b.repeat(b.and(bottom, -TILE), top, TILE, (y) =>

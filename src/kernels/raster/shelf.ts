@@ -26,12 +26,12 @@ export const LAST_CHUNKS = 8
 export const FEW_TILES = 12
 export const LARGE_CHUNK_TRIANGLES = 8
 
-/** What a shelf needs past `FULL`: the most that one triangle can take. */
-export const marginFor = (tiles: number): number =>
-  Math.max(
-    Math.min(tiles, FEW_TILES) * chunkBytes(CHUNK_TRIANGLES),
-    tiles * chunkBytes(LARGE_CHUNK_TRIANGLES),
-  )
+/** What a shelf needs past `FULL`: the most that a triangle with few tiles can take. One with more asks for its room. */
+export const marginFor = (tiles: number): number => Math.min(tiles, FEW_TILES) * chunkBytes(CHUNK_TRIANGLES)
+
+/** The most that a triangle asks for, in a target of so many tiles across and up. */
+export const mostAskedFor = (columns: number, rows: number): number =>
+  (columns + 2) * (rows + 2) * chunkBytes(LARGE_CHUNK_TRIANGLES)
 
 /** A call's spare word has the quads that a chunk can still take in its upper half, and the triangles in its lower. */
 const ROOM = 12
@@ -64,8 +64,9 @@ export class ShelfWriter {
     return this.#b.get(this.#cursor)
   }
 
-  isFull(): Inst {
-    return this.#b.ilt(this.#b.load(this.#shelf, FULL), this.cursor())
+  /** Whether it is full, or would be with so many more bytes. */
+  isFull(bytes: Value): Inst {
+    return this.#b.ilt(this.#b.load(this.#shelf, FULL), this.#b.iadd(this.cursor(), bytes))
   }
 
   /** Gives the end of the last chunk. */

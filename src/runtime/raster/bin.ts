@@ -73,7 +73,7 @@ export class Binner {
 
   /** Does all the work on this thread. */
   bin(triangles: Triangles, from: number, to: number): void {
-    const call = this.callFor(triangles, from, to, this.pass.shelves.withRoom(0, to - from))
+    const call = this.callFor(triangles, from, to, this.pass.shelves.forOwnThread(to - from))
     this.run(call)
     this.finish(call)
   }
@@ -101,7 +101,7 @@ export class Binner {
       const done = this.heap.ints[(call + BIN.done) >> 2]
       const left = this.heap.ints[(call + BIN.count) >> 2] - done
       if (!left) return
-      const shelf = this.pass.shelves.withRoom(0, left)
+      const shelf = this.pass.shelves.forOwnThread(left)
       const { ints } = this.heap
       ints[call >> 2] = 0
       ints[(call + BIN.shelf) >> 2] = shelf

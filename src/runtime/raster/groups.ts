@@ -85,7 +85,7 @@ export class Group {
     for (const member of this.members) {
       for (let from = member.from, to; from < member.to; from = to) {
         to = Math.min(from + share - filled, member.to)
-        if (!filled) shelf = pass.shelves.withRoom(lists.job.length, share)
+        if (!filled) shelf = pass.shelves.forList(lists.job.length, share)
         const call = member.binner.callFor(member.triangles, from, to, shelf)
         lists.add(call, !filled)
         member.calls.push(call)

@@ -62,10 +62,11 @@ export class Pass implements OpenPass {
     this.work = work
     this.arena = work.arena
     this.columns = ((target.width - 1) >> TILE_BITS) + 1
-    const tiles = this.columns * (((target.height - 1) >> TILE_BITS) + 1)
+    const rows = ((target.height - 1) >> TILE_BITS) + 1
+    const tiles = this.columns * rows
     this.firsts = new Int32Array(tiles)
     this.lasts = new Int32Array(tiles)
-    this.shelves = new Shelves(context.heap, this.arena, tiles)
+    this.shelves = new Shelves(context.heap, this.arena, this.columns, rows)
 
     this.planes = records.take((MAX_COLORS + 2) * PLANE_BYTES)
     for (let plane = 0; plane < MAX_COLORS + 2; plane++) {

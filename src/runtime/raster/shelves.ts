@@ -1,34 +1,46 @@
 // The memory for a pass's chunks: a shelf for each list of bin calls that may run at once.
 import { TRIANGLE_BYTES } from '../../kernels/raster/chunks.ts'
-import { CURSOR, FULL, LAST_CHUNKS, marginFor } from '../../kernels/raster/shelf.ts'
+import { CURSOR, FULL, LAST_CHUNKS, marginFor, mostAskedFor } from '../../kernels/raster/shelf.ts'
 import type { Arena, Heap } from '../core/heap.ts'
 
-/** A new shelf grows with the pass, up to this much more than it was asked for. */
+/** Each shelf is larger than the last, up to this much more than twice what it was asked for. */
 const MOST_SPARE = 2 ** 18
 
 export class Shelves {
   private readonly heap: Heap
   private readonly arena: Arena
   private readonly tiles: number
+  private readonly largestTriangle: number
   private readonly addresses: number[] = []
+  private spare = 0
 
-  constructor(heap: Heap, arena: Arena, tiles: number) {
+  /** The target is so many tiles across and up. */
+  constructor(heap: Heap, arena: Arena, columns: number, rows: number) {
     this.heap = heap
     this.arena = arena
-    this.tiles = tiles
+    this.tiles = columns * rows
+    this.largestTriangle = mostAskedFor(columns, rows)
   }
 
-  /** Gives a list's shelf, with what so many triangles usually need. The kernel stops if that is too little. */
-  withRoom(list: number, triangles: number): number {
+  /** A shelf with what so many triangles usually need. The kernel stops if that is too little, maybe at the first. */
+  forList(list: number, triangles: number): number {
+    return this.withRoom(list, triangles * TRIANGLE_BYTES)
+  }
+
+  /** Like `forList`, for the context's own thread. It takes one triangle at least. */
+  forOwnThread(triangles: number): number {
+    return this.withRoom(0, triangles * TRIANGLE_BYTES + this.largestTriangle)
+  }
+
+  private withRoom(list: number, bytes: number): number {
     const { heap, arena, tiles } = this
-    const needed = triangles * TRIANGLE_BYTES
     let shelf = this.addresses[list]
-    if (shelf && heap.ints[(shelf + FULL) >> 2] - heap.ints[(shelf + CURSOR) >> 2] >= needed) return shelf
+    if (shelf && heap.ints[(shelf + FULL) >> 2] - heap.ints[(shelf + CURSOR) >> 2] >= bytes) return shelf
 
     const header = LAST_CHUNKS + tiles * 4
-    const margin = marginFor(tiles)
-    const full = header + 2 * needed + Math.max(Math.min(4 * arena.used, MOST_SPARE), margin)
-    this.addresses[list] = shelf = arena.take(full + margin)
+    const full = header + 2 * bytes + this.spare
+    this.spare = Math.min(2 * full, MOST_SPARE)
+    this.addresses[list] = shelf = arena.take(full + marginFor(tiles))
     const { ints } = heap
     ints.fill(0, shelf >> 2, (shelf + header) >> 2)
     ints[(shelf + CURSOR) >> 2] = shelf + header

@@ -1,0 +1,143 @@
+// However triangles are shared out among calls, shelves and threads, each pixel gets each of them once, and in order.
+import { createBuffer, createPipeline, clear, draw, readPixels } from 'unplugin-softshade/runtime'
+import { createPool } from 'unplugin-softshade/threads'
+import { afterAll, describe, expect, test } from 'vitest'
+import { canvas, channel, contexts, onEvery, range, seeded, shaderOf } from './harness.ts'
+
+const pools = await Promise.all([2, 5].map((threads) => createPool({ threads })))
+afterAll(() => pools.forEach((pool) => pool.dispose()))
+const runners = [
+  { name: 'one thread', context: contexts[0], read: readPixels },
+  ...pools.map((pool) => ({ name: `${pool.threads} threads`, context: pool.context, read: pool.readPixels })),
+]
+
+// A rectangle is x, y, width and height in pixels. Red takes the number of the last one drawn, and alpha counts them.
+const vertex = shaderOf(
+  'vertex',
+  `#version 330
+  in vec4 rectangle;
+  in vec2 numberAndTilt;
+  uniform vec2 size;
+  flat out float number;
+  void main() {
+    vec2 corner = vec2(0x16 >> gl_VertexID % 6 & 1, 0x34 >> gl_VertexID % 6 & 1);
+    number = numberAndTilt.x;
+    gl_Position = vec4((rectangle.xy + corner * rectangle.zw) / size * 2. - 1., corner.x * numberAndTilt.y, 1);
+  }`,
+)
+const paint = (red) =>
+  shaderOf(
+    'fragment',
+    `#version 330\nflat in float number; out vec4 o; void main() { o = vec4(${red}, 0, 0, 1); }`,
+  )
+const blend = { src: 'one', dst: 'zero', srcAlpha: 'one', dstAlpha: 'one' }
+const pipeline = createPipeline({ vertex, fragment: paint('number'), blend })
+const numbering = createPipeline({ vertex, fragment: paint('gl_PrimitiveID / 2 + 1'), blend })
+
+/** A tilted rectangle loses its right half to the far plane. */
+function rectangles(count, [width, height], longest, tiltedShare = 0) {
+  const next = seeded(count)
+  const below = (limit) => Math.floor(next(0, limit))
+  return range(count).map((i) => {
+    const sides = [2 + 2 * below(longest[0] / 2), 1 + below(longest[1])]
+    const place = [below(width + sides[0]) - sides[0], below(height + sides[1]) - sides[1]]
+    return { box: [...place, ...sides], number: i + 1, isTilted: next() < tiltedShare }
+  })
+}
+
+function painted([width, height], list) {
+  const pixels = new Float32Array(width * height * 4)
+  for (const { box, number, isTilted } of list) {
+    const [left, bottom, across, up] = box
+    const right = Math.min(left + across / (isTilted ? 2 : 1), width)
+    for (let y = Math.max(bottom, 0); y < Math.min(bottom + up, height); y++) {
+      for (let x = Math.max(left, 0); x < right; x++) {
+        pixels[(y * width + x) * 4] = number
+        pixels[(y * width + x) * 4 + 3]++
+      }
+    }
+  }
+  return pixels
+}
+
+function attributesOf(context, list, divisor) {
+  const attribute = (valuesOf) => {
+    const values = list.flatMap((item) => Array(divisor ? 1 : 6).fill(valuesOf(item))).flat()
+    return { data: createBuffer(Float32Array.from(values), { context }), divisor }
+  }
+  return {
+    rectangle: attribute(({ box }) => box),
+    numberAndTilt: attribute(({ number, isTilted }) => [number, isTilted ? 2 : 0]),
+  }
+}
+
+const WAYS = {
+  'one draw': (target, list, options) => draw(target, pipeline, { ...options(0), count: list.length * 6 }),
+  instances: (target, list, options) =>
+    draw(target, pipeline, { ...options(1), count: 6, instances: list.length }),
+  'draws of many sizes': (target, list, options) => {
+    const shared = options(0)
+    for (let first = 0, i = 0; first < list.length; i++) {
+      const count = Math.min([1, 7, 700, 3, 40][i % 5], list.length - first)
+      draw(target, pipeline, { ...shared, first: first * 6, count: count * 6 })
+      // Something else between two draws.
+      if (i % 16 === 15) clear(target, { depth: 1 })
+      first += count
+    }
+  },
+  'numbered primitives': (target, list, options) =>
+    draw(target, numbering, { ...options(0), count: list.length * 6 }),
+}
+
+const SCENES = [
+  ['more small triangles than a call takes', [300, 200], 70_000, [4, 4], 0],
+  ['small triangles, of which some are clipped', [300, 200], 6000, [20, 20], 0.05],
+  ['long thin triangles, which fill shelves early', [2048, 130], 3000, [2048, 2], 0.01],
+  ['triangles that cover whole tiles', [520, 520], 150, [900, 900], 0.1],
+]
+
+describe.each(SCENES)('%s', (_, size, count, longest, tiltedShare) => {
+  const list = rectangles(count, size, longest, tiltedShare)
+  const expected = painted(size, list)
+  const cases = runners.flatMap((runner) => Object.keys(WAYS).map((way) => ({ ...runner, way })))
+
+  test.each(cases)('as $way on $name', async ({ context, read, way }) => {
+    const { target, color } = canvas(context, ...size)
+    WAYS[way](target, list, (divisor) => ({
+      attributes: attributesOf(context, list, divisor),
+      uniforms: { size },
+    }))
+    const { data } = await read(color, { type: 'floats' })
+    expect(data.findIndex((value, i) => value !== expected[i])).toBe(-1)
+  })
+})
+
+test.each([
+  ['counterclockwise', 'back', 1],
+  ['counterclockwise', 'front', 0],
+  ['clockwise', 'back', 0],
+  ['clockwise', 'front', 1],
+])(
+  'a %s sliver whose area is lost in floats, with %s faces culled, covers %i pixel',
+  (winding, cull, hits) => {
+    // Twice its area is 3 square subpixels, as the difference of two products near 2^37. One centre lies within it.
+    const reach = 2 ** 18
+    const corners = [
+      [reach + 1, reach],
+      [reach, reach - 1],
+      [-2 * reach - 1, -2 * reach + 1],
+    ]
+      .map((corner) => corner.map((subpixels) => 0.5 + subpixels / 256))
+      .toReversed()
+    const data = onEvery((context) => {
+      const view = canvas(context, 4, 4)
+      const ordered = winding === 'counterclockwise' ? corners : corners.toReversed()
+      view.draw(
+        ordered.map((corner) => view.at(...corner)),
+        { cull },
+      )
+      return view.floats()
+    })
+    expect([...channel(data)]).toEqual(range(16).map((i) => (i ? 0 : hits)))
+  },
+)
