@@ -212,10 +212,9 @@ function isSame(inst: Inst, op: number, args: Inst[], imm: number): boolean {
 
 /** The bits that a primitive gives for constant arguments. */
 function evaluate({ types, meaning }: OpInfo, args: Inst[]): number {
-  const read = (i: number): number => {
-    const bits = i < args.length ? args[i].imm : 0
-    return types[i + 1] === 'f' ? bitsToFloat(bits) : types[i + 1] === 'u' ? bits >>> 0 : bits
-  }
-  const result = meaning!(read(0), read(1), read(2))
+  const [a, b, c] = args.map(({ imm }, i) =>
+    types[i + 1] === 'f' ? bitsToFloat(imm) : types[i + 1] === 'u' ? imm >>> 0 : imm,
+  )
+  const result = meaning!(a, b, c)
   return types[0] !== 'f' ? result | 0 : Number.isNaN(result) ? CANONICAL_NAN : floatToBits(result)
 }

@@ -29,10 +29,13 @@ interface Step {
   /** Each value that it reads, once. */
   reads: Read | undefined
   latency: number
-  dividerCycles: number
-  /** 1 if its result has to be stored for a later sweep that reads it. */
-  stores: number
+  /** How long it keeps the divider busy. */
+  dividing: number
+  /** Whether a later sweep that reads its result needs it stored. */
+  isStored: boolean
   mayEndSweep: boolean
+  /** The cycle of the sweep under trial at which its result is there. */
+  ready: number
 }
 
 interface Read {
@@ -48,14 +51,11 @@ export class Cutter {
   readonly #processor: Processor
   /** The last instruction that reads a value, if that has to be stored for a later sweep. */
   readonly #lastUser: Int32Array
-  /** Each op's place in its run. */
-  readonly #places: Int32Array
 
   constructor(body: Inst[], processor: Processor) {
     const all = listInOrder(body)
     this.#processor = processor
     this.#lastUser = tableFor(all)
-    this.#places = tableFor(all)
     for (let at = 0; at < all.length; at++) {
       const { args, index } = all[at]
       for (let i = 0; i < args.length; i++)
@@ -64,15 +64,20 @@ export class Cutter {
   }
 
   cut(run: Inst[]): Inst[][] {
-    const search = new Search(this.#stepsOf(run), this.#processor)
-    for (let start = 0; start < run.length; start++) search.trySweeps(start)
+    const steps = this.#stepsOf(run)
+    /** For the first so many ops: the least that they cost, and where their last sweep then starts. */
+    const costs = new Float64Array(run.length + 1).fill(Infinity, 1)
+    const starts = new Int32Array(run.length + 1)
+    for (let start = 0; start < run.length; start++)
+      if (costs[start] < Infinity) this.#trySweeps(steps, start, costs, starts)
     const sweeps = []
-    for (let end = run.length; end; end = search.starts[end]) sweeps.push(run.slice(search.starts[end], end))
+    for (let end = run.length; end; end = starts[end]) sweeps.push(run.slice(starts[end], end))
     return sweeps.reverse()
   }
 
   #stepsOf(run: Inst[]): Step[] {
     const steps: Step[] = []
+    const makers = new Map<Inst, number>()
     const readers = new Map<Inst, number>()
     for (let at = 0; at < run.length; at++) {
       const inst = run[at]
@@ -83,70 +88,49 @@ export class Cutter {
         const lastReader = readers.get(value) ?? -1
         if (lastReader === at) continue
         readers.set(value, at)
-        const place = this.#places[value.index]
         reads = {
-          maker: place < at && run[place] === value ? place : -1,
+          maker: makers.get(value) ?? -1,
           lastReader,
           isUniform: !(value.shape & PER_QUAD),
           isLast: this.#lastUser[value.index] === index,
           next: reads,
         }
       }
-      this.#places[index] = at
+      makers.set(inst, at)
       steps.push({
         reads,
         latency: this.#processor.latencyOf(inst),
-        dividerCycles: op === Op.FDiv ? QUOTIENT_CYCLES : op === Op.FSqrt ? ROOT_CYCLES : 0,
-        stores: this.#lastUser[index] && 1,
+        dividing: op === Op.FDiv ? QUOTIENT_CYCLES : op === Op.FSqrt ? ROOT_CYCLES : 0,
+        isStored: this.#lastUser[index] > 0,
         mayEndSweep: parent?.op !== Op.Ordered || run[at + 1]?.parent !== parent,
+        ready: 0,
       })
     }
     return steps
   }
-}
-
-class Search {
-  /** For the first so many ops: the least that they cost, and where their last sweep then starts. */
-  readonly #costs: Float64Array
-  readonly starts: Int32Array
-  /** By op, the cycle of the sweep under trial at which its result is there. */
-  readonly #ready: Int32Array
-  readonly #steps: Step[]
-  readonly #processor: Processor
-
-  constructor(steps: Step[], processor: Processor) {
-    this.#costs = new Float64Array(steps.length + 1).fill(Infinity, 1)
-    this.starts = new Int32Array(steps.length + 1)
-    this.#ready = new Int32Array(steps.length)
-    this.#steps = steps
-    this.#processor = processor
-  }
 
   /** Prices ever longer sweeps from `start`. Work, waiting and the divider overlap, but not wholly. */
-  trySweeps(start: number): void {
+  #trySweeps(steps: Step[], start: number, costs: Float64Array, starts: Int32Array): void {
     const { opCycles, accessCycles, roundCycles, window, freeUniforms } = this.#processor
-    const steps = this.#steps
-    const costs = this.#costs
-    const ready = this.#ready
     const before = costs[start] + roundCycles
     let work = 0
     let waiting = 0
     let dividing = 0
     let accesses = 0
     let uniforms = 0
-    for (let at = start; at < steps.length && before < Infinity; at++) {
+    for (let at = start; at < steps.length; at++) {
       const step = steps[at]
       let issue = 0
       for (let read = step.reads; read; read = read.next) {
         if (read.maker >= start) {
-          if (ready[read.maker] > issue) issue = ready[read.maker]
+          issue = Math.max(issue, steps[read.maker].ready)
           // A value that dies in its own sweep needs no store after all.
           if (read.isLast) accesses--
         } else if (read.lastReader < start && (!read.isUniform || ++uniforms > freeUniforms)) accesses++
       }
-      ready[at] = issue + step.latency
-      accesses += step.stores
-      dividing += step.dividerCycles
+      step.ready = issue + step.latency
+      if (step.isStored) accesses++
+      dividing += step.dividing
       if (step.latency > 1) {
         work += opCycles
         waiting += (issue + 2) / window
@@ -156,7 +140,7 @@ class Search {
         before + accesses * accessCycles + Math.sqrt(work * work + waiting * waiting + dividing * dividing)
       if (cost < costs[at + 1]) {
         costs[at + 1] = cost
-        this.starts[at + 1] = start
+        starts[at + 1] = start
       }
       // Once a longer sweep has fallen this far behind, it does not catch up.
       if (at - start >= LONGEST_SWEEP || cost > costs[at + 1] + 2 * roundCycles) break

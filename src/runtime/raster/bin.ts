@@ -52,7 +52,7 @@ export class Binner {
   /** Is told of each chunk, if it is set. */
   coverage: Coverage | undefined
   /** The corners of the triangles that `add` was given, as addresses. */
-  private readonly added: number[] = []
+  readonly #added: number[] = []
 
   constructor(pass: Pass, options: BinOptions) {
     this.heap = pass.context.heap
@@ -62,19 +62,19 @@ export class Binner {
 
   /** Keeps a triangle until `flush`. Takes the addresses of vertices, the one that gives flat values first. */
   add(a: number, b: number, c: number): void {
-    this.added.push(b, c, a)
+    this.#added.push(b, c, a)
   }
 
   flush(): void {
-    if (!this.added.length) return
-    const corners = new Int32Array(this.added.splice(0))
+    if (!this.#added.length) return
+    const corners = new Int32Array(this.#added.splice(0))
     this.bin({ corners, vertices: 0, stride: 1, places: 0 }, 0, corners.length / 3)
   }
 
   /** Does all the work on this thread. */
   bin(triangles: Triangles, from: number, to: number): void {
     const call = this.callFor(triangles, from, to, this.pass.shelves.forOwnThread(to - from))
-    this.run(call)
+    this.#run(call)
     this.finish(call)
   }
 
@@ -86,7 +86,7 @@ export class Binner {
     // prettier-ignore
     return createCall(work, kernels.bin, [
       0, 0, 0, to - from,
-      this.copyCorners(triangles, from * 3, to * 3), triangles.vertices, triangles.stride,
+      this.#copyCorners(triangles, from * 3, to * 3), triangles.vertices, triangles.stride,
       shelf, record,
       target.width, target.height, kernels.whole ? -1 : 0,
       size < 3 ? 0 : front, size < 3 ? 0 : culls, isMultisampled ? -1 : 0, size === 1 && !isMultisampled ? -1 : 0,
@@ -97,7 +97,7 @@ export class Binner {
   /** Hands the chunks of a call that has run to their tiles. If its shelf was too small, it goes on with the rest. */
   finish(call: number): void {
     for (;;) {
-      this.linkChunks(call)
+      this.#linkChunks(call)
       const done = this.heap.ints[(call + BIN.done) >> 2]
       const left = this.heap.ints[(call + BIN.count) >> 2] - done
       if (!left) return
@@ -107,17 +107,17 @@ export class Binner {
       ints[(call + BIN.shelf) >> 2] = shelf
       ints[(call + BIN.count) >> 2] = left
       ints[(call + BIN.corners) >> 2] += done * 12
-      this.run(call)
+      this.#run(call)
     }
   }
 
-  private run(call: number): void {
+  #run(call: number): void {
     const { kernelsById, scratch } = this.pass.context
     runCalls(this.heap.ints, kernelsById, scratch, call)
   }
 
   /** The pieces of a triangle that needs clipping are binned in its turn. */
-  private linkChunks(call: number): void {
+  #linkChunks(call: number): void {
     const { heap, pass, coverage } = this
     const { kernels, size } = this.options
     const end = heap.ints[(call + BIN.chunksEnd) >> 2]
@@ -132,7 +132,7 @@ export class Binner {
         clipTriangle(this, heap.ints[at + 1], heap.ints[at + 2], heap.ints[at])
         continue
       }
-      if (this.added.length) this.flush()
+      if (this.#added.length) this.flush()
       if (coverage && size === 3) coverage.addChunk(heap.ints, chunk)
       if (kind === WHOLE && !(whole && isSameTriangle(heap.ints, at, wholeAt))) {
         whole = kernels.whole!([...heap.ints.subarray(at, at + 3)])
@@ -144,7 +144,7 @@ export class Binner {
     this.flush()
   }
 
-  private copyCorners({ corners, places }: Triangles, from: number, to: number): number {
+  #copyCorners({ corners, places }: Triangles, from: number, to: number): number {
     const { length } = corners
     const padded = to - from + CORNER_PADDING
     const address = this.pass.arena.take(padded * 4)

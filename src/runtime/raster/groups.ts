@@ -28,6 +28,7 @@ interface Member {
 /** Has `shade` make the vertices of so many instances, and bins their triangles. */
 export function joinGroups(binner: Binner, triangles: Triangles, instances: number, shade: () => Job): void {
   const { pass } = binner
+  if (pass.group?.hasStarted) pass.flushIfLarge()
   const total = (instances * triangles.corners.length) / 3
   for (let from = 0; from < total; from += GROUP_TRIANGLES) {
     if (!pass.group || pass.group.isFull()) pass.group = new Group(pass)
@@ -40,33 +41,35 @@ export function joinGroups(binner: Binner, triangles: Triangles, instances: numb
 }
 
 export class Group {
-  private readonly pass: Pass
-  private readonly members: Member[] = []
-  private bytes = 0
-  private triangles = 0
+  /** Its tasks come first, and its members may follow until those run. That is mostly after the pass has ended. */
+  hasStarted = false
+  readonly #pass: Pass
+  readonly #members: Member[] = []
+  #bytes = 0
+  #triangles = 0
 
-  /** Its tasks come first and its members later: with threads, nothing runs until the pass has ended. */
   constructor(pass: Pass) {
-    this.pass = pass
-    pass.work.add(() => this.vertexJob())
-    pass.work.add(() => this.binJob())
+    this.#pass = pass
+    pass.work.add(() => this.#vertexJob())
+    pass.work.add(() => this.#binJob())
   }
 
   add(member: Member): void {
-    this.members.push(member)
-    this.bytes += member.vertexCount * member.triangles.stride
-    this.triangles += member.to - member.from
-    this.pass.work.add(() => member.calls.forEach((call) => member.binner.finish(call)))
+    this.#members.push(member)
+    this.#bytes += member.vertexCount * member.triangles.stride
+    this.#triangles += member.to - member.from
+    this.#pass.work.add(() => member.calls.forEach((call) => member.binner.finish(call)))
   }
 
   isFull(): boolean {
-    return this.bytes >= GROUP_BYTES || this.triangles >= GROUP_TRIANGLES
+    return this.#bytes >= GROUP_BYTES || this.#triangles >= GROUP_TRIANGLES
   }
 
-  private vertexJob(): Job {
-    const lists = new Lists(this.pass)
+  #vertexJob(): Job {
+    this.hasStarted = true
+    const lists = new Lists(this.#pass)
     let filled = Infinity
-    for (const { shade, vertexCount } of this.members) {
+    for (const { shade, vertexCount } of this.#members) {
       const calls = shade?.() ?? []
       for (let i = 0; i < calls.length; i++) {
         if (filled >= LEAST_SHARE) filled = 0
@@ -77,12 +80,15 @@ export class Group {
     return lists.job
   }
 
-  private binJob(): Job {
-    const { pass } = this
+  #binJob(): Job {
+    const pass = this.#pass
     const lists = new Lists(pass)
-    const share = Math.max(Math.ceil(this.triangles / (pass.context.threads * LISTS_PER_THREAD)), LEAST_SHARE)
+    const share = Math.max(
+      Math.ceil(this.#triangles / (pass.context.threads * LISTS_PER_THREAD)),
+      LEAST_SHARE,
+    )
     let [shelf, filled] = [0, 0]
-    for (const member of this.members) {
+    for (const member of this.#members) {
       for (let from = member.from, to; from < member.to; from = to) {
         to = Math.min(from + share - filled, member.to)
         if (!filled) shelf = pass.shelves.forList(lists.job.length, share)
@@ -99,16 +105,16 @@ export class Group {
 /** Joins calls into the lists of a job. */
 class Lists {
   readonly job: number[] = []
-  private readonly pass: Pass
-  private last = 0
+  readonly #pass: Pass
+  #last = 0
 
   constructor(pass: Pass) {
-    this.pass = pass
+    this.#pass = pass
   }
 
   add(call: number, startsList: boolean): void {
     if (startsList) this.job.push(call)
-    else this.pass.context.heap.ints[this.last >> 2] = call
-    this.last = call
+    else this.#pass.context.heap.ints[this.#last >> 2] = call
+    this.#last = call
   }
 }

@@ -7,40 +7,40 @@ import type { Arena, Heap } from '../core/heap.ts'
 const MOST_SPARE = 2 ** 18
 
 export class Shelves {
-  private readonly heap: Heap
-  private readonly arena: Arena
-  private readonly tiles: number
-  private readonly largestTriangle: number
-  private readonly addresses: number[] = []
-  private spare = 0
+  readonly #heap: Heap
+  readonly #arena: Arena
+  readonly #tiles: number
+  readonly #largestTriangle: number
+  readonly #addresses: number[] = []
+  #spare = 0
 
   /** The target is so many tiles across and up. */
   constructor(heap: Heap, arena: Arena, columns: number, rows: number) {
-    this.heap = heap
-    this.arena = arena
-    this.tiles = columns * rows
-    this.largestTriangle = mostAskedFor(columns, rows)
+    this.#heap = heap
+    this.#arena = arena
+    this.#tiles = columns * rows
+    this.#largestTriangle = mostAskedFor(columns, rows)
   }
 
   /** A shelf with what so many triangles usually need. The kernel stops if that is too little, maybe at the first. */
   forList(list: number, triangles: number): number {
-    return this.withRoom(list, triangles * TRIANGLE_BYTES)
+    return this.#withRoom(list, triangles * TRIANGLE_BYTES)
   }
 
   /** Like `forList`, for the context's own thread. It takes one triangle at least. */
   forOwnThread(triangles: number): number {
-    return this.withRoom(0, triangles * TRIANGLE_BYTES + this.largestTriangle)
+    return this.#withRoom(0, triangles * TRIANGLE_BYTES + this.#largestTriangle)
   }
 
-  private withRoom(list: number, bytes: number): number {
-    const { heap, arena, tiles } = this
-    let shelf = this.addresses[list]
+  #withRoom(list: number, bytes: number): number {
+    const heap = this.#heap
+    let shelf = this.#addresses[list]
     if (shelf && heap.ints[(shelf + FULL) >> 2] - heap.ints[(shelf + CURSOR) >> 2] >= bytes) return shelf
 
-    const header = LAST_CHUNKS + tiles * 4
-    const full = header + 2 * bytes + this.spare
-    this.spare = Math.min(2 * full, MOST_SPARE)
-    this.addresses[list] = shelf = arena.take(full + marginFor(tiles))
+    const header = LAST_CHUNKS + this.#tiles * 4
+    const full = header + 2 * bytes + this.#spare
+    this.#spare = Math.min(2 * full, MOST_SPARE)
+    this.#addresses[list] = shelf = this.#arena.take(full + marginFor(this.#tiles))
     const { ints } = heap
     ints.fill(0, shelf >> 2, (shelf + header) >> 2)
     ints[(shelf + CURSOR) >> 2] = shelf + header
@@ -50,6 +50,6 @@ export class Shelves {
 
   /** For when the arena is reset. */
   forget(): void {
-    this.addresses.length = 0
+    this.#addresses.length = 0
   }
 }

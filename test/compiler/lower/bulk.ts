@@ -71,7 +71,8 @@ export const BULK = {
 
   'unrollAny unrollWithGain workPerCarried unrollIndexed': (random) => ({
     statements: `{ int ring[12]; ring[1] = ${random()};
-      ${[10, 200].map((rounds) => loopOf(rounds, 'a = (a * 3 + x ^ y) * 5;')).join('\n')}
+      ${[10, 40, 200].map((rounds) => loopOf(rounds, 'a = (a * 3 + x ^ y) * 5;')).join('\n')}
+      ${[2, 8].map((rounds) => loopOf(rounds, `{ ${repeat(10, (i) => `a = (a * 3 + x ^ y) * ${i + 5};`)} }`)).join('\n')}
       ${[40, 200].map((rounds) => loopOf(rounds, 'a = (a * 5 ^ i) + (a >> 3) - y;')).join('\n')}
       ${loopOf(200, 'ring[i % 12] += a / 3 + (a ^ i) / 5;')}
       a += ring[1] + ring[11]; }`,

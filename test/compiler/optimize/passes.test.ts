@@ -168,7 +168,8 @@ describe('loops, calls and arrays', () => {
     ],
     ['that is long', 'for (int i = 0; i < 200; i++) o = sin(o + v * float(i));', 1],
     ['that ignores its counter', 'for (int i = 0; i < 14; i++) o = sin(o + v);', 1],
-    ['that ignores its counter, but is short', 'for (int i = 0; i < 6; i++) o = sin(o + v);', 0],
+    ['that ignores its counter, and does much in a round', 'for (int i = 0; i < 6; i++) o = sin(o + v);', 1],
+    ['that does little for what it carries', 'for (int i = 0; i < 20; i++) o = abs(o) * v - o.yzwx;', 0],
     ['whose body moves the counter', 'for (int i = 0; i < 4; i++) { o += v; i += n; }', 1],
   ])('unrolling a loop %s', (_, body, loops) => {
     expect(counts(body).Loop ?? 0).toBe(loops)
