@@ -212,9 +212,8 @@ function isSame(inst: Inst, op: number, args: Inst[], imm: number): boolean {
 
 /** The bits that a primitive gives for constant arguments. */
 function evaluate({ types, meaning }: OpInfo, args: Inst[]): number {
-  const [a, b, c] = args.map(({ imm }, i) =>
-    types[i + 1] === 'f' ? bitsToFloat(imm) : types[i + 1] === 'u' ? imm >>> 0 : imm,
-  )
-  const result = meaning!(a, b, c)
+  const read = (i: number, bits = args.at(i)?.imm ?? 0): number =>
+    types[i + 1] === 'f' ? bitsToFloat(bits) : types[i + 1] === 'u' ? bits >>> 0 : bits
+  const result = meaning!(read(0), read(1), read(2))
   return types[0] !== 'f' ? result | 0 : Number.isNaN(result) ? CANONICAL_NAN : floatToBits(result)
 }

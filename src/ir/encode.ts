@@ -5,46 +5,47 @@ import * as Op from './opcodes.ts'
 import { OPS } from './ops.ts'
 
 export function encode({ functions, constants, privateBytes, sharedBytes }: Program): string {
-  const head = [privateBytes, sharedBytes, constants.length, ...constants, functions.length]
-  return head.map(digitsOf).join('') + functions.map((body) => new FunctionEncoder(body).text).join('')
+  const numbers = [privateBytes, sharedBytes, constants.length, ...constants, functions.length]
+  for (const body of functions) new FunctionEncoder(body, numbers).writeBody(body)
+  return textOf(numbers)
 }
 
-function digitsOf(value: number): string {
+function textOf(numbers: number[]): string {
   let text = ''
-  for (; value >>> 5; value >>>= 5) text += String.fromCharCode(DIGIT_BASE + MORE + (value & (MORE - 1)))
-  return text + String.fromCharCode(DIGIT_BASE + value)
+  for (let i = 0; i < numbers.length; i++) {
+    let value = numbers[i]
+    for (; value >>> 5; value >>>= 5) text += String.fromCharCode(DIGIT_BASE + MORE + (value & (MORE - 1)))
+    text += String.fromCharCode(DIGIT_BASE + value)
+  }
+  return text
 }
 
 class FunctionEncoder {
-  text = ''
+  readonly #out: number[]
   /** How many instructions are written, and the number that each got. Constants are written when first used. */
   #count = 0
   readonly #numbers: Int32Array
   readonly #constantNumbers = new Map<number, number>()
 
-  constructor(body: Inst[]) {
+  constructor(body: Inst[], out: number[]) {
+    this.#out = out
     this.#numbers = tableFor(listInOrder(body))
-    this.#writeBody(body)
   }
 
-  #writeBody(body: Inst[]): void {
-    for (let i = 0; i < body.length; i++) this.#writeInst(body[i])
-    this.text += digitsOf(END)
-  }
-
-  #writeInst(inst: Inst): void {
-    const { op, args } = inst
-    // Any new constant has to come first.
-    for (let i = 0; i < args.length; i++) this.#numberOf(args[i])
-    this.text += digitsOf(op)
-    if (!OPS[op].meaning) {
-      this.text += digitsOf(inst.imm)
-      this.text += digitsOf(args.length)
+  writeBody(body: Inst[]): void {
+    const out = this.#out
+    for (let at = 0; at < body.length; at++) {
+      const { op, imm, args, index, body: inner, orElse = NO_ARGS } = body[at]
+      // Any new constant has to come first.
+      for (let i = 0; i < args.length; i++) this.#numberOf(args[i])
+      out.push(op)
+      if (!OPS[op].meaning) out.push(imm, args.length)
+      for (let i = 0; i < args.length; i++) out.push(this.#count - this.#numberOf(args[i]))
+      this.#numbers[index] = this.#count++
+      if (inner) this.writeBody(inner)
+      if (op === Op.If) this.writeBody(orElse)
     }
-    for (let i = 0; i < args.length; i++) this.text += digitsOf(this.#count - this.#numberOf(args[i]))
-    this.#numbers[inst.index] = this.#count++
-    if (inst.body) this.#writeBody(inst.body)
-    if (op === Op.If) this.#writeBody(inst.orElse ?? NO_ARGS)
+    out.push(END)
   }
 
   #numberOf({ op, imm, index }: Inst): number {
@@ -52,8 +53,7 @@ class FunctionEncoder {
     let number = this.#constantNumbers.get(imm)
     if (number === undefined) {
       this.#constantNumbers.set(imm, (number = this.#count++))
-      this.text += digitsOf(Op.Const)
-      this.text += digitsOf(imm)
+      this.#out.push(Op.Const, imm)
     }
     return number
   }

@@ -10,7 +10,8 @@ import { isMask } from './ranges.ts'
 export function makeBranches(root: Inst[]): void {
   const all = listInOrder(root)
   const useCounts = tableFor(all)
-  for (const { args } of all) for (let i = 0; i < args.length; i++) useCounts[args[i].index]++
+  all.forEach(({ args }) => {
+ for (let i = 0; i < args.length; i++) useCounts[args[i].index]++ })
   const zero = createInst(Op.Const)
 
   function visit(body: Inst[]): void {
