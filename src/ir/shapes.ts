@@ -11,7 +11,7 @@ export function findShapes(body: Inst[]): void {
   const all = listInOrder(body)
   /** By phi, the index of its last `Get`. */
   const lastReads = tableFor(all)
-  all.forEach(({ op, args, index }) => op === Op.Get && (lastReads[args[0].index] = index))
+  for (const { op, args, index } of all) if (op === Op.Get) lastReads[args[0].index] = index
   // A phi or a loop can turn out wider after it was read, so this goes round until none does.
   for (let changed = true; changed;) {
     changed = false

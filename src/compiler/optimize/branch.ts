@@ -11,7 +11,8 @@ export function makeBranches(root: Inst[]): void {
   const all = listInOrder(root)
   const useCounts = tableFor(all)
   all.forEach(({ args }) => {
- for (let i = 0; i < args.length; i++) useCounts[args[i].index]++ })
+    for (let i = 0; i < args.length; i++) useCounts[args[i].index]++
+  })
   const zero = createInst(Op.Const)
 
   function visit(body: Inst[]): void {

@@ -3,7 +3,6 @@
 // a short loop are independent. A sweep also skips idle quads, and runs once a column or a row where that is enough.
 import { createInst, emptyList, NO_ARGS, PER_QUAD, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { OPS } from '../../ir/ops.ts'
 import { domainOf, keepsItsPlace } from '../batch.ts'
 import { Cutter, type Processor } from './cuts.ts'
 
@@ -41,14 +40,8 @@ class SweepFormer {
     // The result of an `Any` is there only when its sweep is over.
     if (args.some(isAny)) this.#flush()
     if (op === Op.Ordered) {
-      // What reads nothing that the region may change need not wait its turn, and can be cut like any other work.
-      const inTurn = new Set<Inst>()
-      for (const inner of body!) {
-        if (!OPS[inner.op].isPure || inner.args.some((arg) => inTurn.has(arg))) inTurn.add(inner)
-        else this.#add(Object.assign(inner, { parent: inst.parent }))
-      }
       if (this.#groupsQuads) this.#flush()
-      for (const inner of inTurn) this.#add(inner)
+      for (const inner of body!) this.#add(inner)
       if (this.#groupsQuads) this.#flush(args)
       return
     }

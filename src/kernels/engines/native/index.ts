@@ -10,6 +10,7 @@ import { boundAddresses, isBounding } from './bounds.ts'
 import { formParts, KernelEmitter } from './control.ts'
 import { Frame } from './frame.ts'
 import { Layout, type InstructionSet } from './layout.ts'
+import { shrinkOrdered } from './ordered.ts'
 
 export interface MachineCode {
   bytes: Uint8Array<ArrayBuffer>
@@ -53,6 +54,7 @@ export function compileNative(code: KernelCode, instructions: InstructionSet): M
   const emitter = new KernelEmitter(frame)
   code.functions = code.functions.map((masked, index) => {
     boundAddresses(masked)
+    shrinkOrdered(masked)
     const body = formParts(formSweeps(masked, PROCESSOR))
     emitter.addFunction(index, body, new FunctionSlots(frame.slots, index, body, policy))
     return body
