@@ -16,7 +16,7 @@ const BUDGETS = [
     limit: 22,
     reached: 26.5,
   },
-  { name: 'Every export of /runtime', entries: ['runtime'], limit: 60, reached: 63.2 },
+  { name: 'Every export of /runtime', entries: ['runtime'], limit: 60, reached: 63.5 },
   { name: 'Every export of /functions', entries: ['functions'] },
   { name: 'Every export of /compute', entries: ['compute'] },
   {

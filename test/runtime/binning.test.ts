@@ -2,6 +2,9 @@
 import { createBuffer, createPipeline, clear, draw, readPixels } from 'unplugin-softshade/runtime'
 import { createPool } from 'unplugin-softshade/threads'
 import { afterAll, describe, expect, test } from 'vitest'
+import { Builder } from '../../src/ir/builder.ts'
+import { bitsToFloat } from '../../src/ir/ir.ts'
+import { areaOf, reciprocalOf } from '../../src/kernels/raster/area.ts'
 import { canvas, channel, contexts, onEvery, range, seeded, shaderOf } from './harness.ts'
 
 const pools = await Promise.all([2, 5].map((threads) => createPool({ threads })))
@@ -139,5 +142,21 @@ test.each([
       return view.floats()
     })
     expect([...channel(data)]).toEqual(range(16).map((i) => (i ? 0 : hits)))
+  },
+)
+
+test.each([8, 14, 17, 23])(
+  'the reciprocal of an area is the nearest float, for places of %i bits',
+  (bits) => {
+    const next = seeded(bits)
+    const wrong = range(5000).filter(() => {
+      const [xs, ys] = [0, 1].map(() => range(3).map(() => Math.floor(next(0, 2 ** bits))))
+      const area = (xs[1] - xs[0]) * (ys[2] - ys[0]) - (xs[2] - xs[0]) * (ys[1] - ys[0])
+      // The builder folds constants, so this gives the bits that an engine would.
+      const b = new Builder()
+      const [x, y] = [xs, ys].map((places) => places.map((place) => b.int(place)))
+      return area && bitsToFloat(reciprocalOf(b, areaOf(b, x, y)).imm) !== Math.fround(2 ** 16 / area)
+    })
+    expect(wrong).toEqual([])
   },
 )

@@ -1,9 +1,9 @@
 // Finds which triangles may show, and where. Each lane has a triangle.
 import type { Inst } from '../../ir/ir.ts'
-import { ROUNDER } from '../../ir/math.ts'
 import type { KernelBuilder } from '../builder.ts'
 import { SUBPIXEL_BITS, SUBPIXELS } from '../draw/window.ts'
 import { gather } from '../texture/quads.ts'
+import { areaOf, reciprocalOf } from './area.ts'
 
 /** How far samples lie from a pixel's centre, in subpixels. */
 const SAMPLE_REACH = 96
@@ -48,30 +48,24 @@ export function cull(b: KernelBuilder, vertices: Inst[], options: CullOptions): 
     areAll((z, w) => b.flt(w, z)),
   )
 
-  const area = doubleAreaOf(b, xs, ys)
-  const isClockwise = b.andNot(b.flt(area, 0), needsClipping)
+  const area = areaOf(b, xs, ys)
+  const isClockwise = b.andNot(b.flt(area.value, 0), needsClipping)
   const isFacingAway = b.ilt(0, b.and(options.culls, b.isub(1, isClockwise)))
   const [[left, right], [bottom, top]] = [xs, ys].map((places, axis) => spanOf(b, places, axis, options))
-  const shows = b.andNot(b.and(b.fne(area, 0), b.and(b.ilt(left, right), b.ilt(bottom, top))), isFacingAway)
+  const shows = b.andNot(
+    b.and(b.fne(area.value, 0), b.and(b.ilt(left, right), b.ilt(bottom, top))),
+    isFacingAway,
+  )
 
   const swap = b.and(b.xor(vertices[1], vertices[2]), isClockwise)
-  const signed = b.select(b.ieq(options.front, 0), b.fabs(area), b.fmul(area, b.itof(options.front)))
+  const scale = reciprocalOf(b, area)
   return {
     vertices: [vertices[0], b.xor(vertices[1], swap), b.xor(vertices[2], swap)],
-    scale: b.fdiv(SUBPIXELS * SUBPIXELS, signed),
+    scale: b.select(b.ieq(options.front, 0), b.fabs(scale), b.fmul(scale, b.itof(options.front))),
     sides: [left, bottom, right, top],
     needsClipping,
     isKept: b.select(needsClipping, b.not(isOutOfDepth), shows),
   }
-}
-
-/** It takes 47 bits. Integers give the lowest 32 and floats the rest, so its sign is exact, and so is 0. */
-function doubleAreaOf(b: KernelBuilder, xs: Inst[], ys: Inst[]): Inst {
-  const [[x1, x2], [y1, y2]] = [xs, ys].map(([first, ...others]) => others.map((at) => b.isub(at, first)))
-  const low = b.itof(b.isub(b.imul(x1, y2), b.imul(x2, y1)))
-  const rough = b.fsub(b.fmul(b.itof(x1), b.itof(y2)), b.fmul(b.itof(x2), b.itof(y1)))
-  const rounder = ROUNDER * 2 ** 32
-  return b.fadd(b.fsub(b.fadd(b.fsub(rough, low), rounder), rounder), low)
 }
 
 /** The first pixel along an axis that has a sample between the vertices, and the one after the last. */
