@@ -1,17 +1,22 @@
-// Multiplies colours by their alpha.
+// Multiplies colours by their alpha, and divides it out.
 import type { Encoding } from '../../kernels/texture/upload.ts'
 
 /** Gives a copy of RGBA bytes. */
-function premultiplyBytes(bytes: Uint8Array): Uint8Array {
+function scaleColors(bytes: Uint8Array, scaleFor: (alpha: number) => number): Uint8Array {
   const pixels = new Uint8ClampedArray(bytes)
   for (let at = 0; at < pixels.length; at += 4) {
-    const scale = pixels[at + 3] / 255
-    if (scale === 1) continue
+    if (pixels[at + 3] === 255) continue
+    const scale = scaleFor(pixels[at + 3])
     pixels[at] *= scale
     pixels[at + 1] *= scale
     pixels[at + 2] *= scale
   }
   return new Uint8Array(pixels.buffer)
+}
+
+/** Gives a copy of RGBA bytes, from which `premultiply` makes the same bytes again. */
+export function unpremultiplyBytes(bytes: Uint8Array): Uint8Array {
+  return scaleColors(bytes, (alpha) => (alpha ? 255 / alpha : 0))
 }
 
 export interface Texels {
@@ -22,7 +27,8 @@ export interface Texels {
 /** For data whose last channel is alpha. All but RGBA bytes become floats, which the upload then rounds. */
 export function premultiply({ bytes, encoding }: Texels): Texels {
   const { kind, bits } = encoding
-  if (kind === 'unorm' && `${bits}` === '8,8,8,8') return { bytes: premultiplyBytes(bytes), encoding }
+  if (kind === 'unorm' && `${bits}` === '8,8,8,8')
+    return { bytes: scaleColors(bytes, (alpha) => alpha / 255), encoding }
   if (kind !== 'unorm' && kind !== 'float') return { bytes, encoding }
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
   const last = bits.length - 1

@@ -8,6 +8,7 @@ import type { State } from '../state.ts'
 import { premultiply, type Texels } from './alpha.ts'
 import { straightBitmaps } from './bitmaps.ts'
 import { sizedFormat } from './formats.ts'
+import { unconvertedPixelsOf } from './frames.ts'
 import { encodingOf } from './types.ts'
 
 /** RGBA, top row first. */
@@ -37,10 +38,12 @@ export function readSource(gl: State, source: object, isDeep: boolean): SourcePi
   // A bitmap was flipped and premultiplied, or not, when it was made.
   const isBitmap = tagOf(source) === 'ImageBitmap'
   const premultiplies = isBitmap ? !straightBitmaps.has(source) : gl.premultiplies
+  const keepsColors = gl.colorConversion === GL.NONE && tagOf(source) === 'HTMLImageElement'
   const drawable = drawableOf(source)
   const { width, height, data } =
     drawable?.readPicture(undefined, !premultiplies) ??
-    imageDataOf(source, gl.drawable.unpackColorSpace, isDeep)
+    (keepsColors ? unconvertedPixelsOf(source as HTMLImageElement) : undefined) ??
+    imageDataOf(source, keepsColors ? 'srgb' : gl.drawable.unpackColorSpace, isDeep)
   const hasHalves = arrayKindOf(data) === 'Float16Array'
   const encoding = encodingOf(sizedFormat(GL.RGBA8)!, hasHalves ? GL.HALF_FLOAT : GL.UNSIGNED_BYTE)
   const texels = { bytes: bytesOf(data), encoding }
