@@ -3,6 +3,7 @@ import { createRequire } from 'node:module'
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
 import colors from 'picocolors'
 import { WRAPS } from '../kernels/texture/sampling.ts'
+import { BUILT_IN_NAMES } from '../plugin/hosts/index.ts'
 
 const FAULTY_USE = 2
 
@@ -62,10 +63,7 @@ function command(usage: string, description: string): Command {
       '-c, --config <file>',
       "a module that exports the plugin's options (default: softshade.config.js)",
     )
-    .option(
-      '--host <name>',
-      'three, three-csm, three-gpgpu, postprocessing, pixi, shadertoy, gl-transitions or none (default: detected)',
-    )
+    .option('--host <name>', `one of ${BUILT_IN_NAMES.join(', ')} (default: detected)`)
     .option('-D, --define <name[=value]>', 'a macro', (text: string, pairs?: [string, string][]) =>
       pair(text.includes('=') ? text : `${text}=1`, pairs),
     )

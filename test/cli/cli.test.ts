@@ -4,6 +4,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync
 import { PNG } from 'pngjs'
 import { native } from 'unplugin-softshade/native'
 import { describe, expect, test, vi } from 'vitest'
+import { BUILT_IN_NAMES } from '../../src/plugin/hosts/index.ts'
 import { CHECKOUT, createProject, frag } from '../plugin/project.ts'
 
 const CLI = `${CHECKOUT}/dist/cli/index.js`
@@ -313,4 +314,10 @@ test('types writes declarations without a build', async () => {
   const project = createProject({ 'src/a.frag': CLOCK })
   expect((await cli(project, 'types --out .types')).stdout).toBe('Declared 1 shader\n')
   expect(project.read('.types/src/a.d.frag.ts')).toContain('"u_time"?: number')
+})
+
+test('the help names the hosts that --host takes', async () => {
+  const { stdout } = await cli(createProject(), 'check --help')
+  const listed = /--host <name> +one of ([^(]+)/.exec(stdout)[1].trim().split(/,\s+/)
+  expect(listed).toEqual(BUILT_IN_NAMES)
 })

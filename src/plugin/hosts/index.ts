@@ -22,6 +22,8 @@ export const none: Host = {
 /** In the order of detection: a transition may have been ported from Shadertoy, `mainImage` and all. */
 const BUILT_IN = [transitions, shadertoy, postprocessing, customMaterial, threeGpgpu, three, pixi, none]
 
+export const BUILT_IN_NAMES = BUILT_IN.map((host) => host.name)
+
 const FIELDS: (keyof HostDescription)[] = [
   'extends',
   'prefix',
@@ -35,8 +37,7 @@ const FIELDS: (keyof HostDescription)[] = [
 function described(name: string, description: HostDescription): Host {
   const { entry, prefix = '', chunks } = description
   for (const key of Object.keys(description)) checkChoice(`field in \`hosts.${name}\`:`, key, FIELDS)
-  const names = BUILT_IN.map((host) => host.name)
-  checkChoice('host', description.extends ?? 'none', names)
+  checkChoice('host', description.extends ?? 'none', BUILT_IN_NAMES)
   const base = BUILT_IN.find((host) => host.name === description.extends) ?? none
   return {
     name,
