@@ -5,7 +5,19 @@ import { afterAll, describe, expect, test } from 'vitest'
 import { Builder } from '../../src/ir/builder.ts'
 import { bitsToFloat } from '../../src/ir/ir.ts'
 import { areaOf, reciprocalOf } from '../../src/kernels/raster/area.ts'
-import { canvas, channel, contexts, onEvery, range, seeded, shaderOf } from './harness.ts'
+import {
+  ADD,
+  canvas,
+  channel,
+  contexts,
+  cover,
+  fragmentOf,
+  onEvery,
+  range,
+  seeded,
+  shaderOf,
+  vertexOf,
+} from './harness.ts'
 
 const pools = await Promise.all([2, 5].map((threads) => createPool({ threads })))
 afterAll(() => pools.forEach((pool) => pool.dispose()))
@@ -95,6 +107,7 @@ const WAYS = {
 const SCENES = [
   ['more small triangles than a call takes', [300, 200], 70_000, [4, 4], 0],
   ['small triangles, of which some are clipped', [300, 200], 6000, [20, 20], 0.05],
+  ['small triangles, of which so many are clipped that shelves fill', [300, 200], 20_000, [4, 4], 0.3],
   ['long thin triangles, which fill shelves early', [2048, 130], 3000, [2048, 2], 0.01],
   ['triangles that cover whole tiles', [520, 520], 150, [900, 900], 0.1],
 ]
@@ -112,6 +125,61 @@ describe.each(SCENES)('%s', (_, size, count, longest, tiltedShare) => {
     }))
     const { data } = await read(color, { type: 'floats' })
     expect(data.findIndex((value, i) => value !== expected[i])).toBe(-1)
+  })
+})
+
+describe.each([1, 2])('with %i threads, memory follows the size of the work', (threads) => {
+  const MEGABYTE = 2 ** 20
+
+  /** Gives the pixels that `record` draws on a new pool, and the size to which its memory has grown. */
+  async function measure(size, record) {
+    const pool = await createPool({ threads })
+    try {
+      const { target, color } = canvas(pool.context, ...size)
+      record(target)
+      const { data } = await pool.readPixels(color, { type: 'floats' })
+      return { data, bytes: pool.context.heap.bytes.length }
+    } finally {
+      pool.dispose()
+    }
+  }
+
+  test('for triangles of both faces that alternate with clipped ones', async () => {
+    // Of each three in a pixel, one faces front, one faces back, and one is cut away.
+    const vertex = shaderOf(
+      'vertex',
+      `#version 330
+      void main() {
+        int triangle = gl_VertexID / 3, pixel = triangle / 3;
+        vec2 corner = vec2(gl_VertexID % 3 & 1, gl_VertexID % 3 >> 1) * 1.2;
+        if (triangle % 3 == 1) corner = corner.yx;
+        gl_Position = vec4((vec2(pixel % 256, pixel / 256) + corner) / 128. - 1., 0, 1);
+        gl_ClipDistance[0] = triangle % 3 == 2 ? -1. : 1.;
+      }`,
+    )
+    const fragment = shaderOf(
+      'fragment',
+      '#version 330\nout vec4 o; void main() { o = vec4(gl_FrontFacing, !gl_FrontFacing, 0, 1); }',
+    )
+    const { data, bytes } = await measure([256, 256], (target) =>
+      draw(target, createPipeline({ vertex, fragment, blend: ADD }), { count: 256 * 256 * 9 }),
+    )
+    expect(data.findIndex((value, i) => value !== [1, 1, 0, 2][i % 4])).toBe(-1)
+    expect(bytes).toBeLessThanOrEqual(64 * MEGABYTE)
+  })
+
+  test('for a long run of draws that each reach many tiles', async () => {
+    const adding = createPipeline({
+      vertex: vertexOf(),
+      fragment: fragmentOf('', 'o = vec4(1);'),
+      blend: ADD,
+    })
+    const position = Float32Array.from(cover().flat())
+    const { data, bytes } = await measure([16384, 1], (target) => {
+      for (let i = 0; i < 6000; i++) draw(target, adding, { attributes: { position }, count: 3 })
+    })
+    expect(new Set(data)).toEqual(new Set([6000]))
+    expect(bytes).toBeLessThanOrEqual(64 * MEGABYTE)
   })
 })
 

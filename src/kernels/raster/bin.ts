@@ -7,7 +7,7 @@ import { BATCH_QUADS } from '../batch.ts'
 import type { KernelBuilder } from '../builder.ts'
 import { TILE, TILE_BITS } from '../draw/window.ts'
 import { transpose } from '../texture/quads.ts'
-import { CHUNK_TRIANGLES, chunkBytes, PARTIAL, UNCLIPPED, WHOLE } from './chunks.ts'
+import { CHUNK_TRIANGLES, chunkBytes, DEFERRED, PARTIAL, WHOLE } from './chunks.ts'
 import { cull } from './cull.ts'
 import { edgesAt } from './edges.ts'
 import { triangleOf, type Triangle } from './planes.ts'
@@ -36,7 +36,8 @@ export const BIN = {
   culls: 68,
   isMultisampled: 72,
   areSquares: 76,
-  bounds: 80,
+  defersAll: 80,
+  bounds: 84,
 } as const
 
 /** Four triangles are read at a time. */
@@ -54,7 +55,7 @@ const FIRST_CHUNK_TRIANGLES = 32
 const VERTICES = 0
 const SCALE = 3
 const SIDES = 4
-const NEEDS_CLIPPING = 8
+const IS_DEFERRED = 8
 const IS_SMALL = 9
 const IS_KEPT = 10
 /** The triangles that are kept, as offsets in a row. */
@@ -113,7 +114,7 @@ function cullQuads(b: KernelBuilder, argument: Argument, first: Inst): Inst[] {
     b,
     [0, 12, 24, 36].map((offset) => b.emit(Op.LoadQuad, offset, corners)),
   )
-  const { vertices, scale, sides, needsClipping, isKept } = cull(
+  const { vertices, scale, sides, isDeferred, isKept } = cull(
     b,
     [2, 0, 1].map((corner) => b.iadd(argument('vertices'), b.imul(places[corner], argument('stride')))),
     {
@@ -122,12 +123,13 @@ function cullQuads(b: KernelBuilder, argument: Argument, first: Inst): Inst[] {
       culls: argument('culls'),
       isMultisampled: argument('isMultisampled'),
       areSquares: argument('areSquares'),
+      defersAll: argument('defersAll'),
     },
   )
   const [left, bottom, right, top] = sides
   const crossed = b.or(b.xor(left, b.isub(right, 1)), b.xor(bottom, b.isub(top, 1)))
-  const isSmall = b.andNot(b.and(b.ult(crossed, TILE), b.ilt(b.isub(right, left), TILE / 2)), needsClipping)
-  return [...vertices, scale, ...sides, needsClipping, isSmall, isKept]
+  const isSmall = b.andNot(b.and(b.ult(crossed, TILE), b.ilt(b.isub(right, left), TILE / 2)), isDeferred)
+  return [...vertices, scale, ...sides, isDeferred, isSmall, isKept]
 }
 
 /** The triangle whose turn it is. */
@@ -202,7 +204,7 @@ function place(
   b.if(
     read(IS_SMALL),
     () => addPartial(sides, 0),
-    () => b.if(read(NEEDS_CLIPPING), () => shelf.add(UNCLIPPED, vertices, scale, sides), spread),
+    () => b.if(read(IS_DEFERRED), () => shelf.add(DEFERRED, vertices, scale, sides), spread),
   )
 }
 

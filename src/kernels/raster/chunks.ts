@@ -23,7 +23,7 @@ export const END = 8
 export const PARTIAL = 0
 /** One triangle that covers its tile. */
 export const WHOLE = 1
-/** One triangle, in no tile, that has a vertex in clip space. */
-export const UNCLIPPED = 2
+/** One triangle, in no tile, that is left to JavaScript: mostly because it has a vertex in clip space. */
+export const DEFERRED = 2
 
 export const chunkBytes = (triangles: number): number => TRIANGLES + triangles * TRIANGLE_BYTES

@@ -19,16 +19,18 @@ export interface CullOptions {
   isMultisampled: Inst
   /** Each triangle stands for the square in its bottom left corner. */
   areSquares: Inst
+  /** Triangles that need no clipping are deferred too. */
+  defersAll: Inst
 }
 
 export interface Culled {
-  /** As in a chunk, but in their first order if they are to be clipped. */
+  /** As in a chunk, but in their first order if it is deferred. */
   vertices: Inst[]
   scale: Inst
   /** The pixels that it may touch. */
   sides: Inst[]
   // Masks.
-  needsClipping: Inst
+  isDeferred: Inst
   isKept: Inst
 }
 
@@ -39,6 +41,7 @@ export function cull(b: KernelBuilder, vertices: Inst[], options: CullOptions): 
   const ys = positions.map(([, y]) => y)
   const inClipSpace = positions.map(([x]) => b.isub(0, b.and(x, 1)))
   const needsClipping = inClipSpace.reduce((x, y) => b.or(x, y))
+  const isDeferred = b.or(needsClipping, options.defersAll)
 
   // Half of a large mesh may lie behind the camera, and clipping would be a slow way to find that out.
   const areAll = (test: (z: Inst, w: Inst) => Inst): Inst =>
@@ -49,7 +52,7 @@ export function cull(b: KernelBuilder, vertices: Inst[], options: CullOptions): 
   )
 
   const area = areaOf(b, xs, ys)
-  const isClockwise = b.andNot(b.flt(area.value, 0), needsClipping)
+  const isClockwise = b.flt(area.value, 0)
   const isFacingAway = b.ilt(0, b.and(options.culls, b.isub(1, isClockwise)))
   const [[left, right], [bottom, top]] = [xs, ys].map((places, axis) => spanOf(b, places, axis, options))
   const shows = b.andNot(
@@ -57,13 +60,13 @@ export function cull(b: KernelBuilder, vertices: Inst[], options: CullOptions): 
     isFacingAway,
   )
 
-  const swap = b.and(b.xor(vertices[1], vertices[2]), isClockwise)
+  const swap = b.and(b.xor(vertices[1], vertices[2]), b.andNot(isClockwise, isDeferred))
   const scale = reciprocalOf(b, area)
   return {
     vertices: [vertices[0], b.xor(vertices[1], swap), b.xor(vertices[2], swap)],
     scale: b.select(b.ieq(options.front, 0), b.fabs(scale), b.fmul(scale, b.itof(options.front))),
     sides: [left, bottom, right, top],
-    needsClipping,
+    isDeferred,
     isKept: b.select(needsClipping, b.not(isOutOfDepth), shows),
   }
 }

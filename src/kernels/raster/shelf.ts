@@ -9,12 +9,12 @@ import {
   CHUNK_TRIANGLES,
   chunkBytes,
   COUNT,
+  DEFERRED,
   END,
   KIND,
   PARTIAL,
   TRIANGLE_BYTES,
   TRIANGLES,
-  UNCLIPPED,
 } from './chunks.ts'
 
 // It starts with where the next chunk goes, where it counts as full, and the last chunk of each tile or 0.
@@ -85,7 +85,7 @@ export class ShelfWriter {
     const chunk =
       kind === PARTIAL ? this.#chunkWithRoom(corner, sides, placesOf!) : this.#open(kind, corner, 1, 0)
     // Its pieces may go to any tile.
-    if (kind === UNCLIPPED) b.set(this.#firstOpen, this.cursor())
+    if (kind === DEFERRED) b.set(this.#firstOpen, this.cursor())
 
     const count = b.emit(Op.Reload, COUNT, chunk)
     const entry = b.iadd(chunk, b.imul(count, TRIANGLE_BYTES))
@@ -123,7 +123,7 @@ export class ShelfWriter {
     write(END, end)
     write(ROOM, room)
     ;[this.#record, ...corner, 0].forEach((word, i) => write(ARGUMENTS + i * 4, word))
-    if (kind !== UNCLIPPED) b.emit(Op.Store, LAST_CHUNKS, chunk, this.#entryOf(corner))
+    if (kind !== DEFERRED) b.emit(Op.Store, LAST_CHUNKS, chunk, this.#entryOf(corner))
     b.set(this.#cursor, end)
     return chunk
   }

@@ -1,13 +1,14 @@
 // Has the bin kernel sort a draw's triangles into chunks, and adds those to their tiles' lists in order.
 import type { Varyings } from '../../kernels/draw/varyings.ts'
 import { BIN, CORNER_PADDING } from '../../kernels/raster/bin.ts'
-import { END, KIND, TILE_X, TILE_Y, TRIANGLES, UNCLIPPED, WHOLE } from '../../kernels/raster/chunks.ts'
+import { DEFERRED, END, KIND, TILE_X, TILE_Y, TRIANGLES, WHOLE } from '../../kernels/raster/chunks.ts'
 import { createCall, runCalls } from '../core/calls.ts'
 import type { Heap } from '../core/heap.ts'
 import type { Kernel } from '../core/kernel-cache.ts'
 import type { Coverage } from './coverage.ts'
 import type { KernelPair, Pass } from './pass.ts'
-import { clipTriangle } from './primitives.ts'
+import { addClipped } from './primitives.ts'
+import type { Shelves } from './shelves.ts'
 
 /** A loop copies this many corners faster than `set` does. */
 const FEW_CORNERS = 96
@@ -51,6 +52,8 @@ export class Binner {
   readonly options: BinOptions
   /** Is told of each chunk, if it is set. */
   coverage: Coverage | undefined
+  /** Where the chunks go that this thread makes. */
+  shelves: Shelves
   /** The corners of the triangles that `add` was given, as addresses. */
   readonly #added: number[] = []
 
@@ -58,6 +61,7 @@ export class Binner {
     this.heap = pass.context.heap
     this.pass = pass
     this.options = options
+    this.shelves = pass.shelves
   }
 
   /** Keeps a triangle until `flush`. Takes the addresses of vertices, the one that gives flat values first. */
@@ -73,7 +77,7 @@ export class Binner {
 
   /** Does all the work on this thread. */
   bin(triangles: Triangles, from: number, to: number): void {
-    const call = this.callFor(triangles, from, to, this.pass.shelves.forOwnThread(to - from))
+    const call = this.callFor(triangles, from, to, this.shelves.forOwnThread(to - from))
     this.#run(call)
     this.finish(call)
   }
@@ -89,7 +93,8 @@ export class Binner {
       this.#copyCorners(triangles, from * 3, to * 3), triangles.vertices, triangles.stride,
       shelf, record,
       target.width, target.height, kernels.whole ? -1 : 0,
-      size < 3 ? 0 : front, size < 3 ? 0 : culls, isMultisampled ? -1 : 0, size === 1 && !isMultisampled ? -1 : 0,
+      size < 3 ? 0 : front, size < 3 ? 0 : culls,
+      isMultisampled ? -1 : 0, size === 1 && !isMultisampled ? -1 : 0, 0,
       bounds[0], bounds[1], bounds[2], bounds[3],
     ])
   }
@@ -97,16 +102,18 @@ export class Binner {
   /** Hands the chunks of a call that has run to their tiles. If its shelf was too small, it goes on with the rest. */
   finish(call: number): void {
     for (;;) {
-      this.#linkChunks(call)
+      const hasDeferred = this.#linkChunks(call)
       const done = this.heap.ints[(call + BIN.done) >> 2]
       const left = this.heap.ints[(call + BIN.count) >> 2] - done
       if (!left) return
-      const shelf = this.pass.shelves.forOwnThread(left)
+      const shelf = this.shelves.forOwnThread(left)
       const { ints } = this.heap
       ints[call >> 2] = 0
       ints[(call + BIN.shelf) >> 2] = shelf
       ints[(call + BIN.count) >> 2] = left
       ints[(call + BIN.corners) >> 2] += done * 12
+      // Each deferred triangle closes all chunks, so a mix wastes most of a shelf. Deferred together, they pack well.
+      if (hasDeferred) ints[(call + BIN.defersAll) >> 2] = -1
       this.#run(call)
     }
   }
@@ -116,23 +123,25 @@ export class Binner {
     runCalls(this.heap.ints, kernelsById, scratch, call)
   }
 
-  /** The pieces of a triangle that needs clipping are binned in its turn. */
-  #linkChunks(call: number): void {
+  /** Deferred triangles are clipped and binned in their turn. Gives true if there were any. */
+  #linkChunks(call: number): boolean {
     const { heap, pass, coverage } = this
     const { kernels, size } = this.options
     const end = heap.ints[(call + BIN.chunksEnd) >> 2]
     // A triangle covers one tile after another, so its kernels are kept.
     let whole: KernelPair | undefined
     let wholeAt = 0
+    let hasDeferred = false
     for (let chunk = heap.ints[(call + BIN.firstChunk) >> 2], next; chunk < end; chunk = next) {
       const kind = heap.ints[(chunk + KIND) >> 2]
       const at = (chunk + TRIANGLES) >> 2
       next = heap.ints[(chunk + END) >> 2]
-      if (kind === UNCLIPPED) {
-        clipTriangle(this, heap.ints[at + 1], heap.ints[at + 2], heap.ints[at])
+      if (kind === DEFERRED) {
+        addClipped(this, heap.ints[at + 1], heap.ints[at + 2], heap.ints[at])
+        hasDeferred = true
         continue
       }
-      if (this.#added.length) this.flush()
+      this.flush()
       if (coverage && size === 3) coverage.addChunk(heap.ints, chunk)
       if (kind === WHOLE && !(whole && isSameTriangle(heap.ints, at, wholeAt))) {
         whole = kernels.whole!([...heap.ints.subarray(at, at + 3)])
@@ -142,6 +151,7 @@ export class Binner {
       pass.link(heap.ints[(chunk + TILE_X) >> 2], heap.ints[(chunk + TILE_Y) >> 2], chunk, pair, next - chunk)
     }
     this.flush()
+    return hasDeferred
   }
 
   #copyCorners({ corners, places }: Triangles, from: number, to: number): number {

@@ -1,8 +1,10 @@
 // With threads, the draws of triangles that follow one another in a pass form a group. One job shades all their
 // vertices, and a second bins their triangles, so many small draws spread over the threads as one large draw does.
-import type { Job } from '../core/work.ts'
+import { Arena } from '../core/heap.ts'
+import type { Job, Task } from '../core/work.ts'
 import type { Binner, Triangles } from './bin.ts'
 import type { Pass } from './pass.ts'
+import { Shelves } from './shelves.ts'
 
 /** A group is closed at this many bytes of vertices, or this many triangles. */
 const GROUP_BYTES = 2 ** 22
@@ -23,6 +25,22 @@ interface Member {
   vertexCount: number
   /** Its calls of the bin kernel. */
   calls: number[]
+}
+
+/**
+ * For the triangles that a list had no room for, which this thread bins. A few large ones can make any number of
+ * chunks, so these have an arena of their own, which can be emptied while a group's vertices are still needed.
+ */
+export interface Overflow {
+  shelves: Shelves
+  flushTasks: Task[]
+}
+
+function createOverflow(pass: Pass): Overflow {
+  const { heap } = pass.context
+  const shelves = new Shelves(heap, new Arena(heap), pass.columns, pass.rows)
+  pass.work.onEnd(() => shelves.reset())
+  return { shelves, flushTasks: pass.flushTasksFor(shelves) }
 }
 
 /** Has `shade` make the vertices of so many instances, and bins their triangles. */
@@ -58,7 +76,10 @@ export class Group {
     this.#members.push(member)
     this.#bytes += member.vertexCount * member.triangles.stride
     this.#triangles += member.to - member.from
-    this.#pass.work.add(() => member.calls.forEach((call) => member.binner.finish(call)))
+    const { binner, calls } = member
+    const { shelves, flushTasks } = (this.#pass.overflow ??= createOverflow(this.#pass))
+    binner.shelves = shelves
+    this.#pass.work.tasks.push(() => calls.forEach((call) => binner.finish(call)), ...flushTasks)
   }
 
   isFull(): boolean {

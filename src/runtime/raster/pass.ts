@@ -8,7 +8,7 @@ import type { ContextState, OpenPass } from '../core/context.ts'
 import type { Arena } from '../core/heap.ts'
 import { submit, Work, type Job, type Task } from '../core/work.ts'
 import { Coverage } from './coverage.ts'
-import type { Group } from './groups.ts'
+import type { Group, Overflow } from './groups.ts'
 import { Shelves } from './shelves.ts'
 import type { TargetState } from './target.ts'
 
@@ -37,12 +37,15 @@ export class Pass implements OpenPass {
   /** The address of the table of the target's planes. */
   readonly planes: number
   readonly columns: number
+  readonly rows: number
   readonly shelves: Shelves
   // By tile: the first and the last call.
   readonly firsts: Int32Array
   private readonly lasts: Int32Array
   /** What later draws may join, until the tiles next get a chance to run. */
   group: Group | undefined
+  overflow: Overflow | undefined
+  private readonly flushTasks: Task[]
   hasDraws = false
   /** Whether the target's colours were lost before it, and if so, what its opaque draws cover. */
   private isMending: boolean | undefined
@@ -62,11 +65,12 @@ export class Pass implements OpenPass {
     this.work = work
     this.arena = work.arena
     this.columns = ((target.width - 1) >> TILE_BITS) + 1
-    const rows = ((target.height - 1) >> TILE_BITS) + 1
-    const tiles = this.columns * rows
+    this.rows = ((target.height - 1) >> TILE_BITS) + 1
+    const tiles = this.columns * this.rows
     this.firsts = new Int32Array(tiles)
     this.lasts = new Int32Array(tiles)
-    this.shelves = new Shelves(context.heap, this.arena, this.columns, rows)
+    this.shelves = new Shelves(context.heap, this.arena, this.columns, this.rows)
+    this.flushTasks = this.flushTasksFor(this.shelves)
 
     this.planes = records.take((MAX_COLORS + 2) * PLANE_BYTES)
     for (let plane = 0; plane < MAX_COLORS + 2; plane++) {
@@ -104,22 +108,20 @@ export class Pass implements OpenPass {
     })
   }
 
-  /** Queues the tiles, if the pass has grown large by then. Every draw asks, so all share these two tasks. */
+  /** Queues the tiles, if the pass has grown large by then. */
   flushIfLarge(): void {
     this.group = undefined
-    this.work.add(this.takeIfLarge)
-    this.work.add(this.resetIfTaken)
+    this.work.tasks.push(...this.flushTasks)
   }
 
-  private isTaken = false
-  private readonly takeIfLarge: Task = () => {
-    this.isTaken = this.arena.used >= BINNED_LIMIT
-    if (this.isTaken) return this.takeTiles()
-  }
-  private readonly resetIfTaken: Task = () => {
-    if (!this.isTaken) return
-    this.arena.reset()
-    this.shelves.forget()
+  /** Tasks that run the tiles and then empty the shelves' arena, if that has grown large. Many draws may share them. */
+  flushTasksFor(shelves: Shelves): Task[] {
+    let isLarge = false
+    const takeIfLarge: Task = () => {
+      isLarge = shelves.used >= BINNED_LIMIT
+      if (isLarge) return this.takeTiles()
+    }
+    return [takeIfLarge, () => (isLarge ? shelves.reset() : undefined)]
   }
 
   /** For the task that bins an opaque draw. Gives nothing unless there is a loss that such draws may mend. */

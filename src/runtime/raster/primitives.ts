@@ -41,9 +41,11 @@ export function addNumbered(binner: Binner, corners: Int32Array, vertices: numbe
   addPrimitives(binner, places, copies)
 }
 
-/** Adds what is left of it. The last vertex gives flat values. */
-export function clipTriangle(binner: Binner, ...vertices: number[]): void {
-  const polygon = clip(binner, vertices).map((corner) => store(binner, corner, vertices[2]))
+/** Adds a triangle, or what is left of it if it needs clipping. `c` gives flat values. */
+export function addClipped(binner: Binner, a: number, b: number, c: number): void {
+  const { ints } = binner.heap
+  if (!((ints[a >> 2] | ints[b >> 2] | ints[c >> 2]) & 1)) return binner.add(c, a, b)
+  const polygon = clip(binner, [a, b, c]).map((corner) => store(binner, corner, c))
   for (let i = 2; i < polygon.length; i++) binner.add(polygon[0], polygon[i - 1], polygon[i])
 }
 

@@ -48,8 +48,14 @@ export class Shelves {
     return shelf
   }
 
-  /** For when the arena is reset. */
-  forget(): void {
+  /** How many bytes their arena holds, in shelves or not. */
+  get used(): number {
+    return this.#arena.used
+  }
+
+  /** Empties the whole arena. */
+  reset(): void {
+    this.#arena.reset()
     this.#addresses.length = 0
   }
 }
