@@ -155,23 +155,32 @@ export class Binner {
   }
 
   #copyCorners({ corners, places }: Triangles, from: number, to: number): number {
-    const { length } = corners
-    const padded = to - from + CORNER_PADDING
-    const address = this.pass.arena.take(padded * 4)
+    const address = this.pass.arena.take((to - from + CORNER_PADDING) * 4)
     const { ints } = this.heap
     const at = address >> 2
-    if (to <= length && to - from > FEW_CORNERS) ints.set(corners.subarray(from, to), at)
-    else {
-      let first = Math.floor(from / length) * places
-      for (let i = 0, corner = from % length; i < to - from; i++) {
-        ints[at + i] = first + corners[corner]
-        if (++corner < length) continue
-        corner = 0
-        first += places
-      }
-    }
-    for (let i = to - from; i < padded; i++) ints[at + i] = 0
+    for (let i = 0; i < CORNER_PADDING; i++) ints[at + to - from + i] = 0
+    if (to <= corners.length && to - from > FEW_CORNERS) ints.set(corners.subarray(from, to), at)
+    else copyInstances(ints, at, corners, places, from, to)
     return address
+  }
+}
+
+/** Nothing follows the loop: V8 may optimize it in its first call, and would then bail out at that code in every later one. */
+function copyInstances(
+  into: Int32Array,
+  at: number,
+  corners: Int32Array,
+  places: number,
+  from: number,
+  to: number,
+): void {
+  const { length } = corners
+  let first = Math.floor(from / length) * places
+  for (let i = 0, corner = from % length; i < to - from; i++) {
+    into[at + i] = first + corners[corner]
+    if (++corner < length) continue
+    corner = 0
+    first += places
   }
 }
 
