@@ -95,7 +95,7 @@ export function lowerEntry(unit: Unit, func: Func, isMain: boolean): Inst[] {
 function readInput(c: Context, variable: Variable): Inst[] {
   const values = slotsOf(c, variable).map((slot) => c.b.emit(Op.Input, slot))
   if (variable.name === 'gl_FragCoord')
-    for (const value of values.slice(0, 2)) assumeRange(value, 0, MAX_COORDINATE)
+    for (const value of values.slice(0, 2)) assumeRange(value, { low: 0, high: MAX_COORDINATE })
   return values
 }
 

@@ -61,6 +61,16 @@ test.each([
   ['min(max(a, b), 1.0)', (a, b) => min(max(a, b), 1)],
   ['max(a - 1.0, 4.0 - a)', (a) => max(a - 1, 4 - a)],
   ['max(a * 0.0 + 1.0, a)', (a) => max(a - a + 1, a)],
+  ['min(a + b, a - 1.0)', (a, b) => min(a + b, a - 1)],
+  ['max(max(a, b), a * c)', (a, b, c) => max(max(a, b), a * c)],
+  ['max(a * b * c, max(a, b))', (a, b, c) => max(a * b * c, max(a, b))],
+  ['min(min(a + b, c), min(a + b + c, b))', (a, b, c) => min(min(a + b, c), min(a + b + c, b))],
+  ['min(min(a * b, a * c), a)', (a, b, c) => min(min(a * b, a * c), a)],
+  ['max(min(a, b) + 1.0, a * b)', (a, b) => max(min(a, b) + 1, a * b)],
+  [
+    'min(min(max(abs(a) - 4.0, abs(b) - 1.0), 0.0) + max(a, 0.0), c)',
+    (a, b, c) => min(min(max(Math.abs(a) - 4, Math.abs(b) - 1), 0) + max(a, 0), c),
+  ],
   ['clamp(a, b, c)', (a, b, c) => min(max(a, b), c)],
 ])('%s passes over NaN, unless there is nothing else', (value, reference) => {
   const values = [NaN, NaN, -Infinity, -3, 2.5, 7, Infinity]

@@ -103,6 +103,16 @@ describe('values', () => {
       'o = vec4(min(min(min(v.x, v.y), v.z), v.w));',
       { And: 3, FMax: 1, FMin: 5 },
     ],
+    [
+      'one that is NaN only where the other is takes one',
+      'o = vec4(min(v.x * v.y, length(v.xy) - 1.0), max(v.z * v.w, v.z + 2.0), 0, 0);',
+      { FMul: 4, FAdd: 2, FSqrt: 1, FSub: 1, FMin: 1, FMax: 1 },
+    ],
+    [
+      'the distance to a box is known to be a number',
+      'vec2 d = abs(v.xy) - 1.0; o = vec4(min(v.z, min(max(d.x, d.y), 0.0) + length(max(d, 0.0))));',
+      { FAbs: 2, FSub: 2, And: 1, FMin: 3, FMax: 4, FMul: 2, FAdd: 2, FSqrt: 1 },
+    ],
     ['a small unsigned value converts as signed', 'o = vec4(uint(n) >> 8);', { UShr: 1, IToF: 1 }],
     ['an unsigned remainder by a power of two is a mask', 'o = vec4(uint(n) % 8u);', { And: 1, IToF: 1 }],
     ['an index in range is not clamped', 'o = vec4(table[n & 7]);', { And: 1, Shl: 1, Lookup: 1 }],

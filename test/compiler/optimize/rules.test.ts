@@ -2,18 +2,20 @@
 import { expect, test } from 'vitest'
 import { divideSigned, divideUnsigned } from '../../../src/compiler/optimize/division.ts'
 import {
+  floatFacts,
   floatRange,
   intRange,
   isMask,
+  isNaNOnlyWith,
   isNeverNaN,
   isNeverNegative,
   isNeverNegativeZero,
-  nanSourceOf,
 } from '../../../src/compiler/optimize/ranges.ts'
 import { rewrite } from '../../../src/compiler/optimize/rewrite.ts'
 import { RULES } from '../../../src/compiler/optimize/rules.ts'
 import { Builder } from '../../../src/ir/builder.ts'
 import { bitsToFloat, floatToBits } from '../../../src/ir/ir.ts'
+import { expandMath } from '../../../src/ir/math.ts'
 import * as Op from '../../../src/ir/opcodes.ts'
 import { OPS } from '../../../src/ir/ops.ts'
 import { nameOf } from '../../../src/ir/print.ts'
@@ -30,15 +32,12 @@ const pick = (list) => list[below(list.length)]
 const word = () => (below(4) ? pick(WORDS) : below(2 ** 32) | 0)
 
 const folder = new Builder()
-const valueOf = ({ op, args, imm }, inputs) =>
-  op === Op.Const
-    ? imm
-    : op === Op.Input
-      ? inputs[imm]
-      : folder.add(
-          op,
-          args.map((arg) => folder.int(valueOf(arg, inputs))),
-        ).imm
+function valueOf({ op, args, imm }, inputs) {
+  if (op === Op.Const) return imm
+  if (op === Op.Input) return inputs[imm]
+  const values = args.map((arg) => folder.int(valueOf(arg, inputs)))
+  return (OPS[op].isMath ? expandMath(folder, op, values[0]) : folder.add(op, values)).imm
+}
 
 /** Values that the analyses know something about. */
 const FORMS = [
@@ -180,9 +179,45 @@ test('what is known of random expressions holds for their values', () => {
       isNeverNaN: !isNeverNaN(inst) || !Number.isNaN(float),
       isNeverNegative: !isNeverNegative(inst) || !(float < 0),
       isNeverNegativeZero: !isNeverNegativeZero(inst) || !Object.is(float, -0),
-      nanSourceOf: Number.isNaN(bitsToFloat(valueOf(nanSourceOf(inst), inputs))) === Number.isNaN(float),
     }
     for (const claim in claims) if (!claims[claim]) faults.push(`${claim} of ${nameOf(inst.op)}`)
   }
   expect(faults).toEqual([])
+})
+
+test('what is known of floats that share their parts holds for their values, NaN and infinity too', () => {
+  const binary = [Op.FAdd, Op.FSub, Op.FMul, Op.FDiv, Op.FMin, Op.FMax]
+  const unary = [Op.FAbs, Op.FNeg, Op.FFloor, Op.FSqrt, Op.Sin, Op.Cos, Op.Exp2]
+  const floats = [...FLOATS, 0, -0, NaN, NaN]
+  const faults = []
+  let leads = 0
+  for (let round = 0; round < 1500; round++) {
+    const b = new Builder()
+    const values = [0, 1].map((slot) => b.emit(Op.Input, slot))
+    const operand = () => (below(4) ? pick(values) : b.float(pick(floats)))
+    while (values.length < 12) {
+      const [x, y] = [pick(values), operand()]
+      const forms = [
+        () => b.add(pick(binary), below(2) ? [x, y] : [y, x]),
+        () => b.add(pick(unary), [x]),
+        () => b.select(b.flt(pick(values), 1), x, y),
+      ]
+      values.push(forms[pick([0, 0, 0, 1, 1, 2])]())
+    }
+    const pairs = values.flatMap((x) => values.filter((y) => isNaNOnlyWith(x, y)).map((y) => [x, y]))
+    leads += pairs.filter(([x, y]) => x !== y && !isNeverNaN(x)).length
+    for (let i = 0; i < 6; i++) {
+      const inputs = [pick(floats), pick(floats)].map(floatToBits)
+      const results = new Map(values.map((value) => [value, bitsToFloat(valueOf(value, inputs))]))
+      const givesNaN = (value) => Number.isNaN(results.get(value) ?? bitsToFloat(valueOf(value, inputs)))
+      for (const [value, result] of results) {
+        const { low, high, nanCauses } = floatFacts(value)
+        const holds = givesNaN(value) ? nanCauses.some(givesNaN) : result >= low && result <= high
+        if (!holds) faults.push(`${nameOf(value.op)} gave ${result}`)
+      }
+      for (const [x, y] of pairs) if (givesNaN(x) && !givesNaN(y)) faults.push(`NaN missed ${nameOf(y.op)}`)
+    }
+  }
+  expect(faults).toEqual([])
+  expect(leads).toBeGreaterThan(10_000)
 })

@@ -3,7 +3,8 @@
 import type { Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import type { Scalar } from '../../check/types.ts'
-import { isNeverNaN, nanSourceOf } from '../../optimize/ranges.ts'
+import { union } from '../../optimize/floats.ts'
+import { assumeRange, floatFacts, isNaNOnlyWith } from '../../optimize/ranges.ts'
 import type { Emitter } from '../emitter.ts'
 
 interface Direction {
@@ -31,9 +32,18 @@ interface Chain {
   best: Inst
   /** The bits that all the arguments share, which are a NaN only if every argument is. */
   shared: Inst
+  /** The arguments, while they are few. Their extreme can start from `shared`, which saves an instruction. */
+  terms: Inst[] | undefined
 }
 
+/** More would stay in registers for too long. */
+const FEW_TERMS = 3
+
 const chains = /* @__PURE__ */ new WeakMap<Inst, Chain>()
+
+/** Arithmetic makes NaNs that have a bit in common. Two from elsewhere may have none, and then give the identity. */
+const isComputed = ({ op }: Inst): boolean =>
+  op === Op.FAdd || op === Op.FSub || op === Op.FMul || op === Op.FDiv || op === Op.FSqrt
 
 function extreme(b: Emitter, direction: Direction, x: Inst, y: Inst): Inst {
   const better = (first: Inst, second: Inst): Inst => b.add(direction.op, [first, second])
@@ -41,17 +51,26 @@ function extreme(b: Emitter, direction: Direction, x: Inst, y: Inst): Inst {
     const chain = chains.get(value)
     return chain?.direction === direction ? chain : undefined
   })
-  if (isNeverNaN(x)) return better(x, right?.best ?? y)
-  if (isNeverNaN(y)) return better(y, left?.best ?? x)
-  if (nanSourceOf(x) === nanSourceOf(y)) return better(x, y)
+  const [mayLeadX, mayLeadY] = [isNaNOnlyWith(x, y), isNaNOnlyWith(y, x)]
+  if (mayLeadX && !left) return better(x, right?.best ?? y)
+  if (mayLeadY && !right) return better(y, left?.best ?? x)
 
   const identity = b.float(direction.identity)
-  const shared = b.and(left?.shared ?? x, right?.shared ?? y)
+  const shared = mayLeadX
+    ? left!.shared
+    : mayLeadY
+      ? right!.shared
+      : b.and(left?.shared ?? x, right?.shared ?? y)
   const best =
     right && !left ? better(right.best, x) : better(left?.best ?? better(identity, x), right?.best ?? y)
+  const [before, after] = [left ? left.terms : [x], right ? right.terms : [y]]
+  const terms =
+    before && after && before.length + after.length <= FEW_TERMS ? [...before, ...after] : undefined
   // This is the identity, unless it is NaN, which then stays first to the end.
   const start = b.add(direction.opposite, [shared, identity])
-  const result = left || right ? better(start, best) : better(better(start, x), y)
-  chains.set(result, { direction, best, shared })
+  const result = (terms ?? [best]).reduce(better, start)
+  chains.set(result, { direction, best, shared, terms })
+  if ((left || isComputed(x)) && (right || isComputed(y)))
+    assumeRange(result, union(floatFacts(x), floatFacts(y)), floatFacts(shared).nanCauses)
   return result
 }
