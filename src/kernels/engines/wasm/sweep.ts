@@ -1,7 +1,7 @@
 // Emits the loops that visit a batch's quads. A set of quads is a 64-bit integer in scratch memory.
 import { PER_QUAD, PER_ROW, type Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
-import { BATCH_SIDE, QUAD_BYTES } from '../../batch.ts'
+import { BATCH_QUADS, BATCH_SIDE, QUAD_BYTES } from '../../batch.ts'
 import { SCRATCH } from '../../engine.ts'
 import * as W from './binary.ts'
 import type { Code } from './code.ts'
@@ -30,9 +30,8 @@ export class SweepEmitter {
   /** The quads that are yet to be visited, and those in which the sweep's test has found something. */
   readonly #left: number
   readonly #found: number
-  /** The offset after a dense sweep's last quad, and that of the last quad whose keys were new to a `Memo`. */
+  /** The offset after a dense sweep's last quad. */
   readonly #end: number
-  readonly #leader: number
   /** The test whose findings are in `#found`. */
   #lastTest: Inst | undefined
 
@@ -41,9 +40,9 @@ export class SweepEmitter {
     this.#values = values
     this.#code = code
     this.#mayUnroll = mayUnroll
-    ;[this.#left, this.#found, this.#end, this.#leader] = [W.I64, W.I64, W.I32, W.I32].map((type) =>
-      code.local(type),
-    )
+    this.#left = code.local(W.I64)
+    this.#found = code.local(W.I64)
+    this.#end = code.local(W.I32)
   }
 
   emit(sweep: Inst): void {
@@ -61,12 +60,8 @@ export class SweepEmitter {
       this.#pushZeros()
       code.set(local)
     }
-    if (test) {
-      code.raw(W.I64_CONST, 0)
-      code.set(this.#found)
-    }
     values.inSweep(() =>
-      this.#forEachQuad(sweep, () => {
+      this.#forEachQuad(sweep, test, () => {
         for (const inst of body) if (inst.op !== Op.Any && inst.op !== Op.Memo) emitInstruction(values, inst)
         for (const { any, local } of gathered) {
           values.vector(any.args[0])
@@ -74,8 +69,7 @@ export class SweepEmitter {
           code.simd(W.V128_OR)
           code.set(local)
         }
-        if (test?.op === Op.Memo) values.define(test, () => this.#findLeader(test.args))
-        else if (test) this.#search(test.args[0])
+        if (test) this.#test(test)
       }),
     )
 
@@ -102,17 +96,16 @@ export class SweepEmitter {
     else loadSet(this.#code, this.#values.slots.kernel.found)
   }
 
-  #forEachQuad(sweep: Inst, visit: () => void): void {
+  #forEachQuad(sweep: Inst, test: Inst | undefined, visit: () => void): void {
     const { slots, offset } = this.#values
     const code = this.#code
     const domain = sweep.imm
-    const isSparse = domain === PER_QUAD && !slots.isDense(sweep)
+    const isSparse = !!test || (domain === PER_QUAD && !slots.isDense(sweep))
     const step = domain === PER_ROW ? BATCH_SIDE * QUAD_BYTES : QUAD_BYTES
 
     if (isSparse) {
       loadSet(code, slots.setIn(sweep))
       code.set(this.#left)
-      this.#setToFirstLeft(this.#leader)
     } else {
       if (domain === PER_QUAD) {
         loadSet(code, slots.setIn(sweep))
@@ -120,18 +113,25 @@ export class SweepEmitter {
       } else code.int(step * BATCH_SIDE)
       code.set(this.#end)
       code.int(0)
-      code.op(W.LOCAL_TEE, offset)
-      code.set(this.#leader)
+      code.set(offset)
+    }
+    if (test) {
+      // The first quad has no other to follow.
+      if (test.op === Op.Memo) this.#pushFirst()
+      else code.raw(W.I64_CONST, 0)
+      code.set(this.#found)
     }
     code.raw(W.LOOP, W.VOID)
     // V8 unrolls a loop unless it holds another, even one that never runs.
     if (!this.#mayUnroll) code.raw(W.I32_CONST, 0, W.IF, W.VOID, W.LOOP, W.VOID, W.END, W.END)
-    if (isSparse) this.#setToFirstLeft(offset)
-    visit()
     if (isSparse) {
       code.get(this.#left)
-      code.get(this.#left)
-      code.raw(W.I64_CONST, 1, W.I64_SUB, W.I64_AND)
+      code.raw(W.I64_CTZ, W.I32_WRAP, W.I32_CONST, QUAD_SHIFT, W.I32_SHL)
+      code.set(offset)
+    }
+    visit()
+    if (isSparse) {
+      this.#pushRest()
       code.op(W.LOCAL_TEE, this.#left)
       code.raw(W.I64_EQZ, W.I32_EQZ)
     } else {
@@ -145,46 +145,58 @@ export class SweepEmitter {
     code.raw(W.BR_IF, 0, W.END)
   }
 
-  #setToFirstLeft(local: number): void {
+  /** Pushes the quads that are left after the first. */
+  #pushRest(): void {
     this.#code.get(this.#left)
-    this.#code.raw(W.I64_CTZ, W.I32_WRAP, W.I32_CONST, QUAD_SHIFT, W.I32_SHL)
-    this.#code.set(local)
+    this.#code.get(this.#left)
+    this.#code.raw(W.I64_CONST, 1, W.I64_SUB, W.I64_AND)
   }
 
-  #search(mask: Inst): void {
-    this.#values.vector(mask)
-    this.#code.raw(W.SIMD, W.ANY_TRUE, W.I64_EXTEND)
-    this.#noteFound(this.#values.offset)
+  #pushFirst(): void {
+    this.#code.get(this.#left)
+    this.#pushRest()
+    this.#code.raw(W.I64_XOR)
   }
 
-  /** Leaves the offset of the quad that works for this one: the last whose keys differ from those before it. */
-  #findLeader(keys: Inst[]): void {
+  /** Adds the quad in hand to those found, if an `Any`'s mask has a lane set or a `Memo`'s keys are new. */
+  #test(test: Inst): void {
     const values = this.#values
     const code = this.#code
-    code.get(values.offset)
-    code.get(this.#leader)
-    this.#pushZeros()
-    for (const key of keys.filter(({ shape }) => shape & PER_QUAD)) {
+    this.#pushFirst()
+    code.get(this.#found)
+    code.raw(W.I64_OR)
+    code.get(this.#found)
+    if (test.op === Op.Memo) this.#compareKeys(test.args)
+    else {
+      values.vector(test.args[0])
+      code.simd(W.BITMASK)
+    }
+    code.raw(W.SELECT)
+    code.set(this.#found)
+    if (test.op !== Op.Memo) return
+    // Its value is the offset of the quad that works for this one, which is the last that was found.
+    values.define(test, () => {
+      code.int(BATCH_QUADS - 1)
+      code.get(this.#found)
+      code.raw(W.I64_CLZ, W.I32_WRAP, W.I32_XOR, W.I32_CONST, QUAD_SHIFT, W.I32_SHL)
+    })
+  }
+
+  /** Pushes whether any key differs from the last quad's. */
+  #compareKeys(keys: Inst[]): void {
+    const values = this.#values
+    const code = this.#code
+    const varying = keys.filter(({ shape }) => shape & PER_QUAD)
+    if (!varying.length) this.#pushZeros()
+    varying.forEach((key, i) => {
       const previous = values.vectors.take()
       code.get(previous)
       values.vector(key)
       code.op(W.LOCAL_TEE, previous)
-      code.raw(W.SIMD, W.V128_XOR, W.SIMD, W.V128_OR)
-    }
-    code.raw(W.SIMD, W.ANY_TRUE, W.SELECT)
-    code.op(W.LOCAL_TEE, this.#leader)
-    code.raw(W.I64_CONST, 1)
-    this.#noteFound(this.#leader)
-  }
-
-  /** Takes a bit from the stack, for the quad at the offset in a local. */
-  #noteFound(offset: number): void {
-    const code = this.#code
-    code.get(offset)
-    code.raw(W.I32_CONST, QUAD_SHIFT, W.I32_SHR, W.I64_EXTEND, W.I64_SHL)
-    code.get(this.#found)
-    code.raw(W.I64_OR)
-    code.set(this.#found)
+      code.simd(W.V128_XOR)
+      if (i) code.simd(W.V128_OR)
+    })
+    code.simd(W.ANY_TRUE)
   }
 
   #pushZeros(): void {
