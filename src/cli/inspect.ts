@@ -3,7 +3,7 @@ import colors from 'picocolors'
 import { inspect, type Block, type Reflection, type Shader, type Variable } from '../compiler/index.ts'
 import { print } from '../ir/print.ts'
 import type { KernelCode } from '../kernels/engine.ts'
-import { wasm } from '../kernels/engines/wasm/index.ts'
+import { portableWasm } from '../kernels/engines/wasm/index.ts'
 import type { Sampling } from '../kernels/texture/sampling.ts'
 import { makeKernels } from '../plugin/precompile/kernels.ts'
 import { samplingFor } from '../plugin/precompile/options.ts'
@@ -50,12 +50,12 @@ async function inspectKernel(shader: Shader, file: string, flags: BuildFlags): P
   const project = await openProject(flags)
   let listing = ''
   function compile(code: KernelCode): Uint8Array {
-    const binary = wasm.compile(code)
+    const binary = portableWasm.compile(code)
     listing = print(code)
     return binary
   }
   const sampling = (uniform: string): Sampling => samplingFor(uniform, realpathSync(file), project)
-  const { binary, scratchBytes } = makeKernels(shader, sampling, { ...wasm, compile }).render
+  const { binary, scratchBytes } = makeKernels(shader, sampling, { ...portableWasm, compile }).render
   return { listing, wasmBytes: binary.length, scratchBytes }
 }
 

@@ -1,9 +1,12 @@
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import * as Op from '../../src/ir/opcodes.ts'
 import { PRIMITIVES } from '../../src/ir/ops.ts'
 import { interpreter } from '../../src/kernels/engines/interpreter/index.ts'
 import { wasm } from '../../src/kernels/engines/wasm/index.ts'
 import { makeKernel } from '../../src/kernels/make.ts'
+import { formatOf } from '../../src/kernels/texture/formats.ts'
+import { makeKernels } from '../../src/plugin/precompile/kernels.ts'
+import { samplingOf } from '../../src/runtime/texture/sampling.ts'
 import { ENGINES, NATIVE_ENGINES } from '../engines.ts'
 import { fragmentOf, range, rendered } from '../runtime/harness.ts'
 
@@ -20,6 +23,23 @@ test('a kernel is made without a context, as bytes that do not depend on where i
     new WebAssembly.Instance(new WebAssembly.Module(binary), { m: { m: memory } }).exports.m(8192, 0, address)
     expect([...words.subarray(2048, 2052)]).toEqual([5, 6, 7, 8])
   }
+})
+
+test('relaxed SIMD is used where the host has it, but never in a precompiled kernel', () => {
+  const Module = vi.spyOn(WebAssembly, 'Module')
+  onTestFinished(() => Module.mockRestore())
+  const recipe = storing((b) => b.select(b.ilt(b.laneIndex, 2), b.laneIndex, 7))
+  const shader = fragmentOf('uniform sampler2D s;', 'o = texture(s, gl_FragCoord.xy);')
+  const sampling = samplingOf({ format: formatOf('rgba8') }, 2, { minFilter: 'linear-mipmap-linear' })
+  const [without, having] = [false, true].map((isThere) => {
+    Module.mockImplementation(function () {
+      if (!isThere) throw new WebAssembly.CompileError('invalid opcode')
+    })
+    const precompiled = makeKernels(shader, () => sampling)
+    return { own: makeKernel(recipe, wasm).binary, precompiled: [precompiled.render, precompiled.mipmap] }
+  })
+  expect(having.own).not.toEqual(without.own)
+  expect(having.precompiled).toEqual(without.precompiled)
 })
 
 test.each([wasm, interpreter, ...NATIVE_ENGINES])('an op that $name lacks is an error', (engine) => {

@@ -2,7 +2,7 @@
 import { SAMPLE, SAMPLE_GRAD, SAMPLE_LOD } from '../../ir/ir.ts'
 import type { Shader } from '../../ir/module.ts'
 import type { Engine } from '../../kernels/engine.ts'
-import { wasm } from '../../kernels/engines/wasm/index.ts'
+import { portableWasm } from '../../kernels/engines/wasm/index.ts'
 import { makeKernel, type MadeKernel } from '../../kernels/make.ts'
 import { unsetSample, type Sampler } from '../../kernels/shader/expand.ts'
 import { layoutOf, type Layout } from '../../kernels/shader/layout.ts'
@@ -48,7 +48,7 @@ function optionalSampler(sampling: Sampling): Sampler {
 export function makeKernels(
   shader: Shader,
   samplingFor: (uniform: string) => Sampling,
-  engine: Engine<Uint8Array> = wasm,
+  engine: Engine<Uint8Array> = portableWasm,
 ): Kernels {
   const layout = layoutOf(shader, 'fragment')
   checkOutput(shader)
@@ -66,6 +66,6 @@ export function makeKernels(
   )
   if (!samplings.some(hasMipmaps)) return { layout, samplings, render }
   const paint = paintMipmap(formatOf('rgba8'), 2)
-  const mipmap = makeKernel({ name: 'mipmap', build: (b) => buildPaintKernel(b, paint) }, wasm)
+  const mipmap = makeKernel({ name: 'mipmap', build: (b) => buildPaintKernel(b, paint) }, portableWasm)
   return { layout, samplings, render, mipmap }
 }

@@ -60,6 +60,7 @@ export const V128_OR = 0x50
 export const V128_XOR = 0x51
 export const EXTRACT_LANE = 0x1b
 export const REPLACE_LANE = 0x1c
+export const BIT_SELECT = 0x52
 export const ANY_TRUE = 0x53
 export const LOAD32_LANE = 0x56
 export const LOAD64_LANE = 0x57
@@ -69,6 +70,8 @@ export const LOAD64_ZERO = 0x5d
 export const BITMASK = 0xa4
 export const EXTMUL_LOW_U = 0xde
 export const EXTMUL_HIGH_U = 0xdf
+/** Of relaxed SIMD. For a mask it is defined to give what `BIT_SELECT` does, and on x86 it is one instruction and not three. */
+export const LANE_SELECT = 0x10b
 
 export const ATOMIC = 0xfe
 /** `i32.atomic.rmw`, in the order of `ATOMICS`. */

@@ -16,14 +16,15 @@ import {
 import { formSweeps } from '../../schedule/sweeps.ts'
 import * as W from './binary.ts'
 import { isScalar } from './opcodes.ts'
-import { PartEmitter, type ModuleDraft } from './part.ts'
+import { PartEmitter } from './part.ts'
 import { formParts } from './parts.ts'
+import type { ModuleDraft } from './values.ts'
 
 export const wasm: Engine<Uint8Array<ArrayBuffer>> = {
   name: 'wasm',
   abilities: { wideLoads: true, scalars: true, prefetches: true, ordersCheaply: true },
-  accepts: mayCompile,
-  compile,
+  accepts: () => mayCompile(W.BIT_SELECT),
+  compile: (code) => compile(code, mayCompile(W.LANE_SELECT) ? W.LANE_SELECT : W.BIT_SELECT),
   load(bytes, memory) {
     const module = new WebAssembly.Module(bytes)
     return { run: instantiate(module, memory), portable: module }
@@ -31,10 +32,17 @@ export const wasm: Engine<Uint8Array<ArrayBuffer>> = {
   workerSource: () => `${instantiate}`,
 }
 
-/** Whether this host lets us compile SIMD code now. */
-function mayCompile(): boolean {
+/** For code that another host will run. */
+export const portableWasm: typeof wasm = /* @__PURE__ */ (() => ({
+  ...wasm,
+  compile: (code) => compile(code, W.BIT_SELECT),
+}))()
+
+/** Whether this host lets us compile a SIMD instruction now. */
+function mayCompile(opcode: number): boolean {
+  const body = W.pushNumber([0, W.UNREACHABLE, W.SIMD], opcode).concat(W.UNREACHABLE, W.END)
   try {
-    return !!new WebAssembly.Module(W.assemble([[1, 1, W.V128, W.UNREACHABLE, W.END]], false))
+    return !!new WebAssembly.Module(W.assemble([body], false))
   } catch {
     return false
   }
@@ -66,12 +74,13 @@ const PROCESSOR: Processor = {
   },
 }
 
-function compile(code: KernelCode): Uint8Array<ArrayBuffer> {
+function compile(code: KernelCode, select: number): Uint8Array<ArrayBuffer> {
   let size = 0
   for (const body of code.functions) walk(body, () => size++)
   const module: ModuleDraft = {
     functions: code.functions.map(() => []),
     constants: new ConstantPool(code, 1),
+    select,
     mayUnroll: size <= LARGEST_UNROLLED,
   }
   const shared = new KernelSlots(code)

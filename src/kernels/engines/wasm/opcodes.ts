@@ -12,7 +12,7 @@ export const VECTOR_OPCODES: Record<number, number | undefined> = {
   [Op.IToF]: 0xfa, [Op.UToF]: 0xfb, [Op.FToI]: 0xf8, [Op.FToU]: 0xf9,
   [Op.IAdd]: 0xae, [Op.ISub]: 0xb1, [Op.IMul]: 0xb5, [Op.IMin]: 0xb6, [Op.IMax]: 0xb8, [Op.UMin]: 0xb7, [Op.UMax]: 0xb9,
   [Op.IEq]: 0x37, [Op.ILt]: 0x39, [Op.ULt]: 0x3a,
-  [Op.And]: 0x4e, [Op.Or]: 0x50, [Op.Xor]: 0x51, [Op.Not]: 0x4d, [Op.AndNot]: 0x4f, [Op.Select]: 0x52,
+  [Op.And]: 0x4e, [Op.Or]: 0x50, [Op.Xor]: 0x51, [Op.Not]: 0x4d, [Op.AndNot]: 0x4f,
   [Op.Shl]: 0xab, [Op.IShr]: 0xac, [Op.UShr]: 0xad,
   [Op.Mul16]: 0x95, [Op.UShr16]: 0x8d, [Op.Dot16]: 0xba,
 }

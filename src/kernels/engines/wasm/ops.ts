@@ -35,7 +35,7 @@ function emitPrimitive(values: Values, inst: Inst): void {
   const { op, args } = inst
   const { types, isShift } = OPS[op]
   const operands = op === Op.Select ? [args[1], args[2], args[0]] : args
-  const vectorOpcode = VECTOR_OPCODES[op]
+  const vectorOpcode = op === Op.Select ? values.module.select : VECTOR_OPCODES[op]
   if (isScalar(inst)) {
     for (const operand of operands) values.scalar(operand)
     code.raw(SCALAR_OPCODES[op]!)

@@ -4,29 +4,18 @@ import type { Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { BATCH_QUADS } from '../../batch.ts'
 import { CALL, DATA, SCRATCH } from '../../engine.ts'
-import type { ConstantPool } from '../../schedule/constants.ts'
 import type { FunctionSlots } from '../../schedule/slots.ts'
 import * as W from './binary.ts'
 import { Code } from './code.ts'
 import { emitInstruction } from './ops.ts'
 import { loadSet, storeSet, SweepEmitter } from './sweep.ts'
-import { Values } from './values.ts'
-
-/** The module under construction. */
-export interface ModuleDraft {
-  /** Encoded. The kernel's own functions come first, and then the parts that were cut out of them. */
-  functions: number[][]
-  constants: ConstantPool
-  /** Whether V8 may unroll the sweeps. */
-  mayUnroll: boolean
-}
+import { Values, type ModuleDraft } from './values.ts'
 
 export class PartEmitter {
   /** The regions outside the part that it may break out of. */
   readonly #escapes = new Set<Inst>()
   /** The open wasm blocks, each with the region that it ends, if any. */
   readonly #labels: (Inst | undefined)[] = []
-  readonly #module: ModuleDraft
   readonly #slots: FunctionSlots
   readonly #code = new Code()
   readonly #values: Values
@@ -36,10 +25,9 @@ export class PartEmitter {
   readonly #sifted = this.#code.local(W.I64)
 
   constructor(module: ModuleDraft, slots: FunctionSlots) {
-    this.#module = module
     this.#slots = slots
-    this.#values = new Values(this.#code, slots, module.constants)
-    this.#sweeps = new SweepEmitter(this.#values, module.mayUnroll)
+    this.#values = new Values(this.#code, slots, module)
+    this.#sweeps = new SweepEmitter(this.#values)
   }
 
   /** Makes it the module's function `index`. */
@@ -47,7 +35,7 @@ export class PartEmitter {
     if (index === 0) this.#narrow(() => this.#code.int(BATCH_QUADS))
     this.#emitList(part.body!)
     this.#code.int(0)
-    this.#module.functions[index] = this.#code.finish()
+    this.#values.module.functions[index] = this.#code.finish()
   }
 
   #emitList(list: Inst[]): void {
@@ -109,8 +97,8 @@ export class PartEmitter {
   }
 
   #emitPart(part: Inst): void {
-    const index = this.#module.functions.push([]) - 1
-    const callee = new PartEmitter(this.#module, this.#slots)
+    const index = this.#values.module.functions.push([]) - 1
+    const callee = new PartEmitter(this.#values.module, this.#slots)
     callee.emit(part, index)
     this.#call(index)
     for (const region of callee.#escapes) {

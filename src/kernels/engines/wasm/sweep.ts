@@ -25,7 +25,6 @@ export function storeSet(code: Code, set: number, compute: () => void): void {
 export class SweepEmitter {
   readonly #values: Values
   readonly #code: Code
-  readonly #mayUnroll: boolean
   // Locals.
   /** The quads that are yet to be visited, and those in which the sweep's test has found something. */
   readonly #left: number
@@ -35,11 +34,10 @@ export class SweepEmitter {
   /** The test whose findings are in `#found`. */
   #lastTest: Inst | undefined
 
-  constructor(values: Values, mayUnroll: boolean) {
+  constructor(values: Values) {
     const { code } = values
     this.#values = values
     this.#code = code
-    this.#mayUnroll = mayUnroll
     this.#left = code.local(W.I64)
     this.#found = code.local(W.I64)
     this.#end = code.local(W.I32)
@@ -97,7 +95,7 @@ export class SweepEmitter {
   }
 
   #forEachQuad(sweep: Inst, test: Inst | undefined, visit: () => void): void {
-    const { slots, offset } = this.#values
+    const { slots, offset, module } = this.#values
     const code = this.#code
     const domain = sweep.imm
     const isSparse = !!test || (domain === PER_QUAD && !slots.isDense(sweep))
@@ -123,7 +121,7 @@ export class SweepEmitter {
     }
     code.raw(W.LOOP, W.VOID)
     // V8 unrolls a loop unless it holds another, even one that never runs.
-    if (!this.#mayUnroll) code.raw(W.I32_CONST, 0, W.IF, W.VOID, W.LOOP, W.VOID, W.END, W.END)
+    if (!module.mayUnroll) code.raw(W.I32_CONST, 0, W.IF, W.VOID, W.LOOP, W.VOID, W.END, W.END)
     if (isSparse) {
       code.get(this.#left)
       code.raw(W.I64_CTZ, W.I32_WRAP, W.I32_CONST, QUAD_SHIFT, W.I32_SHL)

@@ -10,6 +10,17 @@ import * as W from './binary.ts'
 import type { Code } from './code.ts'
 import { isScalar } from './opcodes.ts'
 
+/** The module under construction. */
+export interface ModuleDraft {
+  /** Encoded. The kernel's own functions come first, and then the parts that were cut out of them. */
+  functions: number[][]
+  constants: ConstantPool
+  /** The opcode of a select between vectors. */
+  select: number
+  /** Whether V8 may unroll the sweeps. */
+  mayUnroll: boolean
+}
+
 /** The locals of one type that hold values for the length of a sweep. A number stands for the address of a domain's slots. */
 class Temporaries {
   readonly held = new Map<Inst | number, number>()
@@ -34,9 +45,9 @@ class Temporaries {
 export class Values {
   readonly code: Code
   readonly slots: FunctionSlots
+  readonly module: ModuleDraft
   /** The local that holds the offset of a sweep's quad within a slot. */
   readonly offset: number
-  readonly #constants: ConstantPool
   /** The locals of the uniform values that stay within this function. */
   readonly #locals = new Map<Inst, number>()
   readonly #scalars = new Temporaries(() => this.code.local(W.I32))
@@ -44,10 +55,10 @@ export class Values {
   /** While in a sweep: the code ahead of its loop. */
   #ahead: number[] | undefined
 
-  constructor(code: Code, slots: FunctionSlots, constants: ConstantPool) {
+  constructor(code: Code, slots: FunctionSlots, module: ModuleDraft) {
     this.code = code
     this.slots = slots
-    this.#constants = constants
+    this.module = module
     this.offset = code.local(W.I32)
   }
 
@@ -167,12 +178,10 @@ export class Values {
     const { code, slots } = this
     const { op, imm, args } = value
     if (op === Op.Const || op === Op.LaneIndex) {
+      const { constants } = this.module
       // V8 would rebuild a `v128.const` at each use.
       code.get(DATA)
-      code.accessVector(
-        W.V128_LOAD,
-        op === Op.Const ? this.#constants.word(imm) : this.#constants.quad(0, 1, 2, 3),
-      )
+      code.accessVector(W.V128_LOAD, op === Op.Const ? constants.word(imm) : constants.quad(0, 1, 2, 3))
     } else if (slots.lifetimes.isInline(value)) {
       if (op === Op.Get) return this.read(value)
       this.scalar(args[0])
