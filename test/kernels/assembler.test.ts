@@ -63,7 +63,7 @@ const registersFor = (size) => (size === 64 ? [0, 7, 9, 18, 31] : [0, 7, 9, 15])
 describe.runIf(process.arch === 'x64' && process.platform === 'linux')('the assembler', () => {
   const UNARY = ['vsqrtps', 'vroundps', 'vcvtdq2ps', 'vcvttps2dq', 'vpshufd', 'vmovups']
   const WITH_IMMEDIATE = ['vroundps', 'vpshufd', 'vshufps', 'vblendps', 'vpternlogd']
-  const SPECIAL = /Store|cmp|broadcast|extract|blendv|test|m2d|^k|^bls/
+  const SPECIAL = /Store|cmp|broadcast|extract|insert|blendv|test|m2d|^k|^bls/
   const LACKING = { 16: /ternlog|blendm/, 32: /ternlog|blendm/, 64: /vblendps/ }
   const regular = Object.keys(VECTOR).filter(
     (name) => !SPECIAL.test(name) && VECTOR[name].extension === undefined,
@@ -118,8 +118,17 @@ describe.runIf(process.arch === 'x64' && process.platform === 'linux')('the asse
                   one('vptest', `vptest ${x},${y}`, a, 0, b),
                   one('vblendvps', `vblendvps ${result},${x},${memory(at)},${y}`, 3, a, at, b << 4),
                 ]),
+            ...(size === 32
+              ? [
+                  one('vinsertf128', `vinsertf128 ${x},${y},${memory(at)},0x1`, a, b, at, 1),
+                  one('vextractf128', `vextractf128 xmm${b},${x},0x1`, a, 0, b, 1),
+                ]
+              : []),
             ...(size === 16
-              ? []
+              ? [
+                  one('vmovlpsStore', `vmovlps ${memory(at)},${x}`, a, 0, at),
+                  one('vmovhpsStore', `vmovhps ${memory(at)},${x}`, a, 0, at),
+                ]
               : [
                   one('vbroadcastf128', `vbroadcastf${quad} ${x},${memory(at)}`, a, 0, at),
                   one('vbroadcastsd', `vbroadcastsd ${x},${memory(at)}`, a, 0, at),

@@ -72,13 +72,11 @@ export function clear(destination: Target, options: ClearOptions): void {
   }
 
   makeRoom(context)
-  const kernels = planes.map(({ format, mask }) =>
-    kernelFor(context, {
-      name: 'clear',
-      build: buildClearKernel,
-      state: { format, isPartial: !!(scissor ?? mask), ...mask },
-    }),
-  )
+  const kernels = planes.map(({ format, mask }) => {
+    const isPartial = !!(scissor ?? mask)
+    const state = { format, isPartial, ...mask }
+    return kernelFor(context, { name: 'clear', isSerial: !isPartial, build: buildClearKernel, state })
+  })
   const isWhole = `${bounds}` === `${[0, 0, target.width, target.height]}`
   // A new frame is a new piece of work, so that it does not share the fate of the last.
   if (isWhole && context.pass?.hasDraws) context.pass.end()

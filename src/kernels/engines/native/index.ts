@@ -28,11 +28,12 @@ export const ABILITIES: Abilities = {
 
 function latencyOf(inst: Inst): number {
   const { op, shape } = inst
-  // An address passes through memory on its way to a general register.
-  if (isBounding(inst)) return 30
+  // An address passes through memory on its way to a general register. A load that follows at once is slow to get it,
+  // so this is enough to end the sweep.
+  if (isBounding(inst)) return 200
   if (OPS[op].isPhi || op === Op.Extract || (op === Op.Load && !(shape & PER_LANE))) return 0
   if (op === Op.FSqrt || op === Op.FDiv || op === Op.FToI) return 12
-  return OPS[op].hasResult && !OPS[op].meaning && op !== Op.Shuffle && op !== Op.Interleave16 ? 8 : 3
+  return OPS[op].hasResult && !OPS[op].meaning && op !== Op.Shuffle && op !== Op.Interleave16 ? 5 : 3
 }
 
 const PROCESSOR: Processor = {

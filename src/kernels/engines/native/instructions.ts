@@ -87,6 +87,9 @@ export const VECTOR = {
   vblendps: vex(P66, M3A, 0x0c),
   vblendvps: vex(P66, M3A, 0x4a),
   vptest: vex(P66, M38, 0x17),
+  vinsertf128: vex(P66, M3A, 0x18),
+  vmovlpsStore: vex(NONE, M0F, 0x13),
+  vmovhpsStore: vex(NONE, M0F, 0x17),
 
   // Only in EVEX.
   vblendmps: vex(P66, M38, 0x65),

@@ -69,6 +69,7 @@ export class MemorySelector {
         }),
       )
     }
+    if (isPairs && !l.isEvex) return this.#storePairs(this.#arguments.valueOf(value), quads, locate)
     // Two words are read at once, so they have to lie as they do in a register.
     const spilled = l.spill(this.#arguments.valueOf(value))
     const step = isPairs ? 2 : shape & PER_LANE ? 1 : 4
@@ -78,6 +79,23 @@ export class MemorySelector {
           asm.scalar(SCALAR.mov, RCX, laneAt(spilled, lane), isPairs)
           asm.scalar(SCALAR.movStore, RCX, locate(lane), isPairs)
         }
+      }),
+    )
+  }
+
+  /** Straight from the register, which spares waiting for a copy in memory. */
+  #storePairs(value: Value, quads: number, locate: Locate): void {
+    const l = this.#l
+    const { asm } = l.frame
+    const halves = [value]
+    if (quads > 1)
+      halves.push(
+        l.custom([value], (upper, [whole]) => asm.vector(V.vextractf128, l.size, whole, 0, upper, 1)),
+      )
+    l.effect(halves, (_, registers) =>
+      forPresentQuads(l, quads, (quad) => {
+        asm.vector(V.vmovlpsStore, QUAD_BYTES, registers[quad], 0, locate(4 * quad))
+        asm.vector(V.vmovhpsStore, QUAD_BYTES, registers[quad], 0, locate(4 * quad + 2))
       }),
     )
   }
@@ -115,7 +133,7 @@ export class MemorySelector {
     return l.permute(runs.get(start)!, lane, lane, lane, lane)
   }
 
-  /** Fills a register `lanes` at a time. Blending loads that each repeat a piece is quicker than a gather or inserts. */
+  /** Fills a register `lanes` at a time. Blending loads that each repeat a piece is quicker than a gather or small inserts. */
   #loadPieces(broadcast: VectorInstruction, lanes: number, locate: Locate): Value {
     const l = this.#l
     // Some of these instructions have no form for 16 bytes.
@@ -124,6 +142,11 @@ export class MemorySelector {
       if (count <= lanes)
         return l.custom([], (result) => l.frame.asm.vector(broadcast, size, result, 0, locate(first)))
       const half = count / 2
+      if (broadcast === V.vbroadcastf128 && !l.isEvex) {
+        return l.custom([load(first, half)], (result, [low]) =>
+          l.frame.asm.vector(V.vinsertf128, size, result, low, locate(half), 1),
+        )
+      }
       const halves = [load(first, half), load(first + half, half)]
       return l.isEvex
         ? l.instruction(V.vblendmps, halves, undefined, upperHalvesOf(count))
