@@ -12,6 +12,7 @@ import type { Shelves } from './shelves.ts'
 
 /** A loop copies this many corners faster than `set` does. */
 const FEW_CORNERS = 96
+const NO_CORNERS = /* @__PURE__ */ new Int32Array(0)
 
 /** A draw's kernels. Those for tiles are made when they are first needed. */
 export interface TileKernels {
@@ -54,8 +55,9 @@ export class Binner {
   coverage: Coverage | undefined
   /** Where the chunks go that this thread makes. */
   shelves: Shelves
-  /** The corners of the triangles that `add` was given, as addresses. */
-  readonly #added: number[] = []
+  /** The corners of the triangles that `add` was given, as addresses, and how many there are. */
+  #added = NO_CORNERS
+  #count = 0
 
   constructor(pass: Pass, options: BinOptions) {
     this.heap = pass.context.heap
@@ -66,13 +68,22 @@ export class Binner {
 
   /** Keeps a triangle until `flush`. Takes the addresses of vertices, the one that gives flat values first. */
   add(a: number, b: number, c: number): void {
-    this.#added.push(b, c, a)
+    const at = this.#count
+    if (at === this.#added.length) {
+      const larger = new Int32Array(4 * at + 12)
+      larger.set(this.#added)
+      this.#added = larger
+    }
+    this.#added[at] = b
+    this.#added[at + 1] = c
+    this.#added[at + 2] = a
+    this.#count = at + 3
   }
 
   flush(): void {
-    if (!this.#added.length) return
-    const corners = new Int32Array(this.#added.splice(0))
-    this.bin({ corners, vertices: 0, stride: 1, places: 0 }, 0, corners.length / 3)
+    const triangles = this.#count / 3
+    this.#count = 0
+    if (triangles) this.bin({ corners: this.#added, vertices: 0, stride: 1, places: 0 }, 0, triangles)
   }
 
   /** Does all the work on this thread. */
@@ -87,6 +98,7 @@ export class Binner {
     const { work, target } = this.pass
     const { record, size, front, culls, bounds, kernels } = this.options
     const isMultisampled = target.samples > 1
+    // In the order of `BIN`.
     // prettier-ignore
     return createCall(work, kernels.bin, [
       0, 0, 0, to - from,
