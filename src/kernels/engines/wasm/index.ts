@@ -69,7 +69,6 @@ const PROCESSOR: Processor = {
     if (OPS[op].isPhi || (op === Op.Load && isScalar(inst))) return 0
     if (op === Op.FSqrt || op === Op.FDiv || op === Op.FToI) return 12
     if (op === Op.Extract) return 2
-    if (OPS[op].hasResult && !OPS[op].meaning && op !== Op.Shuffle && op !== Op.Interleave16) return 6
     return isScalar(inst) ? 1 : op === Op.Select ? 4 : 3
   },
 }
