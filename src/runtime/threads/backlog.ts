@@ -94,7 +94,8 @@ export class Backlog implements WorkQueue {
   private dropUnwanted(): void {
     const { fresh, shelved, context } = this
     if (!fresh.size && !shelved.size) return
-    const failure = { cause: new Error('Its caller gave up waiting for it.') }
+    // Most calls drop nothing, and an error's stack takes as long as a tenth of a small frame.
+    let failure: Failure | undefined
     const isCrowded =
       weightOf(shelved) > HELD_LIMIT ||
       context.kernelsById.size > context.kernels.length + EVICTED_KERNEL_LIMIT
@@ -106,7 +107,8 @@ export class Backlog implements WorkQueue {
         (version) =>
           version.contents.resource.isDisposed || (isShelved && version.contents.latest !== version),
       )
-      if (isUnseen || (isCrowded && isShelved && !work.isUpkeep)) this.drop(work, failure)
+      if (isUnseen || (isCrowded && isShelved && !work.isUpkeep))
+        this.drop(work, (failure ??= { cause: new Error('Its caller gave up waiting for it.') }))
     }
     if (isCrowded) this.runHere([...shelved].filter((work) => planFor([work]).length === 1 && work.isUpkeep))
   }

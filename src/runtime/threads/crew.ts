@@ -48,8 +48,9 @@ export class Crew {
   private readonly table = new Block()
   /** Not the context's, which may move while they work. */
   private readonly scratch = new Block()
-  /** The kernels that the workers have, and how much memory they know of. */
+  /** The kernels that the workers have, the newest that there was by then, and how much memory they know of. */
   private readonly kernels = new Map<number, Kernel>()
+  private lastKernelId = 0
   private memoryBytes = 0
 
   constructor(threads: number) {
@@ -131,18 +132,20 @@ export class Crew {
     Atomics.notify(this.board.bell, 0)
   }
 
-  private update({ heap, kernelsById, scratchBytes }: ContextState): void {
+  private update({ heap, kernelsById, lastKernelId, scratchBytes }: ContextState): void {
     const { board, kernels, workers, spin } = this
     const moved = this.scratch.fit(heap, scratchBytes * workers.length)
+    const hasSameKernels = lastKernelId === this.lastKernelId && kernelsById.size === kernels.size
+    if (!moved && hasSameKernels && this.memoryBytes === heap.bytes.length) return
+
     const added: Update['added'] = []
     const dropped: number[] = []
     for (const id of kernels.keys()) if (!kernelsById.has(id)) dropped.push(id)
     for (const { id, name, engine, data, portable } of kernelsById.values())
       if (!kernels.has(id)) added.push({ id, name, engine, data, portable })
-    if (!moved && !added.length && !dropped.length && this.memoryBytes === heap.bytes.length) return
-
     for (const id of dropped) kernels.delete(id)
     for (const { id } of added) kernels.set(id, kernelsById.get(id)!)
+    this.lastKernelId = lastKernelId
     this.memoryBytes = heap.bytes.length
     Atomics.add(board.updates, 0, 1)
     const memory = heap.memory as WebAssembly.Memory
