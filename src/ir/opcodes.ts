@@ -132,7 +132,7 @@ export const Extract = 131
 export const LaneBits = 132
 /**
  * `(mask)`: whether it is set in any lane, active or not, of any quad that runs. With an `imm` of 0 it also notes in
- * which quads, for a `Focus`; 1 saves that work.
+ * which quads, for a `Focus`; 1 saves that work, and takes any bits for a mask.
  */
 export const Any = 133
 /** `(address)`: a word, at any alignment, that does not change while the kernel runs. */

@@ -108,7 +108,7 @@ export function isNaNOnlyWith(x: Inst, y: Inst): boolean {
     if (inst.id <= cause.id || steps-- <= 0) return inst === cause
     const { op, args } = inst
     if (op === Op.FMin || op === Op.FMax) return reaches(cause, args[0])
-    // The NaNs that arithmetic makes have a bit in common.
+    // NaNs that come from one have a bit in common, unless that one is signalling.
     if (op === Op.And) return args.every((arg) => reaches(cause, arg))
     return PASSES_NAN.has(op) && args.some((arg) => reaches(cause, arg))
   }

@@ -83,6 +83,7 @@ export class Binner {
   flush(): void {
     const triangles = this.#count / 3
     this.#count = 0
+    // `bin` has copied the corners by the time that clipping can add more.
     if (triangles) this.bin({ corners: this.#added, vertices: 0, stride: 1, places: 0 }, 0, triangles)
   }
 

@@ -46,6 +46,18 @@ test.each(['uniform', 'const'])('with a %s argument', (storage) => {
   }
 })
 
+test('calls of min that are nested differently may share a result, in and out of a branch', () => {
+  const source = shaderOf(`uniform float z, w;
+    uint word(int x, int y) {
+      float a = z + float(x), b = w + 4.0 - float(x);
+      float least = min(min(a, b), a), sum = 0.0;
+      if (x > 1) for (int i = 0; i < int(z) + 2; i++) sum += min(a, min(b, a));
+      return floatBitsToUint(min(least, 100.0) + sum);
+    }`)
+  for (const { way, words } of runEveryWay(source, 4, 1))
+    expect(words.map(floatOf), way).toEqual([0, 1, 6, 3])
+})
+
 const numbersOnly = (pick) => (x, y) => (Number.isNaN(x) ? y : Number.isNaN(y) ? x : pick(x, y))
 const [min, max] = [Math.min, Math.max].map(numbersOnly)
 

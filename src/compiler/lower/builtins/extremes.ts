@@ -25,18 +25,19 @@ export function max(b: Emitter, scalar: Scalar, x: Inst, y: Inst): Inst {
   return scalar === 'float' ? extreme(b, GREATEST, x, y) : scalar === 'int' ? b.imax(x, y) : b.umax(x, y)
 }
 
-/** What an outer call in the same direction takes in place of a result, so that `min(min(a, b), c)` handles NaN once. */
+/**
+ * What an outer call in the same direction takes in place of a result, so that `min(min(a, b), c)` handles NaN once.
+ * It holds only values that the result is made of, since no others are sure to be visible where that is.
+ */
 interface Chain {
   direction: Direction
-  /** The extreme of the identity and the arguments, which is never NaN. */
-  best: Inst
   /** The bits that all the arguments share, which are a NaN only if every argument is. */
   shared: Inst
-  /** The arguments, while they are few. Their extreme can start from `shared`, which saves an instruction. */
-  terms: Inst[] | undefined
+  /** The arguments. Once they are too many, only their extreme with the identity, which is never NaN. */
+  terms: Inst[]
 }
 
-/** More would stay in registers for too long. */
+/** Up to this many arguments follow `shared` directly, which saves an instruction. More would be kept for too long. */
 const FEW_TERMS = 3
 
 const chains = /* @__PURE__ */ new WeakMap<Inst, Chain>()
@@ -46,30 +47,27 @@ const isComputed = ({ op }: Inst): boolean =>
   op === Op.FAdd || op === Op.FSub || op === Op.FMul || op === Op.FDiv || op === Op.FSqrt
 
 function extreme(b: Emitter, direction: Direction, x: Inst, y: Inst): Inst {
+  const identity = b.float(direction.identity)
   const better = (first: Inst, second: Inst): Inst => b.add(direction.op, [first, second])
+  const bestOf = ({ terms }: Chain): Inst => (terms.length > 1 ? terms.reduce(better, identity) : terms[0])
   const [left, right] = [x, y].map((value) => {
     const chain = chains.get(value)
     return chain?.direction === direction ? chain : undefined
   })
-  const [mayLeadX, mayLeadY] = [isNaNOnlyWith(x, y), isNaNOnlyWith(y, x)]
-  if (mayLeadX && !left) return better(x, right?.best ?? y)
-  if (mayLeadY && !right) return better(y, left?.best ?? x)
+  // An argument that is NaN only where the other is decides alone whether the result is.
+  const [xDecides, yDecides] = [isNaNOnlyWith(x, y), isNaNOnlyWith(y, x)]
+  if (xDecides && !left) return better(x, right ? bestOf(right) : y)
+  if (yDecides && !right) return better(y, left ? bestOf(left) : x)
 
-  const identity = b.float(direction.identity)
-  const shared = mayLeadX
-    ? left!.shared
-    : mayLeadY
-      ? right!.shared
-      : b.and(left?.shared ?? x, right?.shared ?? y)
-  const best =
-    right && !left ? better(right.best, x) : better(left?.best ?? better(identity, x), right?.best ?? y)
-  const [before, after] = [left ? left.terms : [x], right ? right.terms : [y]]
-  const terms =
-    before && after && before.length + after.length <= FEW_TERMS ? [...before, ...after] : undefined
+  const [sharedX, sharedY] = [left?.shared ?? x, right?.shared ?? y]
+  const shared = xDecides ? sharedX : yDecides ? sharedY : b.and(sharedX, sharedY)
+  let terms = [...(left?.terms ?? [x]), ...(right?.terms ?? [y])]
+  if (terms.length > FEW_TERMS || left?.terms.length === 1 || right?.terms.length === 1)
+    terms = [left ? better(bestOf(left), right ? bestOf(right) : y) : better(bestOf(right!), x)]
   // This is the identity, unless it is NaN, which then stays first to the end.
   const start = b.add(direction.opposite, [shared, identity])
-  const result = (terms ?? [best]).reduce(better, start)
-  chains.set(result, { direction, best, shared, terms })
+  const result = terms.reduce(better, start)
+  chains.set(result, { direction, shared, terms })
   if ((left || isComputed(x)) && (right || isComputed(y)))
     assumeRange(result, union(floatFacts(x), floatFacts(y)), floatFacts(shared).nanCauses)
   return result
