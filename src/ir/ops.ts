@@ -24,6 +24,8 @@ export interface OpInfo {
   isRegion: boolean
   /** It declares, sets or reads a phi. */
   isPhi: boolean
+  /** It only stands in a shader: a kernel has other code in its place. */
+  expands: boolean
   /** It is a function of one float, which `expandMath` makes of primitives. */
   isMath: boolean
   /** Its `imm` is a memory space, and its first two arguments add up to an offset there. */
@@ -112,8 +114,8 @@ const CONTROL = { ...PINNED, hasResult: false }
 const REGION = { ...CONTROL, isRegion: true }
 const EFFECT = { ...CONTROL, hasEffect: true }
 const LEAF = { arity: 0, isLeaf: true }
-const MATH = { arity: 1, isMath: true }
-const IN_SPACE = { accessesSpace: true }
+const MATH = { arity: 1, expands: true, isMath: true }
+const IN_SPACE = { expands: true, accessesSpace: true }
 
 // Shapes of results. Memory that may change is read by each quad in its turn, and not once for a column or a row.
 const sameInQuad = (shape: number): number => shape & PER_QUAD
@@ -137,11 +139,11 @@ const OTHERS: Row[] = [
   { op: Op.Call, ...EFFECT, arity: 0 },
   { op: Op.Memo, ...PINNED, shape: () => PER_QUAD },
 
-  { op: Op.Input, arity: 0 },
-  { op: Op.Output, ...EFFECT, arity: 1 },
-  { op: Op.Texture },
-  { op: Op.Image, ...EFFECT, hasResult: true },
-  { op: Op.Result, arity: 1 },
+  { op: Op.Input, arity: 0, expands: true },
+  { op: Op.Output, ...EFFECT, arity: 1, expands: true },
+  { op: Op.Texture, expands: true },
+  { op: Op.Image, ...EFFECT, hasResult: true, expands: true },
+  { op: Op.Result, arity: 1, expands: true },
   { op: Op.Sin, ...MATH },
   { op: Op.Cos, ...MATH },
   { op: Op.Exp2, ...MATH },
@@ -150,14 +152,14 @@ const OTHERS: Row[] = [
   { op: Op.Read, ...IN_SPACE, ...PINNED, arity: 2 },
   { op: Op.Write, ...IN_SPACE, ...EFFECT, arity: 3 },
   { op: Op.Atomic, ...IN_SPACE, ...EFFECT, hasResult: true, arity: 5 },
-  { op: Op.SpaceSize, arity: 0 },
-  { op: Op.Discard, ...EFFECT, arity: 0 },
-  { op: Op.Interpolate },
-  { op: Op.SampleOffset, arity: 1 },
-  { op: Op.Emit, ...EFFECT, arity: 0 },
-  { op: Op.EndPrimitive, ...EFFECT, arity: 0 },
+  { op: Op.SpaceSize, arity: 0, expands: true },
+  { op: Op.Discard, ...EFFECT, arity: 0, expands: true },
+  { op: Op.Interpolate, expands: true },
+  { op: Op.SampleOffset, arity: 1, expands: true },
+  { op: Op.Emit, ...EFFECT, arity: 0, expands: true },
+  { op: Op.EndPrimitive, ...EFFECT, arity: 0, expands: true },
   { op: Op.Barrier, ...EFFECT, arity: 0 },
-  { op: Op.Observe, ...EFFECT },
+  { op: Op.Observe, ...EFFECT, expands: true },
 
   { op: Op.Param, ...LEAF },
   { op: Op.QuadIndex, ...LEAF },
@@ -197,6 +199,7 @@ const DEFAULTS: OpInfo = {
   isLeaf: false,
   isRegion: false,
   isPhi: false,
+  expands: false,
   isMath: false,
   accessesSpace: false,
   commutative: false,

@@ -20,19 +20,9 @@ function report({ op }: Inst, fault: string | undefined): void {
   if (fault) throw new Error(`Invalid IR: ${nameOf(op)} ${fault}.`)
 }
 
-// prettier-ignore
-const STAGE_OPS = new Set([
-  Op.Input, Op.Output, Op.Texture, Op.Image, Op.Result, Op.SpaceSize, Op.Discard, Op.Interpolate, Op.SampleOffset,
-  Op.Emit, Op.EndPrimitive, Op.Observe,
-])
-
-/** Whether a finished kernel has other code in its place. */
-const isExpanded = (op: number): boolean =>
-  STAGE_OPS.has(op) || OPS[op].isMath || OPS[op].accessesSpace || op === Op.Active
-
 function kernelFaultOf(inst: Inst, region: Inst | undefined): string | undefined {
   const { op, args, shape } = inst
-  if (isExpanded(op)) return 'is left in a kernel'
+  if (OPS[op].expands || op === Op.Active) return 'is left in a kernel'
   if ((op === Op.If || op === Op.Narrow) && args[0].shape) return 'has an argument that lanes disagree on'
   if (op === Op.Focus && args[1].op !== Op.Memo && (args[1].op !== Op.Any || args[1].imm))
     return 'has no test that tells quads apart'
