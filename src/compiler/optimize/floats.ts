@@ -19,18 +19,14 @@ const ANY_FLOAT: Range = { low: -Infinity, high: Infinity }
 /** A little more than 1, for the error of the polynomials. */
 const WAVE: Range = { low: -1.001, high: 1.001 }
 
-export const unknownFloat = (inst: Inst): FloatFacts => ({
-  low: -Infinity,
-  high: Infinity,
-  nanCauses: [inst],
-})
-
 /** Rounding is monotonic, so the ends of exact results round to those of the floats. An end that is NaN is open. */
 export const floatsWithin = ({ low, high }: Range, nanCauses: Inst[] = []): FloatFacts => ({
   low: Number.isNaN(low) ? -Infinity : Math.fround(low),
   high: Number.isNaN(high) ? Infinity : Math.fround(high),
   nanCauses,
 })
+
+export const unknownFloat = (inst: Inst): FloatFacts => floatsWithin(ANY_FLOAT, [inst])
 
 export const mayBeInfinite = ({ low, high }: Range): boolean => low === -Infinity || high === Infinity
 const mayBeZero = ({ low, high }: Range): boolean => low <= 0 && high >= 0

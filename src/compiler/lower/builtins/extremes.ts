@@ -33,12 +33,14 @@ interface Chain {
   direction: Direction
   /** The bits that all the arguments share, which are a NaN only if every argument is. */
   shared: Inst
-  /** The arguments. Once they are too many, only their extreme with the identity, which is never NaN. */
+  /** The arguments, or in a long chain only their extreme with the identity, which is never NaN. */
   terms: Inst[]
 }
 
 /** Up to this many arguments follow `shared` directly, which saves an instruction. More would be kept for too long. */
 const FEW_TERMS = 3
+
+const isLong = (chain: Chain | undefined): boolean => chain?.terms.length === 1
 
 const chains = /* @__PURE__ */ new WeakMap<Inst, Chain>()
 
@@ -49,20 +51,22 @@ const isComputed = ({ op }: Inst): boolean =>
 function extreme(b: Emitter, direction: Direction, x: Inst, y: Inst): Inst {
   const identity = b.float(direction.identity)
   const better = (first: Inst, second: Inst): Inst => b.add(direction.op, [first, second])
-  const bestOf = ({ terms }: Chain): Inst => (terms.length > 1 ? terms.reduce(better, identity) : terms[0])
+  const bestOf = (chain: Chain): Inst =>
+    isLong(chain) ? chain.terms[0] : chain.terms.reduce(better, identity)
   const [left, right] = [x, y].map((value) => {
     const chain = chains.get(value)
     return chain?.direction === direction ? chain : undefined
   })
   // An argument that is NaN only where the other is decides alone whether the result is.
-  const [xDecides, yDecides] = [isNaNOnlyWith(x, y), isNaNOnlyWith(y, x)]
+  const xDecides = isNaNOnlyWith(x, y)
   if (xDecides && !left) return better(x, right ? bestOf(right) : y)
+  const yDecides = isNaNOnlyWith(y, x)
   if (yDecides && !right) return better(y, left ? bestOf(left) : x)
 
   const [sharedX, sharedY] = [left?.shared ?? x, right?.shared ?? y]
   const shared = xDecides ? sharedX : yDecides ? sharedY : b.and(sharedX, sharedY)
   let terms = [...(left?.terms ?? [x]), ...(right?.terms ?? [y])]
-  if (terms.length > FEW_TERMS || left?.terms.length === 1 || right?.terms.length === 1)
+  if (terms.length > FEW_TERMS || isLong(left) || isLong(right))
     terms = [left ? better(bestOf(left), right ? bestOf(right) : y) : better(bestOf(right!), x)]
   // This is the identity, unless it is NaN, which then stays first to the end.
   const start = b.add(direction.opposite, [shared, identity])
