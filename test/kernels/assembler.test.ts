@@ -54,6 +54,10 @@ const ADDRESSES = [
   { base: 11, offset: 64 },
   { base: 14, offset: -128 },
   { base: 12, offset: 128 },
+  { base: 3, offset: 508 },
+  { base: 3, offset: 512 },
+  { base: 5, offset: -8192 },
+  { base: 5, offset: 8192 },
   { base: 7, index: 0, offset: 0x12345 },
   { base: 13, index: 9, offset: 0 },
 ]
@@ -93,10 +97,10 @@ describe.runIf(process.arch === 'x64' && process.platform === 'linux')('the asse
   test.each([16, 32, 64])('encodes shifts, comparisons and moves on %i bytes', (size) =>
     check((asm) =>
       registersFor(size).flatMap((a) =>
-        registersFor(size).flatMap((b, i) => {
+        ADDRESSES.flatMap((at, i) => {
+          const b = registersFor(size).at(i % registersFor(size).length)
           const [x, y] = [a, b].map((register) => vector(register, size))
           const [result, quad] = size === 64 ? ['k3', '32x4'] : [vector(3, size), '128']
-          const at = ADDRESSES[i + 4]
           const one = (name, text, ...operands) => (asm.vector(VECTOR[name], size, ...operands), text)
           return [
             ...['vpslld', 'vpsrld', 'vpsrad', 'vpsrlw'].map((name) =>
@@ -149,8 +153,10 @@ describe.runIf(process.arch === 'x64' && process.platform === 'linux')('the asse
             const other = typeof operand === 'number' ? general(operand, is64 || isAlways64) : memory(operand)
             const mnemonic = name.replace(/Store|Immediate/, '')
             if (instruction.extension !== undefined) {
-              asm.scalar(instruction, operand, 7, is64 && !isAlways64)
-              return `${mnemonic} ${other}${instruction.immediate ? ',0x7' : ''}`
+              // One fits in a signed byte, and the other just does not.
+              const immediate = register === 1 ? 127 : 128
+              asm.scalar(instruction, operand, immediate, is64 && !isAlways64)
+              return `${mnemonic} ${other}${instruction.immediate ? `,${hex(immediate)}` : ''}`
             }
             asm.scalar(instruction, register, operand, is64)
             const operands = [general(register, is64), other]
@@ -160,6 +166,15 @@ describe.runIf(process.arch === 'x64' && process.platform === 'linux')('the asse
       ),
     ),
   )
+
+  test('jumps back in two bytes as far as they reach', () =>
+    check((asm) => {
+      const start = new Label()
+      asm.bind(start)
+      for (let i = 0; i < 70; i++) asm.jump(JUMP.jne, start)
+      expect(asm.finish()).toHaveLength(64 * 2 + 6 * 6)
+      return Array(70).fill('jne 0x0')
+    }))
 
   test('encodes the instructions on bits, those without operands, and jumps both ways', () =>
     check((asm) => {

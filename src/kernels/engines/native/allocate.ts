@@ -149,10 +149,10 @@ class Allocator {
     if (!value.home) this.#residents.set((value.home = home).offset, value)
   }
 
-  /** Whether an instruction had better read a value from memory. What varies and is needed again is worth a register. */
-  #folds({ register, home, uses }: VirtualRegister, instruction: VectorInstruction): boolean {
-    if (register >= 0 || instruction.extension !== undefined) return false
-    return !uses.length || home!.base === DATA || !this.#holders.includes(undefined)
+  /** Whether an instruction had better read a value from memory. One that is needed again is worth a register. */
+  #folds({ register, broadcast, uses }: VirtualRegister, instruction: VectorInstruction): boolean {
+    if (register >= 0 || broadcast || instruction.extension !== undefined) return false
+    return !uses.length || !this.#holders.includes(undefined)
   }
 
   #operand(value: VirtualRegister, instruction: VectorInstruction): Operand {
@@ -160,7 +160,8 @@ class Allocator {
   }
 
   #load(value: VirtualRegister): number {
-    if (value.register < 0) this.#asm.vector(VECTOR.vmovups, this.#size, this.#assign(value), 0, value.home!)
+    const { register, home, broadcast = VECTOR.vmovups } = value
+    if (register < 0) this.#asm.vector(broadcast, this.#size, this.#assign(value), 0, home!)
     return value.register
   }
 

@@ -1,5 +1,5 @@
 // Encodes x86-64 instructions. It chooses nothing: its callers pick the instructions and the registers.
-import { RBP, RSP, type ScalarInstruction, type VectorInstruction } from './instructions.ts'
+import { RBP, RSP, type Jump, type ScalarInstruction, type VectorInstruction } from './instructions.ts'
 
 /** `base + index + offset` */
 export interface Address {
@@ -35,23 +35,26 @@ export class Assembler {
     for (const end of label.jumps) view!.setInt32(end - 4, label.position - end, true)
   }
 
-  jump(opcode: number[], label: Label): void {
-    this.plain(opcode)
+  jump({ near, short }: Jump, label: Label): void {
+    const distance = label.position - (this.#length + 2)
+    if (short && label.position >= 0 && isByte(distance)) return this.plain([short, distance])
+    this.plain(near)
     this.#word(label.position - (this.#length + 4))
     if (label.position < 0) label.jumps.push(this.#length)
   }
 
   /** On 32 bits. An instruction with an `extension` takes its one operand and then its immediate, if it has one. */
   scalar(instruction: ScalarInstruction, first: Operand, second: Operand = 0, is64 = false): void {
-    const { prefix, opcode, extension, immediate } = instruction
+    const { prefix, opcode, byteOpcode, extension, immediate } = instruction
     const register = extension ?? (first as number)
     const operand = extension === undefined ? second : first
     if (prefix) this.#byte(prefix)
     const rex = (+is64 << 3) | highBitsOf(register, operand)
     if (rex) this.#byte(0x40 | rex)
-    this.plain(opcode)
+    const isShort = byteOpcode && isByte(second as number)
+    this.plain(isShort ? byteOpcode : opcode)
     this.#operands(register, operand)
-    if (immediate === 1) this.#byte(second as number)
+    if (isShort || immediate === 1) this.#byte(second as number)
     else if (immediate) this.#word(second as number)
   }
 
@@ -72,13 +75,13 @@ export class Assembler {
     immediate?: number,
     mask = 0,
   ): void {
-    const { extension } = instruction
+    const { extension, memoryBytes = size } = instruction
     const register = extension ?? target
     const second = extension === undefined ? middle : target
     if (size === 64) this.#evex(instruction, register, second, last, mask)
     else this.#vex(instruction, size, register, second, last)
     this.#byte(instruction.opcode)
-    this.#operands(register, last, size === 64)
+    this.#operands(register, last, size === 64 ? memoryBytes : 1)
     if (immediate !== undefined) this.#byte(immediate)
   }
 
@@ -113,17 +116,17 @@ export class Assembler {
     this.#byte(0x40 | ((~second & 16) >> 1) | mask)
   }
 
-  /** The ModRM byte and what follows it. EVEX scales a short offset by the operand's size, so it gets long ones. */
-  #operands(register: number, operand: Operand, isEvex = false): void {
+  /** The ModRM byte and what follows it. A short offset counts in units, which for EVEX are the operand's size. */
+  #operands(register: number, operand: Operand, unit = 1): void {
     const field = (register & 7) << 3
     if (typeof operand === 'number') return this.#byte(0xc0 | field | (operand & 7))
     const { base, index, offset } = operand
     const hasOffset = offset !== 0 || (base & 7) === RBP
-    const isShort = isEvex ? offset === 0 : offset >= -128 && offset < 128
+    const isShort = offset % unit === 0 && isByte(offset / unit)
     const hasIndexByte = index !== undefined || (base & 7) === RSP
     this.#byte((!hasOffset ? 0 : isShort ? 0x40 : 0x80) | field | (hasIndexByte ? RSP : base & 7))
     if (hasIndexByte) this.#byte((((index ?? RSP) & 7) << 3) | (base & 7))
-    if (hasOffset && isShort) this.#byte(offset)
+    if (hasOffset && isShort) this.#byte(offset / unit)
     else if (hasOffset) this.#word(offset)
   }
 
@@ -140,6 +143,8 @@ export class Assembler {
     this.#bytes[this.#length++] = value
   }
 }
+
+const isByte = (value: number): boolean => value >= -128 && value < 128
 
 /** Bit 3 of the register, of the index and of the base or second register: the R, X and B of a REX prefix. */
 function highBitsOf(register: number, operand: Operand): number {

@@ -2,8 +2,7 @@
 // in scratch memory. The stack holds only return addresses.
 import { PER_QUAD } from '../../../ir/ir.ts'
 import { QUAD_BYTES } from '../../batch.ts'
-import { PARAM_COUNT, reserveScratch, type KernelCode } from '../../engine.ts'
-import { ConstantPool } from '../../schedule/constants.ts'
+import { addData, PARAM_COUNT, reserveScratch, type KernelCode } from '../../engine.ts'
 import { KernelSlots } from '../../schedule/slots.ts'
 import { Assembler, type Address } from './assembler.ts'
 import * as X from './instructions.ts'
@@ -12,16 +11,17 @@ import type { Layout } from './layout.ts'
 /** The engine's own `Param`: the highest address that an access may start from. */
 export const LIMIT = PARAM_COUNT
 
-// General registers. RAX, RCX and RDX are free for any op to use.
+// General registers. RAX, RCX and RDX are free for any op to use. The pointers that most instructions name are
+// among the first eight, which take fewer bytes: a kernel too large for the processor's caches runs as fast as it is fetched.
 /** Pointers to the context's memory, and to the thread's scratch memory and the kernel's data within it. */
 export const MEMORY = X.RDI
 export const SCRATCH = X.RSI
-export const DATA = X.R11
+export const DATA = X.RBP
 /** By domain: `SCRATCH` plus the offset of a sweep's column, row or group within a slot. */
-export const POINTERS = [SCRATCH, X.R13, X.R14, X.R12]
+export const POINTERS = [SCRATCH, X.R13, X.R14, X.RBX]
 export const GROUP = POINTERS[PER_QUAD]
 /** The groups that a sweep has yet to visit, or where it ends; and the groups in which its test has found something. */
-export const LEFT = X.RBX
+export const LEFT = X.R12
 export const FOUND = X.R15
 /** The pointer of the last group whose keys were new to a `Memo`, and that of the group whose results are being read. */
 export const NEW_LEADER = X.R10
@@ -29,7 +29,7 @@ export const LEADER = X.R8
 /** Leads from `GROUP` to a mask of its quads that `Narrow` has left. Only the last group can lack any, and never its first. */
 export const TO_PRESENT = X.R9
 /** The stack pointer to go back to at a trap. */
-export const ENTRY_STACK = X.RBP
+export const ENTRY_STACK = X.R11
 
 // AVX-512's mask registers.
 /** Takes the result of a comparison, for the next instruction. */
@@ -49,7 +49,6 @@ export class Frame {
   readonly layout: Layout
   readonly asm = new Assembler()
   readonly slots: KernelSlots
-  readonly constants: ConstantPool
 
   // Offsets in scratch memory.
   /** The kernel's parameters and `LIMIT`, as uniform values. */
@@ -57,13 +56,21 @@ export class Frame {
   /** By domain, a slot with `QuadIndex`, if the kernel reads that. */
   readonly quadIndices = new Map<number, number>()
   readonly #pads: number[] = []
+  readonly #constants = new Map<number | string, Address>()
 
   constructor(code: KernelCode, layout: Layout) {
     this.code = code
     this.layout = layout
     this.slots = new KernelSlots(code)
-    this.constants = new ConstantPool(code, layout.quads)
     this.params = Array.from({ length: LIMIT + 1 }, () => this.#reserve(0))
+  }
+
+  /** Where some words lie in the kernel's data. Whole vectors of them would crowd the slots out of the cache. */
+  constant(words: number[]): Address {
+    const key = words.length > 1 ? words.join() : words[0]
+    if (!this.#constants.has(key))
+      this.#constants.set(key, { base: DATA, offset: addData(this.code, words, words.length * 4) })
+    return this.#constants.get(key)!
   }
 
   /** Room for one register, for the length of a sweep. */

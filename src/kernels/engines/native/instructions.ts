@@ -13,6 +13,8 @@ export interface VectorInstruction {
   isWide?: boolean
   /** Its EVEX form writes a mask register. */
   compares?: boolean
+  /** The size of its operand in memory, if that is not a whole register. */
+  memoryBytes?: number
 }
 
 const [NONE, P66, PF3] = [0, 1, 2]
@@ -78,10 +80,10 @@ export const VECTOR = {
 
   vmovups: vex(NONE, M0F, 0x10),
   vmovupsStore: vex(NONE, M0F, 0x11),
-  vbroadcastss: vex(P66, M38, 0x18),
-  vbroadcastsd: vex(P66, M38, 0x19, { isWide: true }),
-  vbroadcastf128: vex(P66, M38, 0x1a),
-  vextractf128: vex(P66, M3A, 0x19),
+  vbroadcastss: vex(P66, M38, 0x18, { memoryBytes: 4 }),
+  vbroadcastsd: vex(P66, M38, 0x19, { isWide: true, memoryBytes: 8 }),
+  vbroadcastf128: vex(P66, M38, 0x1a, { memoryBytes: 16 }),
+  vextractf128: vex(P66, M3A, 0x19, { memoryBytes: 16 }),
 
   // Only in VEX.
   vblendps: vex(P66, M3A, 0x0c),
@@ -117,6 +119,8 @@ export interface ScalarInstruction {
   extension?: number
   /** The size of the number that follows it. */
   immediate?: 1 | 4
+  /** Its opcode where that number fits in a signed byte. */
+  byteOpcode?: number[]
 }
 
 // prettier-ignore
@@ -131,9 +135,9 @@ export const SCALAR = {
   sub: { opcode: [0x2b] },
   xor: { opcode: [0x33] },
   cmp: { opcode: [0x3b] },
-  addImmediate: { opcode: [0x81], extension: 0, immediate: 4 },
-  andImmediate: { opcode: [0x81], extension: 4, immediate: 4 },
-  cmpImmediate: { opcode: [0x81], extension: 7, immediate: 4 },
+  addImmediate: { opcode: [0x81], byteOpcode: [0x83], extension: 0, immediate: 4 },
+  andImmediate: { opcode: [0x81], byteOpcode: [0x83], extension: 4, immediate: 4 },
+  cmpImmediate: { opcode: [0x81], byteOpcode: [0x83], extension: 7, immediate: 4 },
   testImmediate: { opcode: [0xf7], extension: 0, immediate: 4 },
   shlImmediate: { opcode: [0xc1], extension: 4, immediate: 1 },
   shrImmediate: { opcode: [0xc1], extension: 5, immediate: 1 },
@@ -162,7 +166,18 @@ export const PLAIN = {
   vzeroupper: [0xc5, 0xf8, 0x77],
 }
 
-/** Each is followed by the distance to its target. */
-export const JUMP = { jmp: [0xe9], call: [0xe8], jb: [0x0f, 0x82], je: [0x0f, 0x84], jne: [0x0f, 0x85] }
+/** Its opcode is followed by the distance to its target: in four bytes, or for the short one in one. */
+export interface Jump {
+  near: number[]
+  short?: number
+}
+
+export const JUMP = {
+  call: { near: [0xe8] },
+  jmp: { near: [0xe9], short: 0xeb },
+  jb: { near: [0x0f, 0x82], short: 0x72 },
+  je: { near: [0x0f, 0x84], short: 0x74 },
+  jne: { near: [0x0f, 0x85], short: 0x75 },
+} satisfies Record<string, Jump>
 
 export const [RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15] = Array(16).keys()

@@ -2,18 +2,21 @@
 import { PER_QUAD } from '../../../ir/ir.ts'
 import { QUAD_BYTES } from '../../batch.ts'
 import type { Address } from './assembler.ts'
-import { DATA, inScratch, POINTERS, type Frame } from './frame.ts'
+import { inScratch, POINTERS, type Frame } from './frame.ts'
 import { VECTOR, type VectorInstruction } from './instructions.ts'
 
 export class VirtualRegister {
   /** Where it can be read in memory. */
   home: Address | undefined
+  /** If its home holds less than a register, what repeats that in all lanes. */
+  readonly broadcast: VectorInstruction | undefined
   // The allocator's: the register that holds it, or -1; and the positions of its uses to come, the nearest last.
   register = -1
   readonly uses: number[] = []
 
-  constructor(home?: Address) {
+  constructor(home?: Address, broadcast?: VectorInstruction) {
     this.home = home
+    this.broadcast = broadcast
   }
 }
 
@@ -42,9 +45,9 @@ export class Listing {
   /** A bit for each domain whose pointer it reads. */
   pointers = 0
   #pads = 0
-  /** What each slot and each constant holds by now, by its offset. */
+  /** What each slot holds by now, by its offset. */
   readonly #slots = new Map<number, VirtualRegister>()
-  readonly #constants = new Map<number, VirtualRegister>()
+  readonly #constants = new Map<Address, VirtualRegister>()
 
   constructor(frame: Frame, { quads = frame.layout.quads, mayLackQuad = false } = {}) {
     this.frame = frame
@@ -92,10 +95,15 @@ export class Listing {
 
   /** One word for all lanes, or four for the lanes of each quad. */
   constant(...words: number[]): VirtualRegister {
-    const { constants } = this.frame
-    const offset = words.length > 1 ? constants.quad(...words) : constants.word(words[0])
-    if (!this.#constants.has(offset)) this.#constants.set(offset, new VirtualRegister({ base: DATA, offset }))
-    return this.#constants.get(offset)!
+    const home = this.frame.constant(words)
+    if (!this.#constants.has(home))
+      this.#constants.set(home, new VirtualRegister(home, this.#broadcastOf(words.length)))
+    return this.#constants.get(home)!
+  }
+
+  #broadcastOf(words: number): VectorInstruction | undefined {
+    if (words * 4 === this.size) return undefined
+    return words === 1 ? VECTOR.vbroadcastss : VECTOR.vbroadcastf128
   }
 
   /** Reads a slot for values of that shape. */
