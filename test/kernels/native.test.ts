@@ -18,10 +18,9 @@ const mappings = () =>
   readFileSync('/proc/self/maps', 'utf8')
     .trim()
     .split('\n')
-    .map((line) => line.split(/[- ]/))
+    .map((line) => line.replace('-', ' ').split(' '))
 const isMapped = (address) => (line) => BigInt(`0x${line[0]}`) <= address && address < BigInt(`0x${line[1]}`)
-const permissionsAt = (address) =>
-  readFileSync('/proc/self/maps', 'utf8').split('\n')[mappings().findIndex(isMapped(address))]?.split(' ')[1]
+const permissionsAt = (address) => mappings().find(isMapped(address))?.[2]
 
 test.runIf(isSupported)('runs where the system lists its instructions', () => {
   const flags = /^flags.*/m.exec(readFileSync('/proc/cpuinfo', 'utf8'))[0].split(' ')

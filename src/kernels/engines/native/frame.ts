@@ -75,7 +75,7 @@ export class Frame {
 
   /** Room for one register, for the length of a sweep. */
   pad(number: number): number {
-    return (this.#pads[number] ??= this.#reserve(0))
+    return (this.#pads[number] ??= reserveScratch(this.code, this.layout.bytes, this.layout.bytes))
   }
 
   quadIndexSlot(domain: number): number {
@@ -84,6 +84,7 @@ export class Frame {
   }
 
   #reserve(shape: number): number {
-    return reserveScratch(this.code, this.layout.slotBytesOf(shape), this.layout.bytes)
+    const bytes = this.layout.slotBytesOf(shape)
+    return reserveScratch(this.code, bytes, Math.min(bytes, this.layout.bytes))
   }
 }

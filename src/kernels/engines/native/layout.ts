@@ -22,9 +22,10 @@ export class Layout {
     this.groups = [1, this.columns, BATCH_SIDE, BATCH_QUADS / this.quads]
   }
 
+  /** A uniform value is kept for one quad only. */
   readonly slotBytesOf = (shape: number): number => {
     const domain = shape & PER_QUAD
-    return domain === PER_QUAD ? SLOT_BYTES : this.groups[domain] * this.bytes
+    return domain === PER_QUAD ? SLOT_BYTES : domain ? this.groups[domain] * this.bytes : QUAD_BYTES
   }
 
   /** The value of `QuadIndex` for a domain, as its slot holds it. */

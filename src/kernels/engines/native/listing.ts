@@ -108,7 +108,10 @@ export class Listing {
 
   /** Reads a slot for values of that shape. */
   read(offset: number, shape: number): VirtualRegister {
-    if (!this.#slots.has(offset)) this.#slots.set(offset, new VirtualRegister(this.homeOf(offset, shape)))
+    if (!this.#slots.has(offset)) {
+      const broadcast = shape & PER_QUAD ? undefined : this.#broadcastOf(4)
+      this.#slots.set(offset, new VirtualRegister(this.homeOf(offset, shape), broadcast))
+    }
     return this.#slots.get(offset)!
   }
 

@@ -64,7 +64,7 @@ export class Selector {
     if (!slots.isStored(value) && !this.#spilled.has(value))
       this.#spilled.set(value, this.listing.spill(this.valueOf(value)))
     const vector = this.#spilled.get(value) ?? this.listing.homeOf(slots.offsetOf(value), value.shape)
-    return (lane) => laneAt(vector, lane)
+    return (lane) => laneAt(vector, value.shape & PER_QUAD ? lane : lane & 3)
   }
 
   #define(value: Inst, register: VirtualRegister): void {

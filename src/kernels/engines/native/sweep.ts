@@ -36,7 +36,7 @@ export function emitSweep(frame: Frame, slots: FunctionSlots, sweep: Inst): void
   const { asm } = frame
   const body = sweep.body!
   const domain = sweep.imm
-  const listing = new Listing(frame, { mayLackQuad: domain === PER_QUAD })
+  const listing = new Listing(frame, domain ? { mayLackQuad: domain === PER_QUAD } : { quads: 1 })
   const selector = new Selector(listing, slots)
   const isTest = ({ op }: Inst): boolean => op === Op.Any || op === Op.Memo
   const test = body.find((inst) => isTest(inst) && (inst.op === Op.Memo || !inst.imm))
@@ -102,9 +102,9 @@ function emitOrderedSweep(frame: Frame, slots: FunctionSlots, sweep: Inst): void
 }
 
 /** Makes a uniform value of a word in memory. */
-export function spreadWord({ asm, layout }: Frame, word: Address, slot: number): void {
-  asm.vector(V.vbroadcastss, layout.bytes, 0, 0, word)
-  asm.vector(V.vmovupsStore, layout.bytes, 0, 0, inScratch(slot))
+export function spreadWord({ asm }: Frame, word: Address, slot: number): void {
+  asm.vector(V.vbroadcastss, QUAD_BYTES, 0, 0, word)
+  asm.vector(V.vmovupsStore, QUAD_BYTES, 0, 0, inScratch(slot))
 }
 
 /** Runs a round for each column or each row of groups. */
