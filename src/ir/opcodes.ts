@@ -159,7 +159,10 @@ export const Ordered = 144
 export const Trap = 145
 /** `(address, value, comparand)`: entry `imm` of `ATOMICS`, one of the first six, lane after lane. */
 export const Exchange = 146
-/** `(count)`: until the next one, only that many quads run, from 1 up to a whole batch. */
+/**
+ * `(count)`: until the next one, only that many quads run, from 1 up to a whole batch. They are whole rows in code that
+ * reads its column.
+ */
 export const Narrow = 147
 /**
  * `(region, test)`, straight after that `Any` or `Memo`: an engine may skip the quads in which the test found nothing,

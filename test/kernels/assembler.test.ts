@@ -65,10 +65,10 @@ const ADDRESSES = [
 const registersFor = (size) => (size === 64 ? [0, 7, 9, 18, 31] : [0, 7, 9, 15])
 
 describe.runIf(process.arch === 'x64' && process.platform === 'linux')('the assembler', () => {
-  const UNARY = ['vsqrtps', 'vroundps', 'vcvtdq2ps', 'vcvttps2dq', 'vpshufd', 'vmovups']
-  const WITH_IMMEDIATE = ['vroundps', 'vpshufd', 'vshufps', 'vblendps', 'vpternlogd']
+  const UNARY = ['vsqrtps', 'vroundps', 'vcvtdq2ps', 'vcvttps2dq', 'vpshufd', 'vpermpd', 'vmovups']
+  const WITH_IMMEDIATE = ['vroundps', 'vpshufd', 'vpermpd', 'vshufps', 'vblendps', 'vpternlogd']
   const SPECIAL = /Store|cmp|broadcast|extract|insert|blendv|test|m2d|^k|^bls/
-  const LACKING = { 16: /ternlog|blendm/, 32: /ternlog|blendm/, 64: /vblendps/ }
+  const LACKING = { 16: /ternlog|blendm|perm/, 32: /ternlog|blendm/, 64: /vblendps/ }
   const regular = Object.keys(VECTOR).filter(
     (name) => !SPECIAL.test(name) && VECTOR[name].extension === undefined,
   )
@@ -109,6 +109,8 @@ describe.runIf(process.arch === 'x64' && process.platform === 'linux')('the asse
             ...['vpcmpeqd', 'vpcmpgtd'].map((name) => one(name, `${name} ${result},${x},${y}`, 3, a, b)),
             one('vcmpps', `vcmpleps ${result},${x},${y}`, 3, a, b, 2),
             one('vmovupsStore', `vmovups ${memory(at)},${x}`, a, 0, at),
+            (asm.vector(VECTOR.vmovupsStore, 16, a, 0, at), `vmovups ${memory(at)},xmm${a}`),
+            (asm.vector(VECTOR.vmovdStore, 16, a, 0, i), `vmovd ${general(i)},xmm${a}`),
             one('vbroadcastss', `vbroadcastss ${x},${memory(at)}`, a, 0, at),
             ...(size === 64
               ? [

@@ -6,6 +6,7 @@ import { native } from 'unplugin-softshade/native'
 import { createContext, createTexture, render } from 'unplugin-softshade/runtime'
 import { createPool } from 'unplugin-softshade/threads'
 import { describe, expect, test } from 'vitest'
+import { PER_COLUMN } from '../../src/ir/ir.ts'
 import * as Op from '../../src/ir/opcodes.ts'
 import { GUARD_BYTES } from '../../src/kernels/engine.ts'
 import { detectInstructions } from '../../src/kernels/engines/native/cpu.ts'
@@ -26,13 +27,14 @@ test.runIf(isSupported)('runs where the system lists its instructions', () => {
   const flags = /^flags.*/m.exec(readFileSync('/proc/cpuinfo', 'utf8'))[0].split(' ')
   const has = (...names) => names.every((name) => flags.includes(name))
   expect(!native.fallback).toBe(has('avx2', 'bmi1'))
-  expect(native.instructions === 'avx512').toBe(has('avx512f', 'avx512dq', 'avx512bw'))
+  expect(native.instructions === 'avx512').toBe(has('avx512f', 'avx512dq', 'avx512bw', 'avx512vl'))
 })
 
 test.each([
   ['no AVX2', { features: 0 }, undefined],
   ['a system that does not save wide registers', { saved: 3 }, undefined],
   ['AVX-512 without its 16-bit instructions', { features: ~(1 << 30) }, 'avx2'],
+  ['AVX-512 without its shorter vectors', { features: ~(1 << 31) }, 'avx2'],
   ['a system that does not save the widest registers', { saved: 7 }, 'avx2'],
   ['everything', {}, 'avx512'],
 ])('a processor with %s', (_, { features = -1, saved = 0xe7 }, expected) => {
@@ -107,8 +109,9 @@ describe.each(NATIVE_ENGINES)('$name', (engine) => {
         const uniform = b.argument(0)
         const byQuad = b.iadd(uniform, b.shl(b.quadIndex, 4))
         const byLane = b.iadd(byQuad, b.shl(b.laneIndex, 2))
+        const inRow = b.iadd(uniform, b.shl(b.emit(Op.QuadIndex, PER_COLUMN), 3))
         for (const offset of [0, 2044, 1 << 20]) {
-          for (const address of [uniform, byQuad]) {
+          for (const address of [uniform, byQuad, inRow]) {
             b.emit(Op.StoreQuad, offset, b.emit(Op.ReloadQuad, offset, address), address)
             b.emit(Op.StorePairs, offset, b.emit(Op.ReloadPairs, offset, address, address), address, address)
           }

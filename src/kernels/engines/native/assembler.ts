@@ -65,6 +65,7 @@ export class Assembler {
   /**
    * On registers of `size` bytes. `target` is the first operand, or for a store the register that is stored.
    * `middle` is 0 for an instruction with two operands. `mask` is a mask register that picks the lanes.
+   * A smaller `size` can name one of AVX-512's upper registers only as `target`.
    */
   vector(
     instruction: VectorInstruction,
@@ -78,23 +79,24 @@ export class Assembler {
     const { extension, memoryBytes = size } = instruction
     const register = extension ?? target
     const second = extension === undefined ? middle : target
-    if (size === 64) this.#evex(instruction, register, second, last, mask)
+    const isEvex = size === 64 || register > 15
+    if (isEvex) this.#evex(instruction, size, register, second, last, mask)
     else this.#vex(instruction, size, register, second, last)
     this.#byte(instruction.opcode)
-    this.#operands(register, last, size === 64 ? memoryBytes : 1)
+    this.#operands(register, last, isEvex ? memoryBytes : 1)
     if (immediate !== undefined) this.#byte(immediate)
   }
 
   // Both prefixes hold the bits of register numbers inverted.
   #vex(
-    { prefix, map }: VectorInstruction,
+    { prefix, map, isAlwaysWide }: VectorInstruction,
     size: number,
     register: number,
     second: number,
     last: Operand,
   ): void {
     const high = ~highBitsOf(register, last) & 7
-    const tail = ((~second & 15) << 3) | (size === 32 ? 4 : 0) | prefix
+    const tail = (isAlwaysWide ? 0x80 : 0) | ((~second & 15) << 3) | (size === 32 ? 4 : 0) | prefix
     const isShort = map === 1 && (high & 3) === 3
     this.#byte(isShort ? 0xc5 : 0xc4)
     if (!isShort) this.#byte((high << 5) | map)
@@ -103,6 +105,7 @@ export class Assembler {
 
   #evex(
     { prefix, map, isWide }: VectorInstruction,
+    size: number,
     register: number,
     second: number,
     last: Operand,
@@ -113,7 +116,7 @@ export class Assembler {
     this.#byte(0x62)
     this.#byte(((~high & 7) << 5) | (~register & 16) | map)
     this.#byte((isWide ? 0x80 : 0) | ((~second & 15) << 3) | 4 | prefix)
-    this.#byte(0x40 | ((~second & 16) >> 1) | mask)
+    this.#byte((size & 0x60) | ((~second & 16) >> 1) | mask)
   }
 
   /** The ModRM byte and what follows it. A short offset counts in units, which for EVEX are the operand's size. */

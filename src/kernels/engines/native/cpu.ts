@@ -9,10 +9,10 @@ export type RunProbe = (code: Uint8Array, registers: Uint32Array, leaf: number) 
 const bits = (...positions: number[]): number =>
   positions.reduce((mask, position) => mask | (1 << position), 0)
 
-/** In CPUID's leaf 1, ECX: POPCNT, OSXSAVE and AVX. In leaf 7, EBX: BMI1 and AVX2; then AVX-512's F, DQ and BW. */
+/** In CPUID's leaf 1, ECX: POPCNT, OSXSAVE and AVX. In leaf 7, EBX: BMI1 and AVX2; then AVX-512's F, DQ, BW and VL. */
 const BASICS = bits(23, 27, 28)
 const AVX2 = bits(3, 5)
-const AVX512 = bits(16, 17, 30)
+const AVX512 = bits(16, 17, 30, 31)
 /** In XCR0: the registers that the system saves. */
 const SAVES_YMM = bits(1, 2)
 const SAVES_ZMM = bits(5, 6, 7)

@@ -11,6 +11,8 @@ export interface VectorInstruction {
   commutes?: boolean
   /** Its EVEX form works on 64-bit lanes. */
   isWide?: boolean
+  /** Its VEX form has the bit that says so, too. */
+  isAlwaysWide?: boolean
   /** Its EVEX form writes a mask register. */
   compares?: boolean
   /** The size of its operand in memory, if that is not a whole register. */
@@ -74,12 +76,14 @@ export const VECTOR = {
   vpunpcklwd: vex(P66, M0F, 0x61),
 
   vpshufd: vex(P66, M0F, 0x70),
+  vpermpd: vex(P66, M3A, 0x01, { isWide: true, isAlwaysWide: true }),
   vshufps: vex(NONE, M0F, 0xc6),
   vpunpckldq: vex(P66, M0F, 0x62),
   vpunpckhdq: vex(P66, M0F, 0x6a),
 
   vmovups: vex(NONE, M0F, 0x10),
   vmovupsStore: vex(NONE, M0F, 0x11),
+  vmovdStore: vex(P66, M0F, 0x7e, { memoryBytes: 4 }),
   vbroadcastss: vex(P66, M38, 0x18, { memoryBytes: 4 }),
   vbroadcastsd: vex(P66, M38, 0x19, { isWide: true, memoryBytes: 8 }),
   vbroadcastf128: vex(P66, M38, 0x1a, { memoryBytes: 16 }),

@@ -7,7 +7,8 @@ import { Label, type Address } from './assembler.ts'
 import { isScratch } from './bounds.ts'
 import { inScratch, MEMORY, presenceOf, upperHalvesOf } from './frame.ts'
 import { JUMP, PLAIN, RAX, RCX, RDX, SCALAR, VECTOR as V, type VectorInstruction } from './instructions.ts'
-import { laneAt, type Listing, type VirtualRegister } from './listing.ts'
+import { laneAt, laneBits, type Listing, type VirtualRegister } from './listing.ts'
+import { isRowOfPairs } from './rows.ts'
 
 type Value = VirtualRegister
 
@@ -48,6 +49,7 @@ export class MemorySelector {
         return this.#loadQuads(address, imm)
       case Op.LoadPairs:
       case Op.ReloadPairs:
+        if (this.#isInRows(args)) return this.#loadRows(args, imm)
         return this.#loadPieces(V.vbroadcastsd, 2, this.#locatePairs(args, imm))
       case Op.Exchange:
         return this.#exchange(imm, args)
@@ -58,15 +60,12 @@ export class MemorySelector {
     const l = this.#l
     const { asm } = l.frame
     const isPairs = op === Op.StorePairs
+    if (isPairs && this.#isInRows(addresses)) return this.#storeRows(value, addresses, imm)
     const locate = isPairs ? this.#locatePairs(addresses, imm) : this.#locate(addresses[0], imm)
     const quads = shape & PER_QUAD ? l.quads : 1
     if (op === Op.StoreQuad) {
       return l.effect([this.#arguments.valueOf(value)], (_, [register]) =>
-        forPresentQuads(l, quads, (quad) => {
-          // A plain store of 16 bytes cannot name AVX-512's upper registers.
-          if (quad || l.isEvex) asm.vector(V.vextractf128, l.size, register, 0, locate(4 * quad), quad)
-          else asm.vector(V.vmovupsStore, QUAD_BYTES, register, 0, locate(0))
-        }),
+        forPresentQuads(l, quads, (quad) => this.#storeQuad(register, quad, locate)),
       )
     }
     if (isPairs && !l.isEvex) return this.#storePairs(this.#arguments.valueOf(value), quads, locate)
@@ -81,6 +80,12 @@ export class MemorySelector {
         }
       }),
     )
+  }
+
+  #storeQuad(register: number, quad: number, locate: Locate): void {
+    const { frame, size } = this.#l
+    if (quad) frame.asm.vector(V.vextractf128, size, register, 0, locate(4 * quad), quad)
+    else frame.asm.vector(V.vmovupsStore, QUAD_BYTES, register, 0, locate(0))
   }
 
   /** Straight from the register, which spares waiting for a copy in memory. */
@@ -113,6 +118,44 @@ export class MemorySelector {
   #locatePairs(addresses: Inst[], offset: number): Locate {
     const [low, high] = addresses.map((address) => this.#locate(address, offset))
     return (lane) => (lane & 2 ? high : low)(lane)
+  }
+
+  #isInRows(addresses: Inst[]): boolean {
+    return this.#l.quads > 1 && addresses.every(isRowOfPairs)
+  }
+
+  /** Turns two quads into their lower row and their upper one, and back. */
+  #swapMiddlePairs(value: Value): Value {
+    return this.#l.instruction(V.vpermpd, [value], laneBits([0, 2, 1, 3]))
+  }
+
+  /** For a register of such rows, which are all reached from the first quad's addresses. What it gives uses RAX and RCX. */
+  #locateRows(addresses: Inst[], offset: number): Locate {
+    const l = this.#l
+    const starts = [RAX, RCX]
+    l.effect(addresses.map(this.#arguments.valueOf), (_, registers) =>
+      registers.forEach((register, row) =>
+        l.frame.asm.vector(V.vmovdStore, QUAD_BYTES, register, 0, starts[row]),
+      ),
+    )
+    return (lane) => ({
+      base: MEMORY,
+      index: starts[(lane >> 2) & 1],
+      offset: offset + (lane >> 3) * QUAD_BYTES,
+    })
+  }
+
+  #loadRows(addresses: Inst[], offset: number): Value {
+    return this.#swapMiddlePairs(this.#loadPieces(V.vbroadcastf128, 4, this.#locateRows(addresses, offset)))
+  }
+
+  #storeRows(value: Inst, addresses: Inst[], offset: number): void {
+    const l = this.#l
+    const rows = this.#swapMiddlePairs(this.#arguments.valueOf(value))
+    const locate = this.#locateRows(addresses, offset)
+    l.effect([rows], (_, [register]) => {
+      for (let quad = 0; quad < l.quads; quad++) this.#storeQuad(register, quad, locate)
+    })
   }
 
   #loadQuads(address: Inst, offset: number): Value {
