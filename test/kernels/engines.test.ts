@@ -1,4 +1,5 @@
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { PER_COLUMN, PER_ROW } from '../../src/ir/ir.ts'
 import * as Op from '../../src/ir/opcodes.ts'
 import { PRIMITIVES } from '../../src/ir/ops.ts'
 import { interpreter } from '../../src/kernels/engines/interpreter/index.ts'
@@ -40,6 +41,42 @@ test('relaxed SIMD is used where the host has it, but never in a precompiled ker
   })
   expect(having.own).not.toEqual(without.own)
   expect(having.precompiled).toEqual(without.precompiled)
+})
+
+describe.each([wasm, interpreter, ...NATIVE_ENGINES])('$name moves pairs of words', (engine) => {
+  const [FROM, TO, STRIDE, ROWS] = [1024, 2048, 64, 3]
+
+  // Quads two words apart lie side by side, which the native engine treats as a case of its own.
+  test.each([2, 4, -2])('of quads that are %i words apart', (step) => {
+    const build = (b) => {
+      const [column, row] = [PER_COLUMN, PER_ROW].map((domain) => b.emit(Op.QuadIndex, domain))
+      const along = step > 0 ? b.shl(column, Math.log2(4 * step)) : b.imul(column, 4 * step)
+      const low = b.iadd(b.imul(row, 8 * STRIDE), along)
+      const rowsAt = (start) => [0, STRIDE].map((word) => b.iadd(low, 4 * (start + word)))
+      b.narrow(b.int(8 * ROWS), () =>
+        b.emit(
+          Op.StorePairs,
+          4,
+          b.iadd(b.emit(Op.ReloadPairs, 8, ...rowsAt(FROM)), b.laneIndex),
+          ...rowsAt(TO),
+        ),
+      )
+    }
+    const { binary, data } = makeKernel({ name: 'test', build }, engine)
+    const memory = new WebAssembly.Memory({ initial: 2, maximum: 2 })
+    const words = new Int32Array(memory.buffer)
+    words.set(range(4096).map((i) => 4 * i))
+    words.set(data, 4096)
+    const expected = words.slice(0, 4096)
+    for (const quad of range(8 * ROWS)) {
+      for (const lane of range(4)) {
+        const at = (2 * (quad >> 3) + (lane >> 1)) * STRIDE + (quad & 7) * step + (lane & 1)
+        expected[TO + 1 + at] = words[FROM + 2 + at] + lane
+      }
+    }
+    engine.load(binary, memory).run(0x10000, 0, 4 * 4096)
+    expect(words.slice(0, 4096)).toEqual(expected)
+  })
 })
 
 test.each([wasm, interpreter, ...NATIVE_ENGINES])('an op that $name lacks is an error', (engine) => {
