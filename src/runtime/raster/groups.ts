@@ -11,6 +11,8 @@ const GROUP_BYTES = 2 ** 22
 export const GROUP_TRIANGLES = 2 ** 17
 /** A list has at least this many vertices or triangles, so that it outweighs handing it to a thread. */
 const LEAST_SHARE = 1024
+/** Scattered triangles start a chunk in every tile. With fewer than this for each, those would overflow their shelf. */
+const LEAST_PER_TILE = 16
 /** Each cut starts new chunks, so there are few, but enough for a thread that is early to help another. */
 const LISTS_PER_THREAD = 2
 
@@ -107,6 +109,7 @@ export class Group {
     const share = Math.max(
       Math.ceil(this.#triangles / (pass.context.threads * LISTS_PER_THREAD)),
       LEAST_SHARE,
+      Math.min(this.#triangles, pass.firsts.length * LEAST_PER_TILE),
     )
     let [shelf, filled] = [0, 0]
     for (const member of this.#members) {
