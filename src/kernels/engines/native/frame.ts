@@ -2,7 +2,8 @@
 // in scratch memory. The stack holds only return addresses.
 import { PER_QUAD } from '../../../ir/ir.ts'
 import { QUAD_BYTES } from '../../batch.ts'
-import { addData, PARAM_COUNT, reserveScratch, type KernelCode } from '../../engine.ts'
+import { PARAM_COUNT, reserveScratch, type KernelCode } from '../../engine.ts'
+import { ConstantPool } from '../../schedule/constants.ts'
 import { KernelSlots } from '../../schedule/slots.ts'
 import { Assembler, type Address } from './assembler.ts'
 import * as X from './instructions.ts'
@@ -12,7 +13,7 @@ import type { Layout } from './layout.ts'
 export const LIMIT = PARAM_COUNT
 
 // General registers. RAX, RCX and RDX are free for any op to use. The pointers that most instructions name are
-// among the first eight, which take fewer bytes: a kernel too large for the processor's caches runs as fast as it is fetched.
+// among the first eight, which take fewer bytes, and that speeds up large kernels.
 /** Pointers to the context's memory, and to the thread's scratch memory and the kernel's data within it. */
 export const MEMORY = X.RDI
 export const SCRATCH = X.RSI
@@ -49,6 +50,7 @@ export class Frame {
   readonly layout: Layout
   readonly asm = new Assembler()
   readonly slots: KernelSlots
+  readonly constants: ConstantPool
 
   // Offsets in scratch memory.
   /** The kernel's parameters and `LIMIT`, as uniform values. */
@@ -56,21 +58,13 @@ export class Frame {
   /** By domain, a slot with `QuadIndex`, if the kernel reads that. */
   readonly quadIndices = new Map<number, number>()
   readonly #pads: number[] = []
-  readonly #constants = new Map<number | string, Address>()
 
   constructor(code: KernelCode, layout: Layout) {
     this.code = code
     this.layout = layout
     this.slots = new KernelSlots(code)
+    this.constants = new ConstantPool(code, 1)
     this.params = Array.from({ length: LIMIT + 1 }, () => this.#reserve(0))
-  }
-
-  /** Where some words lie in the kernel's data. Whole vectors of them would crowd the slots out of the cache. */
-  constant(words: number[]): Address {
-    const key = words.length > 1 ? words.join() : words[0]
-    if (!this.#constants.has(key))
-      this.#constants.set(key, { base: DATA, offset: addData(this.code, words, words.length * 4) })
-    return this.#constants.get(key)!
   }
 
   /** Room for one register, for the length of a sweep. */

@@ -2,7 +2,7 @@
 import { PER_QUAD } from '../../../ir/ir.ts'
 import { QUAD_BYTES } from '../../batch.ts'
 import type { Address } from './assembler.ts'
-import { inScratch, POINTERS, type Frame } from './frame.ts'
+import { DATA, inScratch, POINTERS, type Frame } from './frame.ts'
 import { VECTOR, type VectorInstruction } from './instructions.ts'
 
 export class VirtualRegister {
@@ -45,9 +45,9 @@ export class Listing {
   /** A bit for each domain whose pointer it reads. */
   pointers = 0
   #pads = 0
-  /** What each slot holds by now, by its offset. */
+  /** What each slot and each constant holds by now, by its offset. */
   readonly #slots = new Map<number, VirtualRegister>()
-  readonly #constants = new Map<Address, VirtualRegister>()
+  readonly #constants = new Map<number, VirtualRegister>()
 
   constructor(frame: Frame, { quads = frame.layout.quads, mayLackQuad = false } = {}) {
     this.frame = frame
@@ -95,10 +95,14 @@ export class Listing {
 
   /** One word for all lanes, or four for the lanes of each quad. */
   constant(...words: number[]): VirtualRegister {
-    const home = this.frame.constant(words)
-    if (!this.#constants.has(home))
-      this.#constants.set(home, new VirtualRegister(home, this.#broadcastOf(words.length)))
-    return this.#constants.get(home)!
+    const { constants } = this.frame
+    const offset = words.length > 1 ? constants.quad(...words) : constants.word(words[0])
+    if (!this.#constants.has(offset))
+      this.#constants.set(
+        offset,
+        new VirtualRegister({ base: DATA, offset }, this.#broadcastOf(words.length)),
+      )
+    return this.#constants.get(offset)!
   }
 
   #broadcastOf(words: number): VectorInstruction | undefined {

@@ -4,6 +4,7 @@ import * as Op from '../../../ir/opcodes.ts'
 import { OPS } from '../../../ir/ops.ts'
 import { BATCH_SIDE, QUAD_BYTES } from '../../batch.ts'
 import type { Engine, KernelCode, Memory, Run } from '../../engine.ts'
+import { ConstantPool } from '../../schedule/constants.ts'
 import type { Processor } from '../../schedule/cuts.ts'
 import {
   FunctionSlots,
@@ -14,7 +15,6 @@ import {
 } from '../../schedule/slots.ts'
 import { formSweeps } from '../../schedule/sweeps.ts'
 import * as W from './binary.ts'
-import { ConstantPool } from './constants.ts'
 import { isScalar } from './opcodes.ts'
 import { PartEmitter } from './part.ts'
 import { formParts } from './parts.ts'
@@ -78,7 +78,7 @@ function compile(code: KernelCode, select: number): Uint8Array<ArrayBuffer> {
   for (const body of code.functions) walk(body, () => size++)
   const module: ModuleDraft = {
     functions: code.functions.map(() => []),
-    constants: new ConstantPool(code),
+    constants: new ConstantPool(code, 4),
     select,
     mayUnroll: size <= LARGEST_UNROLLED,
   }

@@ -4,10 +4,10 @@ import { PER_COLUMN, PER_QUAD, PER_ROW, type Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { BATCH_SIDE, QUAD_BYTES } from '../../batch.ts'
 import { DATA, SCRATCH } from '../../engine.ts'
+import type { ConstantPool } from '../../schedule/constants.ts'
 import { followsLeader, type FunctionSlots } from '../../schedule/slots.ts'
 import * as W from './binary.ts'
 import type { Code } from './code.ts'
-import type { ConstantPool } from './constants.ts'
 import { isScalar } from './opcodes.ts'
 
 /** The module under construction. */
@@ -181,7 +181,7 @@ export class Values {
       const { constants } = this.module
       // V8 would rebuild a `v128.const` at each use.
       code.get(DATA)
-      code.accessVector(W.V128_LOAD, constants.offsetOf(op === Op.Const ? imm : undefined))
+      code.accessVector(W.V128_LOAD, op === Op.Const ? constants.word(imm) : constants.quad(0, 1, 2, 3))
     } else if (slots.lifetimes.isInline(value)) {
       if (op === Op.Get) return this.read(value)
       this.scalar(args[0])
