@@ -37,6 +37,8 @@ export interface Inst {
   index: number
   /** The region that holds it, as of the last `listInOrder`. */
   parent: Inst | undefined
+  /** What the compiler has found out about its value. A `WeakMap` would keep finished shaders alive for too long. */
+  facts: object | undefined
 }
 
 /** A body under construction. */
@@ -137,6 +139,7 @@ export function createInst(op: number, args: Inst[] = NO_ARGS, imm = 0, body?: I
     shape: 0,
     index: 0,
     parent: undefined,
+    facts: undefined,
   }
 }
 

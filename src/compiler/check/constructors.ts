@@ -1,3 +1,4 @@
+import { mapList } from '../lists.ts'
 import type * as Syntax from '../parse/syntax.ts'
 import type { Position } from '../source.ts'
 import type { Context } from './context.ts'
@@ -57,7 +58,7 @@ function constructFromParts(c: Context, type: Type, args: Expression[], at: Posi
       at,
     )
   }
-  const parts = args.map((arg, i) =>
+  const parts = mapList(args, (arg, i) =>
     element
       ? convert(c, arg, element, 'an element')
       : convert(c, arg, members[i].type, `the member \`${members[i].name}\``),
@@ -87,7 +88,7 @@ export function checkInitializer(c: Context, node: Syntax.Expression, type: Type
     )
   if (!type.element && type.kind !== 'struct')
     return c.error('bad-constructor', `\`${type.name}\` cannot be initialised with braces`, at)
-  const args = items.map((item, i) =>
+  const args = mapList(items, (item, i) =>
     checkInitializer(c, item, type.element ?? type.members[i]?.type ?? type),
   )
   return args.some(isFaulty) ? faulty(at) : constructFromParts(c, type, args, at)

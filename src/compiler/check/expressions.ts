@@ -1,3 +1,4 @@
+import { mapList } from '../lists.ts'
 import type * as Syntax from '../parse/syntax.ts'
 import type { Position } from '../source.ts'
 import { checkField, checkIndex, checkMethod, memberAt, noteRead } from './access.ts'
@@ -48,7 +49,7 @@ export function checkExpression(c: Context, node: Syntax.Expression): Expression
       return checkMethod(c, checkExpression(c, node.base), node.name, node.at)
     case 'sequence':
     case 'list': {
-      const items = node.items.map((item) => checkValue(c, item))
+      const items = mapList(node.items, (item) => checkValue(c, item))
       if (items.some(isFaulty)) return faulty(node.at)
       if (c.has.modern && items.some(({ type }) => type === VOID || holdsArray(type)))
         warnWebGL(c, '`,` between `void` calls or arrays', node.at)

@@ -1,6 +1,7 @@
 // Prototypes and definitions of functions, and the graph of their calls.
 import { CompileError } from '../diagnostic.ts'
 import { LIMITS } from '../limits.ts'
+import { mapList } from '../lists.ts'
 import type * as Syntax from '../parse/syntax.ts'
 import { builtinsNamed, isInVersion } from './builtins/functions.ts'
 import type { Context } from './context.ts'
@@ -99,8 +100,8 @@ function signatureFor(c: Context, node: Syntax.Func, returns: Type, parameters: 
   checkAgainstBuiltins(c, node, parameters)
   const signature: Signature = {
     name,
-    parameters: parameters.map(({ type }) => type),
-    directions: parameters.map(({ direction }) => direction as Direction),
+    parameters: mapList(parameters, ({ type }) => type),
+    directions: mapList(parameters, ({ direction }) => direction as Direction),
     returns,
     func: {
       name,
@@ -143,7 +144,7 @@ export function declareFunction(c: Context, node: Syntax.Func): void {
   allowKinds(c, q, PRECISION | PRECISE, 'a return type')
   const returns = readReturnType(c, node)
   precisionOf(c, returns, q, node.type.name.at)
-  const parameters = node.parameters.map((parameter) => readParameter(c, parameter))
+  const parameters = mapList(node.parameters, (parameter) => readParameter(c, parameter))
   if (name === 'main' && (returnsValue(returns) || parameters.length > 0))
     c.error('bad-main', 'the entry point must be `void main()`', at)
   const signature = signatureFor(c, node, returns, parameters)

@@ -1,3 +1,4 @@
+import { mapList } from '../lists.ts'
 import type * as Syntax from '../parse/syntax.ts'
 import { requireConstant } from './constants.ts'
 import type { Body, Context } from './context.ts'
@@ -51,7 +52,7 @@ function checkStatement(c: Context, node: Syntax.Statement, out: Statement[]): u
     case 'return':
       return out.push({ kind: 'return', at, value: checkReturn(c, body, node.value, at) })
     case 'if': {
-      const arms = node.arms.map((arm) => ({
+      const arms = mapList(node.arms, (arm) => ({
         condition: checkCondition(c, arm.condition),
         body: checkBody(c, arm.body, true),
       }))

@@ -2,12 +2,13 @@
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { baseOf, type Call, type Expression, type Func, type Variable } from '../check/tree.ts'
+import { mapList, times } from '../lists.ts'
 import { createContext, type Context, type Unit } from './context.ts'
 import { evaluate, locate, storeOut } from './expressions.ts'
 import { hold, type Reference } from './references.ts'
 import { lowerFunctionBody } from './statements.ts'
 import { dependsOnlyOn } from './syntax.ts'
-import { times, widthOf } from './values.ts'
+import { widthOf } from './values.ts'
 import { declare, referenceTo } from './variables.ts'
 
 const isInput = (parameter: Variable): boolean => parameter.direction !== 'out'
@@ -18,9 +19,9 @@ export function call(c: Context, node: Call): Inst[] {
   const { callee, args } = node
   const { parameters } = callee
   const { inlined } = c.unit.plan.functions.get(callee)!
-  const shared = parameters.map((_, i) => inlined && canShare(c, node, i))
+  const shared = mapList(parameters, (_, i) => inlined && canShare(c, node, i))
   const references: Reference[] = []
-  const inputs = parameters.map((parameter, i) => {
+  const inputs = mapList(parameters, (parameter, i) => {
     if (!shared[i] && !isOutput(parameter)) return evaluate(c, args[i])
     references[i] = locate(c, args[i])
     return !shared[i] && isInput(parameter) ? references[i].load() : undefined
@@ -35,7 +36,7 @@ export function call(c: Context, node: Call): Inst[] {
       else declare(c, parameter, inputs[i])
     })
     result = lowerFunctionBody(c, callee)
-    outputs = parameters.map((one, i) => (isOutput(one) && !shared[i] ? referenceTo(c, one).load() : []))
+    outputs = mapList(parameters, (one, i) => (isOutput(one) && !shared[i] ? referenceTo(c, one).load() : []))
   } else [result, ...outputs] = transfer(c, callee, inputs)
 
   c.b.position = node.at
@@ -78,12 +79,12 @@ function canShare(c: Context, { callee, args }: Call, index: number): boolean {
 function transfer(c: Context, callee: Func, inputs: (Inst[] | undefined)[]): Inst[][] {
   const { b, unit } = c
   const { used, written } = globalsOf(unit, callee)
-  pass(c, [...inputs, ...used.map((variable) => referenceTo(c, variable).load())])
+  pass(c, [...inputs, ...mapList(used, (variable) => referenceTo(c, variable).load())])
   if (!unit.calls.has(callee)) unit.calls.set(callee, [])
   unit.calls.get(callee)!.push(b.emit(Op.Call, 0))
   const take = taker(c)
   const result = take(callee.returns)
-  const outputs = callee.parameters.map((parameter) => (isOutput(parameter) ? take(parameter.type) : []))
+  const outputs = mapList(callee.parameters, (parameter) => (isOutput(parameter) ? take(parameter.type) : []))
   for (const variable of written) referenceTo(c, variable).store(take(variable.type))
   return [result, ...outputs]
 }
@@ -97,20 +98,23 @@ export function lowerRealFunction(unit: Unit, func: Func): Inst[] {
   const inputs = takeInputs(func, take)
   for (const variable of used) c.bindings.set(variable, hold(c, variable.type, take(variable.type)))
   const outputs = runFunction(c, func, inputs)
-  pass(c, [...outputs, ...written.map((variable) => referenceTo(c, variable).load())])
+  pass(c, [...outputs, ...mapList(written, (variable) => referenceTo(c, variable).load())])
   return c.b.body
 }
 
 type Take = (type: Variable['type']) => Inst[]
 
 export const takeInputs = (func: Func, take: Take): (Inst[] | undefined)[] =>
-  func.parameters.map((parameter) => (isInput(parameter) ? take(parameter.type) : undefined))
+  mapList(func.parameters, (parameter) => (isInput(parameter) ? take(parameter.type) : undefined))
 
 /** Gives the result, then the values of the `out` and `inout` parameters. */
 export function runFunction(c: Context, func: Func, inputs: (Inst[] | undefined)[]): Inst[][] {
   func.parameters.forEach((parameter, i) => declare(c, parameter, inputs[i]))
   const result = lowerFunctionBody(c, func)
-  return [result, ...func.parameters.filter(isOutput).map((parameter) => referenceTo(c, parameter).load())]
+  return [
+    result,
+    ...mapList(func.parameters.filter(isOutput), (parameter) => referenceTo(c, parameter).load()),
+  ]
 }
 
 /** Reads consecutive transfer registers, or input slots. */

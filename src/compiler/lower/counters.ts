@@ -6,6 +6,7 @@ import {
   type Statement,
   type Variable,
 } from '../check/tree.ts'
+import { mapList } from '../lists.ts'
 import { BUDGETS } from './budgets.ts'
 
 export type Loop = Extract<Statement, { kind: 'loop' }>
@@ -68,7 +69,7 @@ function conjuncts(node: Expression): Expression[] {
   if (node.kind !== 'binary' || node.operator !== '&&') return [node]
   const chain = leftChain(node)
   const links = chain.slice(chain.findLastIndex((link) => link.operator !== '&&') + 1)
-  return [links[0].left, ...links.map((link) => link.right)]
+  return [links[0].left, ...mapList(links, (link) => link.right)]
 }
 
 /** The most rounds that the loop can run, if its header has known values and they are few. */

@@ -6,6 +6,7 @@ import { OPS } from '../../ir/ops.ts'
 import { CompileError } from '../diagnostic.ts'
 import { rewrite } from '../optimize/rewrite.ts'
 import { BUDGETS } from './budgets.ts'
+import type { Chain } from './builtins/extremes.ts'
 
 /** How much the functions of one module have built so far. */
 export interface Meter {
@@ -18,6 +19,8 @@ export interface Meter {
  */
 export class Emitter extends Builder {
   readonly optimize: boolean
+  /** By result of `min` or `max`. */
+  readonly chains = new Map<Inst, Chain>()
   private readonly meter: Meter
 
   constructor(meter: Meter, optimize: boolean) {

@@ -4,13 +4,14 @@ import * as Op from '../../ir/opcodes.ts'
 import type { Func, Program, Statement, Variable } from '../check/tree.ts'
 import { VOID, type Type } from '../check/types.ts'
 import { CompileError } from '../diagnostic.ts'
+import { mapList, times } from '../lists.ts'
 import { assumeRange } from '../optimize/ranges.ts'
 import { pass, runFunction, takeInputs, taker } from './calls.ts'
 import { createContext, type Context, type Unit } from './context.ts'
 import { findConstantGlobals, makePlan, type Plan } from './plan.ts'
 import { hold } from './references.ts'
 import { eachExpression } from './syntax.ts'
-import { offsetOf, times, widthOf } from './values.ts'
+import { offsetOf, widthOf } from './values.ts'
 import { declare, referenceTo } from './variables.ts'
 
 /** Above any coordinate of a pixel. */
@@ -93,7 +94,7 @@ export function lowerEntry(unit: Unit, func: Func, isMain: boolean): Inst[] {
 }
 
 function readInput(c: Context, variable: Variable): Inst[] {
-  const values = slotsOf(c, variable).map((slot) => c.b.emit(Op.Input, slot))
+  const values = mapList(slotsOf(c, variable), (slot) => c.b.emit(Op.Input, slot))
   if (variable.name === 'gl_FragCoord')
     for (const value of values.slice(0, 2)) assumeRange(value, { low: 0, high: MAX_COORDINATE })
   return values

@@ -1,6 +1,7 @@
 import type { Inst } from '../../ir/ir.ts'
 import { leftChain, type Assign, type Binary, type Expression, type Step } from '../check/tree.ts'
 import type { Type } from '../check/types.ts'
+import { mapList } from '../lists.ts'
 import { callBuiltin } from './builtins/index.ts'
 import { call } from './calls.ts'
 import type { Context } from './context.ts'
@@ -22,7 +23,7 @@ function build(c: Context, node: Expression): Inst[] {
   const { type } = node
   switch (node.kind) {
     case 'constant':
-      if (type.scalar) return node.values.map((value) => b.int(toBits(value, type.scalar!)))
+      if (type.scalar) return mapList(node.values, (value) => b.int(toBits(value, type.scalar!)))
       return locate(c, node).load()
     case 'variable':
     case 'member':
@@ -30,12 +31,12 @@ function build(c: Context, node: Expression): Inst[] {
       return locate(c, node).load()
     case 'swizzle': {
       const values = evaluate(c, node.base)
-      return node.components.map((component) => values[component])
+      return mapList(node.components, (component) => values[component])
     }
     case 'length':
       return [(locate(c, node.base) as MemoryReference).length()]
     case 'unary':
-      return evaluate(c, node.operand).map((value) => unary(b, node.operator, type.scalar!, value))
+      return mapList(evaluate(c, node.operand), (value) => unary(b, node.operator, type.scalar!, value))
     case 'binary': {
       if (node.left.kind !== 'binary') return operate(c, node, evaluate(c, node.left))
       const chain = leftChain(node)
@@ -55,10 +56,10 @@ function build(c: Context, node: Expression): Inst[] {
         () => evaluate(c, node.whenFalse),
       )
     case 'sequence':
-      return node.items.map((item) => evaluate(c, item)).at(-1)!
+      return mapList(node.items, (item) => evaluate(c, item)).at(-1)!
     case 'construct': {
-      const args = node.args.map((arg) => evaluate(c, arg))
-      const types = node.args.map((arg) => arg.type)
+      const args = mapList(node.args, (arg) => evaluate(c, arg))
+      const types = mapList(node.args, (arg) => arg.type)
       return construct(b, type, types, args)
     }
     case 'call':
@@ -94,7 +95,8 @@ export function locate(c: Context, node: Expression, root?: Reference): Referenc
 /** Assigns an `out` argument, which may be of a wider scalar type than its parameter. */
 export function storeOut(c: Context, arg: Expression, target: Reference, from: Type, given: Inst[]): void {
   const to = target.type
-  const values = to === from ? given : given.map((value) => convert(c.b, value, from.scalar!, to.scalar!))
+  const values =
+    to === from ? given : mapList(given, (value) => convert(c.b, value, from.scalar!, to.scalar!))
   target.store(values)
   c.unit.observer?.stored(c, arg, values)
 }
@@ -135,7 +137,9 @@ function step(c: Context, { target, delta, postfix }: Step): Inst[] {
   const scalar = target.type.scalar!
   const reference = locate(c, target)
   const before = reference.load()
-  const after = before.map((value) => arithmetic(b, '+', scalar, value, b.value(delta, scalar === 'float')))
+  const after = mapList(before, (value) =>
+    arithmetic(b, '+', scalar, value, b.value(delta, scalar === 'float')),
+  )
   reference.store(after)
   c.unit.observer?.stored(c, target, after)
   return postfix ? before : after

@@ -3,6 +3,7 @@
 import { isConstant } from '../../ir/builder.ts'
 import { createInst, emptyList, NO_ARGS, walk, type Inst, type Scope } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { mapList } from '../lists.ts'
 import { isWorthFlattening } from '../optimize/flatten.ts'
 import type { Emitter } from './emitter.ts'
 import { takeObservations } from './observer.ts'
@@ -139,9 +140,9 @@ export class Flow {
   /** Repeats `build` until it jumps out. `carried` has the cells that it may assign. */
   loop(carried: Cell[], finite: boolean, build: (end: Target) => void): void {
     const { b } = this
-    const phis = carried.map((cell) => cell.values.map((value) => b.variable(value)))
+    const phis = mapList(carried, (cell) => mapList(cell.values, (value) => b.variable(value)))
     const target = this.enter(b.open(Op.Loop, [], finite ? 1 : 0))
-    const starts = phis.map((variables) => variables.map((variable) => b.get(variable)))
+    const starts = mapList(phis, (variables) => mapList(variables, (variable) => b.get(variable)))
     carried.forEach((cell, i) => this.assign(cell, starts[i]))
     build(target)
     this.targets.pop()
@@ -149,7 +150,7 @@ export class Flow {
     // Reading a carried phi after the loop saves a phi for the exits, but makes its `Set` a select once lanes part.
     const mayShare = b.optimize && (target.edges.length > 1 || !target.isCrossed)
     carried.forEach((cell, i) => {
-      const exits = target.edges.map(({ changes }) =>
+      const exits = mapList(target.edges, ({ changes }) =>
         changes.set(cell, changes.get(cell)!.slice()).get(cell)!,
       )
       phis[i].forEach((variable, j) => {
@@ -234,7 +235,7 @@ export class Flow {
       const others = valuesAt(second, cell)
       const pick = (value: Inst, i: number): Inst =>
         value === others[i] ? value : this.b.add(Op.Select, [condition, value, others[i]])
-      this.assign(cell, valuesAt(first, cell).map(pick))
+      this.assign(cell, mapList(valuesAt(first, cell), pick))
     }
   }
 
@@ -245,11 +246,11 @@ export class Flow {
     const cells = changedCells(edges)
     /** The latest phi for each value of the last edge, so that copies of a scalar share one. */
     const phis = new Map<Inst, { inputs: Inst[]; variable: Inst }>()
-    const merged = cells.map((cell) => {
-      const incoming = edges.map((edge) => valuesAt(edge, cell))
+    const merged = mapList(cells, (cell) => {
+      const incoming = mapList(edges, (edge) => valuesAt(edge, cell))
       b.charge((cell.values.length * edges.length) >> 3)
-      return cell.values.map((_, i) => {
-        const inputs = incoming.map((values) => values[i])
+      return mapList(cell.values, (_, i) => {
+        const inputs = mapList(incoming, (values) => values[i])
         const last = inputs.at(-1)!
         if (b.sees(last) && inputs.every((input) => input === last)) return last
         const twin = phis.get(last)
@@ -266,7 +267,7 @@ export class Flow {
       if (!read.has(value)) read.set(value, b.get(value))
       return read.get(value)!
     }
-    cells.forEach((cell, i) => this.assign(cell, merged[i].map(valueOf)))
+    cells.forEach((cell, i) => this.assign(cell, mapList(merged[i], valueOf)))
   }
 
   /** An input from outside the region is the phi's initial value, which saves its edges a `Set`. */
@@ -302,5 +303,5 @@ function substitute({ region, edges }: Target, replacements: Map<Inst, Inst>): v
     for (let i = 0; i < args.length; i++) args[i] = replace(args[i])
   })
   for (const { changes } of edges)
-    for (const [cell, values] of changes) changes.set(cell, values.map(replace))
+    for (const [cell, values] of changes) changes.set(cell, mapList(values, replace))
 }

@@ -5,12 +5,13 @@ import * as Op from '../../ir/opcodes.ts'
 import type { Variable } from '../check/tree.ts'
 import { elementCount, UNSIZED, type Type } from '../check/types.ts'
 import { CompileError } from '../diagnostic.ts'
+import { mapList, times } from '../lists.ts'
 import type { Place, Shape } from '../reflect/layout.ts'
 import { BUDGETS } from './budgets.ts'
 import type { Context } from './context.ts'
 import { counterHandle, dispatch } from './handles.ts'
 import { clampIndex, hold, type Reference } from './references.ts'
-import { bitsOf, convert, offsetOf, scalarsOf, times, toBits, widthOf } from './values.ts'
+import { bitsOf, convert, offsetOf, scalarsOf, toBits, widthOf } from './values.ts'
 
 const WORD = 4
 
@@ -245,7 +246,7 @@ export class ConstantReference implements Reference {
   load(): Inst[] {
     const { b } = this.c
     b.charge(this.type.size >> 2)
-    return scalarsOf(this.type).map((scalar, i) => b.int(toBits(this.values[this.offset + i], scalar)))
+    return mapList(scalarsOf(this.type), (scalar, i) => b.int(toBits(this.values[this.offset + i], scalar)))
   }
 
   store(): never {

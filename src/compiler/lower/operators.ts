@@ -4,8 +4,9 @@ import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { BinaryOperator, Unary } from '../check/tree.ts'
 import type { Scalar, Type } from '../check/types.ts'
+import { mapList, times } from '../lists.ts'
 import type { Emitter } from './emitter.ts'
-import { convert, scalarsOf, times } from './values.ts'
+import { convert, scalarsOf } from './values.ts'
 
 export function unary(b: Emitter, operator: Unary['operator'], scalar: Scalar, x: Inst): Inst {
   if (operator === '-') return scalar === 'float' ? b.fneg(x) : b.isub(0, x)
@@ -22,7 +23,9 @@ export function binary(
   right: Inst[],
 ): Inst[] {
   if (operator === '==' || operator === '!=') {
-    const each = scalarsOf(leftType).map((scalar, i) => arithmetic(b, operator, scalar, left[i], right[i]))
+    const each = mapList(scalarsOf(leftType), (scalar, i) =>
+      arithmetic(b, operator, scalar, left[i], right[i]),
+    )
     return [each.reduce((all, one) => (operator === '==' ? b.and(all, one) : b.or(all, one)))]
   }
   const hasMatrix = leftType.kind === 'matrix' || rightType.kind === 'matrix'

@@ -2,10 +2,11 @@
 import { isConstant } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import { vectorOf, type Type } from '../check/types.ts'
+import { mapList, times } from '../lists.ts'
 import type { Context } from './context.ts'
 import type { Emitter } from './emitter.ts'
 import type { Cell } from './flow.ts'
-import { offsetOf, pick, times, widthOf } from './values.ts'
+import { offsetOf, pick, widthOf } from './values.ts'
 
 export interface Reference {
   readonly type: Type
@@ -122,13 +123,13 @@ export class SwizzleReference implements Reference {
   element(unclamped: Inst, signed: boolean): Reference {
     const { b, components } = this
     const index = clampIndex(b, unclamped, signed, components.length - 1)
-    const numbers = components.map((component) => b.int(component))
+    const numbers = mapList(components, (component) => b.int(component))
     return this.component(pick(b, index, numbers))
   }
 
   load(): Inst[] {
     const values = this.base.load()
-    return this.components.map((component) => values[component])
+    return mapList(this.components, (component) => values[component])
   }
 
   store(values: Inst[]): void {

@@ -3,6 +3,7 @@ import { bitsToFloat, FETCH, floatToBits, MODES, type Inst } from '../../ir/ir.t
 import { canonical } from '../../ir/math.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { Member, Scalar, Type } from '../check/types.ts'
+import { mapList } from '../lists.ts'
 import { floatRange } from '../optimize/ranges.ts'
 import type { Emitter } from './emitter.ts'
 
@@ -54,11 +55,5 @@ export function pick(b: Emitter, index: Inst, values: Inst[]): Inst {
   if (values.every((value) => value === values[0])) return values[0]
   if (values.length === 2) return b.select(b.ieq(index, 0), values[0], values[1])
   // Two instructions for each value, where a select would take three.
-  return values.map((value, i) => b.and(value, b.ieq(index, i))).reduce((all, one) => b.or(all, one))
-}
-
-export const times = <T>(count: number, make: (index: number) => T): T[] => {
-  const list: T[] = []
-  for (let i = 0; i < count; i++) list.push(make(i))
-  return list
+  return mapList(values, (value, i) => b.and(value, b.ieq(index, i))).reduce((all, one) => b.or(all, one))
 }

@@ -5,6 +5,7 @@ import * as Op from '../../ir/opcodes.ts'
 import { comesRoundAgain } from './positions.ts'
 
 export function carryEarly(root: Inst[]): void {
+  if (!root.some((inst) => inst.body)) return
   const all = listInOrder(root)
   const lastReads = new Map<Inst, number>()
   for (const { op, args, index } of all) if (op === Op.Get) lastReads.set(args[0], index)
@@ -34,5 +35,6 @@ function moveSets(loop: Inst, lastReads: Map<Inst, number>): void {
       }
     })
   })
-  loop.body = followers.flat()
+  body.length = 0
+  for (const list of followers) for (const inst of list) body.push(inst)
 }

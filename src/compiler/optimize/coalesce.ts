@@ -9,6 +9,7 @@ import { comesRoundAgain, leavesBetween } from './positions.ts'
 type Accesses = Map<Inst, Inst[]>
 
 export function coalescePhis(root: Inst[]): void {
+  if (!root.some((inst) => inst.body)) return
   const accesses: Accesses = new Map()
   const breaks: Inst[] = []
   const sets: Inst[] = []

@@ -3,6 +3,7 @@
 import { createInst, emptyList, listInOrder, NO_ARGS, PER_LANE, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { OPS } from '../../ir/ops.ts'
+import { mapList } from '../lists.ts'
 import { costOf } from './cost.ts'
 import { findSteps, STEADY, STEPPED } from './steps.ts'
 
@@ -19,6 +20,13 @@ interface Group {
   members: Inst[]
 }
 
+/** Work that is to go into a block, with what it needs from outside and what is used outside. */
+interface Memo {
+  members: Inst[]
+  inputs: Inst[]
+  results: Set<Inst>
+}
+
 /** Of each stepped value. */
 type Users = Map<Inst, Inst[]>
 /** By instruction, as `findSteps` gives them. */
@@ -27,11 +35,13 @@ type Kinds = Int32Array
 export function memoize(root: Inst[]): void {
   const all = listInOrder(root)
   const kinds = findSteps(all)
+  if (!kinds.includes(STEPPED)) return
   let users: Users | undefined
   const finish = (stretch: Inst[], into: Inst[]): void => {
     const cost = stretch.reduce((sum, inst) => sum + (isMemoizable(inst, kinds) ? costOf(inst) : 0), 0)
-    if (cost * REUSE >= MEMO_COST + KEY_COST)
-      memoizeStretch(stretch, (users ??= findUsers(all, kinds)), kinds, into)
+    const mayPay = cost * REUSE >= MEMO_COST + KEY_COST
+    const memos = mayPay && findMemos(stretch, (users ??= findUsers(all, kinds)), kinds)
+    if (memos && memos.size) placeMemos(stretch, memos, into)
     else for (const inst of stretch) into.push(inst)
   }
   const visit = (body: Inst[]): void => {
@@ -66,12 +76,22 @@ const isMemoizable = (inst: Inst, kinds: Kinds): boolean =>
   OPS[inst.op].isPure &&
   inst.args.every((arg) => kinds[arg.index] <= STEPPED)
 
-/** Appends pure instructions to a body, with each worthwhile group as a block ahead of its first user. */
-function memoizeStretch(stretch: Inst[], users: Users, kinds: Kinds, into: Inst[]): void {
-  const groupOf = new Map<Inst, Inst[]>()
+/** The worthwhile groups among pure instructions, by member. */
+function findMemos(stretch: Inst[], users: Users, kinds: Kinds): Map<Inst, Memo> {
+  const memos = new Map<Inst, Memo>()
   for (const members of findGroups(stretch, users, kinds)) {
-    if (isWorthwhile(members, users, kinds)) for (const member of members) groupOf.set(member, members)
+    const saving = REUSE * members.reduce((sum, member) => sum + costOf(member), 0)
+    if (saving < MEMO_COST) continue
+    const memo = describeMemo(members, users)
+    const keys = memo.inputs.filter((input) => kinds[input.index] !== STEADY)
+    if (saving < MEMO_COST + KEY_COST * keys.length + RESULT_COST * memo.results.size) continue
+    for (const member of members) memos.set(member, memo)
   }
+  return memos
+}
+
+/** Appends pure instructions to a body, with each memo as a block ahead of its first user. */
+function placeMemos(stretch: Inst[], memos: Map<Inst, Memo>, into: Inst[]): void {
   const waiting = new Set(stretch)
   for (const first of stretch) {
     for (let stack = [first], inst; (inst = stack.at(-1));) {
@@ -79,13 +99,17 @@ function memoizeStretch(stretch: Inst[], users: Users, kinds: Kinds, into: Inst[
         stack.pop()
         continue
       }
-      const members = groupOf.get(inst)
-      const missing = (members ? inputsOf(members) : inst.args).filter((need) => waiting.has(need))
-      if (missing.length) for (const need of missing.reverse()) stack.push(need)
-      else {
-        for (const placed of members ?? [inst]) waiting.delete(placed)
-        if (members) buildMemo(members, users, into)
-        else into.push(inst)
+      const memo = memos.get(inst)
+      const needs = memo ? memo.inputs : inst.args
+      const depth = stack.length
+      for (let i = needs.length - 1; i >= 0; i--) if (waiting.has(needs[i])) stack.push(needs[i])
+      if (stack.length > depth) continue
+      if (memo) {
+        for (const member of memo.members) waiting.delete(member)
+        buildMemo(memo, into)
+      } else {
+        waiting.delete(inst)
+        into.push(inst)
       }
     }
   }
@@ -112,7 +136,8 @@ function findGroups(stretch: Inst[], users: Users, kinds: Kinds): Inst[][] {
         ? users.get(inst)?.every((user) => here.has(user))
         : inst.op !== Op.Result || joined.has(inst.args[0])
     const joins = isMemoizable(inst, kinds) && isWhole
-    levels.set(inst, joins || kinds[inst.index] !== STEPPED ? level : level + 1)
+    const ownLevel = joins || kinds[inst.index] !== STEPPED ? level : level + 1
+    if (ownLevel) levels.set(inst, ownLevel)
     if (!joins) continue
     const own: Group = { merged: undefined, members: [] }
     joined.add(inst)
@@ -133,26 +158,19 @@ function findGroups(stretch: Inst[], users: Users, kinds: Kinds): Inst[][] {
   return [...found]
 }
 
-function inputsOf(members: Inst[]): Inst[] {
-  const inputs = new Set(members.flatMap(({ args }) => args))
-  for (const member of members) inputs.delete(member)
-  return [...inputs]
-}
-
-function resultsOf(members: Inst[], users: Users): Inst[] {
+function describeMemo(members: Inst[], users: Users): Memo {
   const inside = new Set(members)
-  return members.filter((member) => users.get(member)!.some((user) => !inside.has(user)))
-}
-
-function isWorthwhile(members: Inst[], users: Users, kinds: Kinds): boolean {
-  const saving = REUSE * members.reduce((sum, member) => sum + costOf(member), 0)
-  if (saving < MEMO_COST) return false
-  const keys = inputsOf(members).filter((input) => kinds[input.index] !== STEADY)
-  return saving >= MEMO_COST + KEY_COST * keys.length + RESULT_COST * resultsOf(members, users).length
+  const inputs = new Set<Inst>()
+  const results = new Set<Inst>()
+  for (const member of members) {
+    for (const arg of member.args) if (!inside.has(arg)) inputs.add(arg)
+    if (users.get(member)!.some((user) => !inside.has(user))) results.add(member)
+  }
+  return { members, inputs: [...inputs], results }
 }
 
 /** The work is copied into the block, and each result becomes the `Get` of its copy. */
-function buildMemo(members: Inst[], users: Users, into: Inst[]): void {
+function buildMemo({ members, inputs, results }: Memo, into: Inst[]): void {
   const make = (
     op: number,
     args: Inst[],
@@ -162,19 +180,18 @@ function buildMemo(members: Inst[], users: Users, into: Inst[]): void {
   const plain = { imm: 0, position: members[0].position }
   const body = emptyList()
   const block = make(Op.Block, NO_ARGS, plain, body)
-  const keys = inputsOf(members).filter(({ shape }) => shape)
+  const keys = inputs.filter(({ shape }) => shape)
   const memo = make(Op.Memo, [block, ...keys], {
     ...plain,
     imm: +members.some(({ op }) => op === Op.Texture),
   })
-  const results = new Set(resultsOf(members, users))
   const copies = new Map<Inst, Inst>()
   into.push(block)
   body.push(memo)
   for (const member of members) {
     const copy = make(
       member.op,
-      member.args.map((arg) => copies.get(arg) ?? arg),
+      mapList(member.args, (arg) => copies.get(arg) ?? arg),
       member,
     )
     copies.set(member, copy)

@@ -27,11 +27,9 @@ const PASSES_NAN = /* @__PURE__ */ new Set([
   Op.FAdd, Op.FSub, Op.FMul, Op.FDiv, Op.FSqrt, Op.FAbs, Op.FNeg, Op.FFloor, Op.Sin, Op.Cos,
 ])
 
-const known = /* @__PURE__ */ new WeakMap<Inst, FloatFacts>()
-
 /** Records bounds of a float that its instructions do not show. */
 export function assumeRange(value: Inst, range: Range, nanCauses: Inst[] = []): void {
-  known.set(value, floatsWithin(range, nanCauses))
+  value.facts = floatsWithin(range, nanCauses)
 }
 
 const unlessWrapped = (range: Range): Range =>
@@ -82,13 +80,13 @@ export function intRange({ op, args, imm }: Inst, reach = REACH): Range {
 
 /** Of the bits read as a float. */
 export function floatFacts(inst: Inst, reach = FLOAT_REACH): FloatFacts {
-  let facts = known.get(inst)
+  let facts = inst.facts as FloatFacts | undefined
   if (facts) return facts
   if (reach === 0) return unknownFloat(inst)
   if (inst.op === Op.IToF) facts = floatsWithin(intRange(inst.args[0], Math.min(reach - 1, REACH)))
   else if (inst.op === Op.UToF) facts = floatsWithin({ low: 0, high: 2 ** 32 })
   else facts = deriveFloatFacts(inst, (arg) => floatFacts(arg, reach - 1))
-  known.set(inst, facts)
+  inst.facts = facts
   return facts
 }
 

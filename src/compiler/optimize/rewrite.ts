@@ -3,6 +3,7 @@ import type { Builder } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { OPS } from '../../ir/ops.ts'
+import { mapList } from '../lists.ts'
 import { RULES, type Pattern, type Replace } from './rules.ts'
 
 /** A pattern, made ready to match without strings. */
@@ -59,12 +60,12 @@ function matchArguments({ args: nodes, commutative }: Node, args: Inst[]): boole
 function build(b: Builder, node: Node, values: Inst[]): Inst {
   if (node.slot >= 0) return values[node.slot]
   if (node.op === Op.Const) return b.int(node.bits)
-  const args = node.args.map((arg) => build(b, arg, values))
+  const args = mapList(node.args, (arg) => build(b, arg, values))
   return b.add(node.op, args)
 }
 
 function prepareRules(): Matcher[][] {
-  const byOp = OPS.map((): Matcher[] => [])
+  const byOp = mapList(OPS, (): Matcher[] => [])
   for (const [pattern, result] of RULES) {
     const letters: string[] = []
     const search = prepare(pattern, letters)
@@ -85,7 +86,7 @@ function prepare(pattern: Pattern, letters: string[]): Node {
   } else {
     const [op, ...args] = pattern
     node.op = op
-    node.args = args.map((arg) => prepare(arg, letters))
+    node.args = mapList(args, (arg) => prepare(arg, letters))
     node.commutative = OPS[op].commutative
   }
   return node

@@ -1,6 +1,6 @@
 // Moves each pure instruction down into the innermost branch, and past the last early exit, that come before all
 // its uses, so that lanes which go another way skip the work. Nothing moves into a loop.
-import type { Inst } from '../../ir/ir.ts'
+import { listInOrder, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { OPS } from '../../ir/ops.ts'
 
@@ -23,8 +23,8 @@ interface Stretch {
 export function sink(root: Inst[]): void {
   if (!root.some((inst) => inst.body)) return
   const stretches: Stretch[] = []
-  /** For each value, the latest stretch that comes before every use seen so far. */
-  const users = new Map<Inst, Stretch>()
+  /** By a value's index, the latest stretch that comes before every use seen so far. */
+  const users = new Array<Stretch | undefined>(listInOrder(root).length + 1)
   const depths = new Map<Inst, number>()
 
   /** Goes backward. Gives the depth of the outermost region that the body breaks out of. */
@@ -52,13 +52,13 @@ export function sink(root: Inst[]): void {
         if (left < depth) for (const stretch of passed.splice(0)) stretch.afterExit = later
         outermost = Math.min(outermost, left)
       }
-      const target = OPS[inst.op].isPure ? placeFor(users.get(inst)!, home) : home
+      const target = OPS[inst.op].isPure ? placeFor(users[inst.index]!, home) : home
       if (target === home) home.kept.push(inst)
       else target.arrivals.push(inst)
-      for (const arg of inst.args) {
-        if (arg.op === Op.Const) continue
-        const others = users.get(arg)
-        if (others !== target) users.set(arg, others ? before(others, target) : target)
+      for (const { op, index } of inst.args) {
+        if (op === Op.Const) continue
+        const others = users[index]
+        users[index] = others ? before(others, target) : target
       }
     }
     return outermost

@@ -1,6 +1,7 @@
 import { ATOMICS, type Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import type { BuiltinCall, Expression } from '../../check/tree.ts'
+import { mapList } from '../../lists.ts'
 import type { Context } from '../context.ts'
 import { evaluate, locate } from '../expressions.ts'
 import { counterAddress, dispatch, handlesOf } from '../handles.ts'
@@ -15,7 +16,7 @@ const OPERATIONS = ['Add', 'Subtract', 'And', 'Or', 'Xor', 'Exchange', 'CompSwap
 /** `operation` is the end of the function's name, and `data` its last arguments. */
 export function atomicOperands(c: Context, operation: string, data: Expression[]): AtomicOperands {
   const { b } = c
-  const values = data.map((arg) => evaluate(c, arg)[0])
+  const values = mapList(data, (arg) => evaluate(c, arg)[0])
   const kind = (name: string): Inst => b.int(ATOMICS.indexOf(name as (typeof ATOMICS)[number]))
   if (operation === 'CompSwap') return [kind('compareExchange'), values[1], values[0]]
   if (operation === 'Subtract') return [kind('add'), b.isub(0, values[0]), b.int(0)]
@@ -57,7 +58,10 @@ function defineAtomics(): Record<string, Special> {
     atomicCounterIncrement: (c, node) => onCounter(c, node, () => adding(c, 1)),
     // Alone among these, it gives the new value.
     atomicCounterDecrement: (c, node) =>
-      onCounter(c, node, () => adding(c, -1)).map((old) => c.b.isub(old, 1)),
+      mapList(
+        onCounter(c, node, () => adding(c, -1)),
+        (old) => c.b.isub(old, 1),
+      ),
   }
   for (const operation of OPERATIONS) {
     all[`atomic${operation}`] = onMemory(operation)

@@ -29,7 +29,7 @@ export function max(b: Emitter, scalar: Scalar, x: Inst, y: Inst): Inst {
  * What an outer call in the same direction takes in place of a result, so that `min(min(a, b), c)` handles NaN once.
  * It holds only values that the result is made of, since no others are sure to be visible where that is.
  */
-interface Chain {
+export interface Chain {
   direction: Direction
   /** The bits that all the arguments share, which are a NaN only if every argument is. */
   shared: Inst
@@ -42,28 +42,30 @@ const FEW_TERMS = 3
 
 const isLong = (chain: Chain | undefined): boolean => chain?.terms.length === 1
 
-const chains = /* @__PURE__ */ new WeakMap<Inst, Chain>()
-
 /** Arithmetic makes NaNs that have a bit in common. Two from elsewhere may have none, and then give the identity. */
 const isComputed = ({ op }: Inst): boolean =>
   op === Op.FAdd || op === Op.FSub || op === Op.FMul || op === Op.FDiv || op === Op.FSqrt
+
+function chainOf(b: Emitter, direction: Direction, value: Inst): Chain | undefined {
+  const chain = b.chains.get(value)
+  return chain?.direction === direction ? chain : undefined
+}
 
 function extreme(b: Emitter, direction: Direction, x: Inst, y: Inst): Inst {
   const identity = b.float(direction.identity)
   const better = (first: Inst, second: Inst): Inst => b.add(direction.op, [first, second])
   const bestOf = (chain: Chain): Inst =>
     isLong(chain) ? chain.terms[0] : chain.terms.reduce(better, identity)
-  const [left, right] = [x, y].map((value) => {
-    const chain = chains.get(value)
-    return chain?.direction === direction ? chain : undefined
-  })
+  const left = chainOf(b, direction, x)
+  const right = chainOf(b, direction, y)
   // An argument that is NaN only where the other is decides alone whether the result is.
   const xDecides = isNaNOnlyWith(x, y)
   if (xDecides && !left) return better(x, right ? bestOf(right) : y)
   const yDecides = isNaNOnlyWith(y, x)
   if (yDecides && !right) return better(y, left ? bestOf(left) : x)
 
-  const [sharedX, sharedY] = [left?.shared ?? x, right?.shared ?? y]
+  const sharedX = left?.shared ?? x
+  const sharedY = right?.shared ?? y
   const shared = xDecides ? sharedX : yDecides ? sharedY : b.and(sharedX, sharedY)
   let terms = [...(left?.terms ?? [x]), ...(right?.terms ?? [y])]
   if (terms.length > FEW_TERMS || isLong(left) || isLong(right))
@@ -71,7 +73,7 @@ function extreme(b: Emitter, direction: Direction, x: Inst, y: Inst): Inst {
   // This is the identity, unless it is NaN, which then stays first to the end.
   const start = b.add(direction.opposite, [shared, identity])
   const result = terms.reduce(better, start)
-  chains.set(result, { direction, shared, terms })
+  b.chains.set(result, { direction, shared, terms })
   if ((left || isComputed(x)) && (right || isComputed(y)))
     assumeRange(result, union(floatFacts(x), floatFacts(y)), floatFacts(shared).nanCauses)
   return result

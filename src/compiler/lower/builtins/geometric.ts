@@ -1,17 +1,17 @@
 // Functions of whole vectors and matrices.
 import type { Inst } from '../../../ir/ir.ts'
+import { mapList, times } from '../../lists.ts'
 import type { Emitter } from '../emitter.ts'
 import { dot, isZero } from '../operators.ts'
-import { times } from '../values.ts'
 import { COMMON } from './common.ts'
 import { SIGN_BIT, type Whole } from './kinds.ts'
 
 const length = (b: Emitter, x: Inst[]): Inst => (x.length === 1 ? b.fabs(x[0]) : b.fsqrt(dot(b, x, x)))
 
 const scale = (b: Emitter, x: Inst[], factor: Inst): Inst[] =>
-  x.map((value) => (isZero(value) ? value : b.fmul(value, factor)))
+  mapList(x, (value) => (isZero(value) ? value : b.fmul(value, factor)))
 
-const subtract = (b: Emitter, x: Inst[], y: Inst[]): Inst[] => x.map((value, i) => b.fsub(value, y[i]))
+const subtract = (b: Emitter, x: Inst[], y: Inst[]): Inst[] => mapList(x, (value, i) => b.fsub(value, y[i]))
 
 /** Desktop GLSL has had these give 0 since version 4.40. */
 const noise = (size: number): Whole => {
@@ -31,7 +31,7 @@ export const GEOMETRIC: Record<string, Whole> = {
     x.length === 1 ? [COMMON.sign(b, x, ['float'])] : scale(b, x, b.fdiv(1, length(b, x))),
   faceforward: (b, [normal, incident, reference]) => {
     const flip = b.andNot(SIGN_BIT, b.flt(dot(b, reference, incident), 0))
-    return normal.map((value) => b.xor(value, flip))
+    return mapList(normal, (value) => b.xor(value, flip))
   },
   reflect: (b, [incident, normal]) => {
     const cosine = dot(b, normal, incident)
@@ -41,7 +41,7 @@ export const GEOMETRIC: Record<string, Whole> = {
     const cosine = dot(b, normal, incident)
     const k = b.fsub(1, b.fmul(b.fmul(eta, eta), b.fsub(1, b.fmul(cosine, cosine))))
     const bend = b.fadd(b.fmul(eta, cosine), b.fsqrt(k))
-    return subtract(b, scale(b, incident, eta), scale(b, normal, bend)).map((value) =>
+    return mapList(subtract(b, scale(b, incident, eta), scale(b, normal, bend)), (value) =>
       b.andNot(value, b.flt(k, 0)),
     )
   },

@@ -4,7 +4,7 @@ import type { BuiltinCall } from '../../check/tree.ts'
 import type { Context } from '../context.ts'
 import { evaluate, locate, storeOut } from '../expressions.ts'
 import { vectorOf } from '../../check/types.ts'
-import { times } from '../values.ts'
+import { mapList, times } from '../../lists.ts'
 import { ATOMIC } from './atomics.ts'
 import { COMMON, COMMON_SPLITS } from './common.ts'
 import { EXPONENTIAL } from './exponential.ts'
@@ -60,19 +60,19 @@ export function costOfBuiltin({ name, args }: BuiltinCall): number {
 
 function whole(body: Whole): Builtin {
   return (c, { args, at }) => {
-    const values = args.map((arg) => evaluate(c, arg))
+    const values = mapList(args, (arg) => evaluate(c, arg))
     c.b.position = at
     return body(c.b, values, args[0].type)
   }
 }
 
 /** A scalar argument serves every component. */
-const component = (values: Inst[][], i: number): Inst[] => values.map((value) => value[i % value.length])
+const component = (values: Inst[][], i: number): Inst[] => mapList(values, (value) => value[i % value.length])
 
 function componentwise(body: Componentwise): Builtin {
   return (c, { args, at, type }) => {
-    const values = args.map((arg) => evaluate(c, arg))
-    const scalars = args.map((arg) => arg.type.scalar!)
+    const values = mapList(args, (arg) => evaluate(c, arg))
+    const scalars = mapList(args, (arg) => arg.type.scalar!)
     c.b.position = at
     return times(type.size, (i) => body(c.b, component(values, i), scalars))
   }
@@ -80,12 +80,12 @@ function componentwise(body: Componentwise): Builtin {
 
 function split({ inputs, outputs, body }: Split): Builtin {
   const builtin: Special = (c, { args, at, type }) => {
-    const values = args.slice(0, inputs).map((arg) => evaluate(c, arg))
-    const targets = args.slice(inputs).map((arg) => locate(c, arg))
+    const values = mapList(args.slice(0, inputs), (arg) => evaluate(c, arg))
+    const targets = mapList(args.slice(inputs), (arg) => locate(c, arg))
     const { size, scalar } = args[0].type
     c.b.position = at
     const parts = times(size, (i) => body(c.b, component(values, i)))
-    const part = (index: number): Inst[] => parts.map((one) => one[index])
+    const part = (index: number): Inst[] => mapList(parts, (one) => one[index])
     targets.forEach((target, i) =>
       storeOut(c, args[inputs + i], target, vectorOf(outputs ?? scalar!, size), part(i)),
     )

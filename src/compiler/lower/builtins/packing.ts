@@ -1,7 +1,8 @@
 import type { Inst } from '../../../ir/ir.ts'
 import { clamp, nearestInt, unpackHalf } from '../../../ir/math.ts'
+import { times } from '../../lists.ts'
 import type { Emitter } from '../emitter.ts'
-import { bitsOf, times } from '../values.ts'
+import { bitsOf } from '../values.ts'
 import type { Whole } from './kinds.ts'
 
 /** The first component takes the lowest bits. */

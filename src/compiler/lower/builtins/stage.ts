@@ -2,6 +2,7 @@
 import type { Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { baseOf, type Expression } from '../../check/tree.ts'
+import { mapList } from '../../lists.ts'
 import type { Context } from '../context.ts'
 import type { Emitter } from '../emitter.ts'
 import { slotsOf, writeOutputs } from '../entry.ts'
@@ -39,7 +40,7 @@ export const DERIVATIVES: Record<string, Componentwise> = {
 function interpolate(c: Context, node: Expression, offset: Inst[]): Inst[] {
   const root = baseOf(node)
   if (root.kind !== 'variable' || root.variable.storage !== 'in') return evaluate(c, node)
-  const values = slotsOf(c, root.variable).map((slot) => c.b.add(Op.Interpolate, [...offset], slot))
+  const values = mapList(slotsOf(c, root.variable), (slot) => c.b.add(Op.Interpolate, [...offset], slot))
   return locate(c, node, hold(c, root.type, values)).load()
 }
 
@@ -58,7 +59,7 @@ export const STAGE: Record<string, Special> = {
   interpolateAtOffset: (c, { args }) => interpolate(c, args[0], evaluate(c, args[1])),
   interpolateAtSample: (c, { args }) => {
     const [sample] = evaluate(c, args[1])
-    const offset = [0, 1].map((axis) => c.b.emit(Op.SampleOffset, axis, sample))
+    const offset = mapList([0, 1], (axis) => c.b.emit(Op.SampleOffset, axis, sample))
     return interpolate(c, args[0], offset)
   },
   EmitVertex: (c, node) => {

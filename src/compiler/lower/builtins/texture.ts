@@ -15,10 +15,11 @@ import {
 import * as Op from '../../../ir/opcodes.ts'
 import type { BuiltinCall } from '../../check/tree.ts'
 import type { TextureKind, Type } from '../../check/types.ts'
+import { mapList, times } from '../../lists.ts'
 import type { Context } from '../context.ts'
 import { evaluate } from '../expressions.ts'
 import { dispatch, handlesOf } from '../handles.ts'
-import { bitsOf, times } from '../values.ts'
+import { bitsOf } from '../values.ts'
 import { atomicOperands } from './atomics.ts'
 
 interface Request {
@@ -42,7 +43,7 @@ function issue(c: Context, type: Type, handle: Inst, request: Request, width: nu
   const fixed = [...padded(coordinates), layer, reference, lod, ...padded(offset), ...extra]
   const op = type.kind === 'image' ? Op.Image : Op.Texture
   const build = (slot: number): Inst[] => {
-    const args = fixed.map((arg) => arg ?? b.int(0))
+    const args = mapList(fixed, (arg) => arg ?? b.int(0))
     const answer = b.add(op, args, slot * MODES + mode)
     return times(width, (i) => b.add(Op.Result, [answer], first + i))
   }
@@ -61,7 +62,7 @@ export function callTexture(c: Context, { name, args, type, at }: BuiltinCall): 
   const sampler = args[0].type
   const kind = sampler.texture!
   const axes = AXES[kind.dimension]
-  const [[handle], position, ...rest] = args.map((arg) => evaluate(c, arg))
+  const [[handle], position, ...rest] = mapList(args, (arg) => evaluate(c, arg))
   const next = (): Inst[] => rest.shift() ?? []
   b.position = at
   if (name === 'textureSize') return issue(c, sampler, handle, { mode: SIZE, lod: position?.[0] }, type.size)
@@ -93,7 +94,8 @@ export function callTexture(c: Context, { name, args, type, at }: BuiltinCall): 
   }
 
   let point = position
-  if (name.includes('Proj')) point = position.slice(0, -1).map((value) => b.fdiv(value, position.at(-1)!))
+  if (name.includes('Proj'))
+    point = mapList(position.slice(0, -1), (value) => b.fdiv(value, position.at(-1)!))
   const request = positioned(c.unit.stage === 'fragment' ? SAMPLE : SAMPLE_LOD, kind, axes, point)
   // The reference follows the position, but is never before the third component. A cube array has no room for it.
   if (kind.shadow) request.reference = point[Math.max(axes + Number(kind.arrayed), 2)] ?? next()[0]
@@ -118,7 +120,7 @@ export function callImage(c: Context, { name, args: [image, ...args], type, at }
   if (name === 'imageStore') {
     const texel = evaluate(c, args[0])
     request.mode = IMAGE_STORE
-    request.extra = image.type.scalar === 'float' ? texel.map((value) => bitsOf(c.b, value)) : texel
+    request.extra = image.type.scalar === 'float' ? mapList(texel, (value) => bitsOf(c.b, value)) : texel
   } else if (name !== 'imageLoad') {
     request.mode = IMAGE_ATOMIC
     request.extra = atomicOperands(c, name.slice('imageAtomic'.length), args)

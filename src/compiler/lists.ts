@@ -1,0 +1,17 @@
+// Makes the lists that go from one part of the compiler to the next.
+
+/**
+ * Like `list.map`, but always gives the same kind of array. V8's `map` starts to give another kind once its caller is
+ * optimized, and every optimized function that then meets such a list is thrown away and compiled again.
+ */
+export function mapList<T, U>(list: readonly T[], change: (item: T, index: number) => U): U[] {
+  const changed = list.slice() as unknown as U[]
+  for (let i = 0; i < list.length; i++) changed[i] = change(list[i], i)
+  return changed
+}
+
+export function times<T>(count: number, make: (index: number) => T): T[] {
+  const list: T[] = []
+  for (let i = 0; i < count; i++) list.push(make(i))
+  return list
+}
