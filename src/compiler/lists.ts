@@ -5,9 +5,9 @@
  * optimized, and every optimized function that then meets such a list is thrown away and compiled again.
  */
 export function mapList<T, U>(list: readonly T[], change: (item: T, index: number) => U): U[] {
-  const changed = list.slice() as unknown as U[]
-  for (let i = 0; i < list.length; i++) changed[i] = change(list[i], i)
-  return changed
+  const changed: unknown[] = [...list]
+  for (let i = 0; i < changed.length; i++) changed[i] = change(changed[i] as T, i)
+  return changed as U[]
 }
 
 export function times<T>(count: number, make: (index: number) => T): T[] {

@@ -141,7 +141,7 @@ export class Flow {
   loop(carried: Cell[], finite: boolean, build: (end: Target) => void): void {
     const { b } = this
     const phis = mapList(carried, (cell) => mapList(cell.values, (value) => b.variable(value)))
-    const target = this.enter(b.open(Op.Loop, [], finite ? 1 : 0))
+    const target = this.enter(b.open(Op.Loop, NO_ARGS, finite ? 1 : 0))
     const starts = mapList(phis, (variables) => mapList(variables, (variable) => b.get(variable)))
     carried.forEach((cell, i) => this.assign(cell, starts[i]))
     build(target)

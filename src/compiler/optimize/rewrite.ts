@@ -65,7 +65,7 @@ function build(b: Builder, node: Node, values: Inst[]): Inst {
 }
 
 function prepareRules(): Matcher[][] {
-  const byOp = mapList(OPS, (): Matcher[] => [])
+  const byOp = OPS.map((): Matcher[] => [])
   for (const [pattern, result] of RULES) {
     const letters: string[] = []
     const search = prepare(pattern, letters)
