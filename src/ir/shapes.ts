@@ -9,14 +9,19 @@ import { OPS } from './ops.ts'
  */
 export function findShapes(body: Inst[]): void {
   const all = listInOrder(body)
-  /** By phi, the index of its last `Get`. */
-  const lastReads = tableFor(all)
-  for (const { op, args, index } of all) if (op === Op.Get) lastReads[args[0].index] = index
+  const lastReads = findLastReads(all)
   // A phi or a loop can turn out wider after it was read, so this goes round until none does.
   for (let changed = true; changed;) {
     changed = false
     for (let i = 0; i < all.length; i++) changed = update(all[i], lastReads) || changed
   }
+}
+
+/** By phi, the index of its last `Get`. */
+export function findLastReads(all: Inst[]): Int32Array {
+  const lastReads = tableFor(all)
+  for (const { op, args, index } of all) if (op === Op.Get) lastReads[args[0].index] = index
+  return lastReads
 }
 
 /** Says whether it has widened a phi or a region. */

@@ -24,7 +24,7 @@ export interface Unit extends Meter {
   calls: Map<Func, Inst[]>
   /** How far past its fixed offset each memory op may reach, where its index changes. */
   reaches: Map<Inst, number>
-  observer?: Observer
+  observer: Observer | undefined
 }
 
 /** The state of the IR function being built. */
@@ -40,7 +40,13 @@ export interface Context {
   copies: number
 }
 
-export function createUnit(stage: Stage, places: Unit['places'], plan: Plan, optimize: boolean): Unit {
+export function createUnit(
+  stage: Stage,
+  places: Unit['places'],
+  plan: Plan,
+  optimize: boolean,
+  observer?: Observer,
+): Unit {
   return {
     work: 0,
     stage,
@@ -53,6 +59,7 @@ export function createUnit(stage: Stage, places: Unit['places'], plan: Plan, opt
     privateBytes: 0,
     calls: new Map(),
     reaches: new Map(),
+    observer,
   }
 }
 

@@ -39,10 +39,9 @@ export interface Lowered {
 const PASSES = [removeDeadCode, makeBranches, sink, coalescePhis]
 
 export function lower(program: Program, layout: Layout, options: LowerOptions = {}): Lowered {
-  const { optimize = true, afterPass } = options
+  const { optimize = true, observer, afterPass } = options
   const { entry, plan } = planEntry(program, options.entry ?? program.main!, optimize)
-  const unit = createUnit(options.entry ? 'compute' : program.stage, layout.places, plan, optimize)
-  unit.observer = options.observer
+  const unit = createUnit(options.entry ? 'compute' : program.stage, layout.places, plan, optimize, observer)
 
   const passes = !optimize
     ? [removeDeadCode]

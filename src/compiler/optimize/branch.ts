@@ -1,30 +1,28 @@
 // The reverse of flattening: where selects choose between values that are costly and needed for nothing else,
 // they become a branch. `sink` then moves the work into it.
-import { createInst, emptyList, listInOrder, tableFor, type Inst } from '../../ir/ir.ts'
+import { createInst, emptyList, listInOrder, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { OPS } from '../../ir/ops.ts'
+import { mapList } from '../lists.ts'
 import { BUDGETS } from '../lower/budgets.ts'
 import { costOf } from './cost.ts'
+import { countUses } from './positions.ts'
 import { isMask } from './ranges.ts'
 
 export function makeBranches(root: Inst[]): void {
-  const all = listInOrder(root)
-  const useCounts = tableFor(all)
-  all.forEach(({ args }) => {
-    for (let i = 0; i < args.length; i++) useCounts[args[i].index]++
-  })
+  const useCounts = countUses(listInOrder(root))
   const zero = createInst(Op.Const)
 
   function visit(body: Inst[]): void {
-    const groups = findGroups(body)
-    const moved = new Set<Inst>()
-    for (const inst of body.splice(0)) {
+    const groups = findGroups(body.filter(maskOf))
+    const list = body.splice(0)
+    for (let i = 0; i < list.length; i++) {
+      const inst = list[i]
       if (inst.body) visit(inst.body)
       if (inst.orElse) visit(inst.orElse)
       const group = groups.get(inst)
-      if (group && tryBranch(group, zero, useCounts, body))
-        for (const member of group.selects) moved.add(member)
-      if (!moved.has(inst)) body.push(inst)
+      if (group?.selects[0] === inst) group.isBranch = tryBranch(group, zero, useCounts, body)
+      if (!group?.isBranch) body.push(inst)
     }
   }
   visit(root)
@@ -47,33 +45,33 @@ function sidesOf({ op, args }: Inst, mask: Inst, zero: Inst): Inst[] {
 interface Group {
   mask: Inst
   selects: Inst[]
+  /** Whether they have become the `Get`s that follow a branch. */
+  isBranch: boolean
 }
 
-/** Each group is listed under its first select. */
-function findGroups(body: Inst[]): Map<Inst, Group> {
+/** Gives the group of each of a body's selects. */
+function findGroups(selects: Inst[]): Map<Inst, Group> {
   const groups = new Map<Inst, Group>()
-  const latest = new Map<Inst, Inst[]>()
-  for (const inst of body) {
-    const mask = maskOf(inst)
-    if (!mask) continue
-    const selects = latest.get(mask)
-    if (selects && inst.args.every((arg) => arg.op === Op.Const || arg.id < selects[0].id)) selects.push(inst)
-    else {
-      latest.set(mask, [inst])
-      groups.set(inst, { mask, selects: latest.get(mask)! })
-    }
+  const latest = new Map<Inst, Group>()
+  for (const inst of selects) {
+    const mask = maskOf(inst)!
+    let group = latest.get(mask)
+    const first = group?.selects[0]
+    if (first && inst.args.every((arg) => arg.op === Op.Const || arg.id < first.id)) group!.selects.push(inst)
+    else latest.set(mask, (group = { mask, selects: [inst], isBranch: false }))
+    groups.set(inst, group!)
   }
   return groups
 }
 
 function tryBranch({ mask, selects }: Group, zero: Inst, useCounts: Int32Array, into: Inst[]): boolean {
   const [{ position, parent, shape }] = selects
-  const sides = selects.map((inst) => sidesOf(inst, mask, zero))
+  const sides = mapList(selects, (inst) => sidesOf(inst, mask, zero))
   const enough = mask.shape ? BUDGETS.skipDivergent : BUDGETS.skipUniform
   const isCostly = [0, 1].map((side) =>
     costsAtLeast(
       enough,
-      sides.map((pair) => pair[side]),
+      mapList(sides, (pair) => pair[side]),
       parent,
       useCounts,
     ),

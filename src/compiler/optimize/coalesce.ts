@@ -1,26 +1,19 @@
 // Gives one phi to a variable that branches update in turn, such as a sum in a loop, or that nested branches hand
 // outward. With a phi for each join, every quad would copy the value in and out again, even those that skip the branch.
 import { isConstant } from '../../ir/builder.ts'
-import { listInOrder, type Inst } from '../../ir/ir.ts'
+import { emptyList, listInOrder, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { comesRoundAgain, leavesBetween } from './positions.ts'
+import { comesRoundAgain, countUses, leavesBetween } from './positions.ts'
 
 /** By phi: its `Get`s and `Set`s, in order. */
 type Accesses = Map<Inst, Inst[]>
 
 export function coalescePhis(root: Inst[]): void {
   if (!root.some((inst) => inst.body)) return
-  const accesses: Accesses = new Map()
-  const breaks: Inst[] = []
-  const sets: Inst[] = []
-  const uses = new Map<Inst, number>()
-  for (const inst of listInOrder(root)) {
-    if (inst.op === Op.Var) accesses.set(inst, [])
-    else if (inst.op === Op.Get || inst.op === Op.Set) accesses.get(inst.args[0])!.push(inst)
-    else if (inst.op === Op.Break) breaks.push(inst)
-    if (inst.op === Op.Set) sets.push(inst)
-    for (const arg of inst.args) if (arg.op === Op.Get) uses.set(arg, (uses.get(arg) ?? 0) + 1)
-  }
+  const all = listInOrder(root)
+  const accesses = findAccesses(all)
+  const useCounts = countUses(all)
+  const breaks = all.filter(({ op }) => op === Op.Break)
 
   const dropped = new Set<Inst>()
   const merge = (phi: Inst, into: Inst): void => {
@@ -30,13 +23,13 @@ export function coalescePhis(root: Inst[]): void {
     }
     dropped.add(phi)
   }
-  for (const handOut of sets) {
+  for (const handOut of all.filter(({ op }) => op === Op.Set)) {
     const [outer, value] = handOut.args
     if (!handsOutward(handOut, accesses, breaks)) continue
     for (const access of accesses.get(value.args[0])!) access.imm = 0
     merge(value.args[0], outer)
     dropped.add(handOut)
-    if (uses.get(value) === 1) dropped.add(value)
+    if (useCounts[value.index] === 1) dropped.add(value)
     accesses.set(
       outer,
       accesses.get(outer)!.filter((access) => !dropped.has(access)),
@@ -56,6 +49,16 @@ export function coalescePhis(root: Inst[]): void {
     dropped.add(handBack)
   }
   if (dropped.size) remove(root, dropped)
+}
+
+function findAccesses(all: Inst[]): Accesses {
+  const accesses: Accesses = new Map()
+  for (let i = 0; i < all.length; i++) {
+    const inst = all[i]
+    if (inst.op === Op.Var) accesses.set(inst, emptyList())
+    else if (inst.op === Op.Get || inst.op === Op.Set) accesses.get(inst.args[0])!.push(inst)
+  }
+  return accesses
 }
 
 /** Whether a `Set` only passes a phi's last value to that of an outer join, which still has the same first value. */

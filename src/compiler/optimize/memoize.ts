@@ -37,28 +37,36 @@ export function memoize(root: Inst[]): void {
   const kinds = findSteps(all)
   if (!kinds.includes(STEPPED)) return
   let users: Users | undefined
-  const finish = (stretch: Inst[], into: Inst[]): void => {
-    const cost = stretch.reduce((sum, inst) => sum + (isMemoizable(inst, kinds) ? costOf(inst) : 0), 0)
-    const mayPay = cost * REUSE >= MEMO_COST + KEY_COST
-    const memos = mayPay && findMemos(stretch, (users ??= findUsers(all, kinds)), kinds)
-    if (memos && memos.size) placeMemos(stretch, memos, into)
+  eachCostlyStretch(root, kinds, (stretch, into) => {
+    const memos = findMemos(stretch, (users ??= findUsers(all, kinds)), kinds)
+    if (memos.size) placeMemos(stretch, memos, into)
     else for (const inst of stretch) into.push(inst)
-  }
-  const visit = (body: Inst[]): void => {
-    const stretch: Inst[] = []
-    for (const inst of body.splice(0)) {
-      if (OPS[inst.op].isPure) {
-        stretch.push(inst)
-        continue
-      }
-      if (stretch.length) finish(stretch.splice(0), body)
-      if (inst.body) visit(inst.body)
-      if (inst.orElse) visit(inst.orElse)
+  })
+}
+
+/** Takes each run of pure instructions that has enough stepped work out of its body, for `putBack` to append again. */
+function eachCostlyStretch(
+  body: Inst[],
+  kinds: Kinds,
+  putBack: (stretch: Inst[], into: Inst[]) => void,
+): void {
+  const list = body.splice(0)
+  let start = 0
+  let cost = 0
+  for (let at = 0; at <= list.length; at++) {
+    const inst = list.at(at)
+    if (inst && OPS[inst.op].isPure) {
+      if (isMemoizable(inst, kinds)) cost += costOf(inst)
       body.push(inst)
+      continue
     }
-    finish(stretch, body)
+    if (cost * REUSE >= MEMO_COST + KEY_COST) putBack(body.splice(start), body)
+    if (!inst) return
+    if (inst.body) eachCostlyStretch(inst.body, kinds, putBack)
+    if (inst.orElse) eachCostlyStretch(inst.orElse, kinds, putBack)
+    start = body.push(inst)
+    cost = 0
   }
-  visit(root)
 }
 
 function findUsers(all: Inst[], kinds: Kinds): Users {

@@ -1,6 +1,16 @@
-// Questions about where instructions stand, for the passes on phis. They rest on `listInOrder`.
-import type { Inst } from '../../ir/ir.ts'
+// The passes' questions about where instructions stand and are used. They rest on `listInOrder`.
+import { tableFor, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+
+/** By index, how many arguments name each instruction. */
+export function countUses(all: Inst[]): Int32Array {
+  const counts = tableFor(all)
+  for (let at = 0; at < all.length; at++) {
+    const { args } = all[at]
+    for (let i = 0; i < args.length; i++) counts[args[i].index]++
+  }
+  return counts
+}
 
 /** Whether an outer loop can enter this one again without declaring the phi anew. */
 export function comesRoundAgain(phi: Inst, loop: Inst): boolean {

@@ -107,8 +107,8 @@ export function isNaNOnlyWith(x: Inst, y: Inst): boolean {
     const { op, args } = inst
     if (op === Op.FMin || op === Op.FMax) return reaches(cause, args[0])
     // NaNs that come from one have a bit in common, unless that one is signalling.
-    if (op === Op.And) return args.every((arg) => reaches(cause, arg))
-    return PASSES_NAN.has(op) && args.some((arg) => reaches(cause, arg))
+    if (op === Op.And) return reaches(cause, args[0]) && reaches(cause, args[1])
+    return PASSES_NAN.has(op) && (reaches(cause, args[0]) || (args.length > 1 && reaches(cause, args[1])))
   }
   return floatFacts(x).nanCauses.every((cause) => reaches(cause, y))
 }
@@ -130,5 +130,5 @@ export function isNeverNegativeZero({ op, args, imm }: Inst, reach = REACH): boo
 export function isMask({ op, args }: Inst, reach = REACH): boolean {
   if (OPS[op].types[0] === 'm') return true
   const isLogic = op === Op.And || op === Op.Or || op === Op.Xor || op === Op.Not || op === Op.AndNot
-  return isLogic && reach > 0 && args.every((arg) => isMask(arg, reach - 1))
+  return isLogic && reach-- > 0 && isMask(args[0], reach) && (op === Op.Not || isMask(args[1], reach))
 }

@@ -1,6 +1,6 @@
 // Moves each pure instruction down into the innermost branch, and past the last early exit, that come before all
 // its uses, so that lanes which go another way skip the work. Nothing moves into a loop.
-import { listInOrder, type Inst } from '../../ir/ir.ts'
+import { emptyList, listInOrder, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { OPS } from '../../ir/ops.ts'
 
@@ -32,7 +32,16 @@ export function sink(root: Inst[]): void {
     const depth = parent ? parent.depth + 1 : 0
     const begin = (rank: number): Stretch =>
       stretches[
-        stretches.push({ parent, op, depth, body, rank, afterExit: undefined, kept: [], arrivals: [] }) - 1
+        stretches.push({
+          parent,
+          op,
+          depth,
+          body,
+          rank,
+          afterExit: undefined,
+          kept: emptyList(),
+          arrivals: emptyList(),
+        }) - 1
       ]
     let home = begin(0)
     let outermost = Infinity
@@ -55,7 +64,8 @@ export function sink(root: Inst[]): void {
       const target = OPS[inst.op].isPure ? placeFor(users[inst.index]!, home) : home
       if (target === home) home.kept.push(inst)
       else target.arrivals.push(inst)
-      for (const { op, index } of inst.args) {
+      for (let i = 0; i < inst.args.length; i++) {
+        const { op, index } = inst.args[i]
         if (op === Op.Const) continue
         const others = users[index]
         users[index] = others ? before(others, target) : target

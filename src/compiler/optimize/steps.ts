@@ -61,6 +61,7 @@ function slopeOf(inst: Inst, reach: number): number {
   const isScaled = op === Op.FMul || op === Op.FDiv
   const isKept = KEEPS_SLOPE.has(op)
   if (reach === 0 || !(isScaled || isKept)) return 0
-  const slope = Math.max(...args.map((arg) => slopeOf(arg, reach - 1)))
+  let slope = 0
+  for (let i = 0; i < args.length; i++) slope = Math.max(slope, slopeOf(args[i], reach - 1))
   return isKept ? slope : slope * scaleOf(inst) ** (op === Op.FMul ? 1 : -1) || 0
 }

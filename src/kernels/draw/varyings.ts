@@ -49,7 +49,7 @@ export function scalarsOf({ type, size }: Port): number {
 export function layOutVaryings(
   producer: Reflection,
   consumer: Reflection | undefined,
-  read: Set<number>,
+  read: Set<number> | undefined,
   captured: number[][],
   hasPoints: boolean,
 ): Varyings {
@@ -62,7 +62,7 @@ export function layOutVaryings(
       if (input.interpolation !== interpolation) continue
       const output = outputFor(producer, input)
       for (let i = 0; i < scalarsOf(input); i++) {
-        if (read.has(input.slot + i)) words[input.slot + i] = add(output && output.slot + i)
+        if (read?.has(input.slot + i)) words[input.slot + i] = add(output && output.slot + i)
       }
     }
     sources.length = roundUp(sources.length, 4)

@@ -28,7 +28,7 @@ export class Layout {
   readonly groups = new Map<string, string>()
   /** Uniforms that are not zero when unset. */
   readonly preset: Uniform[]
-  /** Worked out when a buffer or an image first asks whether it is written. */
+  /** Kept by `surveyOf`. */
   survey?: Survey
 
   constructor(shader: Shader<unknown>) {

@@ -1,8 +1,8 @@
 import { Builder } from '../../ir/builder.ts'
 import { Decoder } from '../../ir/decode.ts'
 import { BLOCKS, FETCH, MODES, PRIVATE, SIZE } from '../../ir/ir.ts'
-import type { Shader } from '../../ir/module.ts'
 import * as Op from '../../ir/opcodes.ts'
+import type { Layout } from './layout.ts'
 
 /** What a shader's code does. */
 export interface Survey {
@@ -17,8 +17,9 @@ export interface Survey {
   sharedBytes: number
 }
 
-export function surveyOf(shader: Shader<unknown> | undefined): Survey {
-  const decoder = shader && new Decoder(shader.code)
+export function surveyOf(layout: Layout): Survey {
+  if (layout.survey) return layout.survey
+  const decoder = new Decoder(layout.shader.code)
   const survey = {
     read: new Set<number>(),
     discards: false,
@@ -26,11 +27,11 @@ export function surveyOf(shader: Shader<unknown> | undefined): Survey {
     writtenBlocks: new Set<number>(),
     writtenImages: new Set<number>(),
     hasBarriers: false,
-    sharedBytes: decoder?.sharedBytes ?? 0,
+    sharedBytes: decoder.sharedBytes,
   }
-  for (let i = 0; i < (decoder?.functionCount ?? 0); i++) {
+  for (let i = 0; i < decoder.functionCount; i++) {
     // With constants for every answer, nearly all of the code folds away as it is read.
-    decoder!.replay(new Builder(), (b, op, _args, imm) => {
+    decoder.replay(new Builder(), (b, op, _args, imm) => {
       if (op === Op.Input || op === Op.Interpolate) survey.read.add(imm)
       survey.discards ||= op === Op.Discard
       survey.hasBarriers ||= op === Op.Barrier
@@ -44,5 +45,5 @@ export function surveyOf(shader: Shader<unknown> | undefined): Survey {
       return b.int(0)
     })
   }
-  return survey
+  return (layout.survey = survey)
 }

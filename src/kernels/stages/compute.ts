@@ -16,7 +16,7 @@ const MAX_SHARED_TOGETHER = 2 ** 20
  */
 export function buildComputeKernel(kernel: KernelBuilder, shader: BoundShader): void {
   const { reflection } = shader.layout.shader
-  const { sharedBytes, hasBarriers } = surveyOf(shader.layout.shader)
+  const { sharedBytes, hasBarriers } = surveyOf(shader.layout)
   const sides = reflection.workGroupSize!
   const size = sides[0] * sides[1] * sides[2]
   const { quads } = kernel.kernel

@@ -69,7 +69,7 @@ export function createBuffer(data: ArrayBufferView | number, options: { context?
         )
       if (block.kind !== 'uniform') {
         shader.access = accessBuffer
-        if ((layout.survey ??= surveyOf(layout.shader)).writtenBlocks.has(index)) writes.push(internal)
+        if (surveyOf(layout).writtenBlocks.has(index)) writes.push(internal)
       }
       if (block.used) reads.push(internal.contents)
       return [internal.addressIn(user), byteLength]

@@ -23,7 +23,7 @@ export function geometryStage<Uniforms>(shader: Shader<Uniforms>): GeometryStage
       output: output.replace('_strip', 's') as Primitive,
       checkMode: (mode = plain) => checkChoice(`primitive for ${shader.name}`, mode, modes),
       link(producer) {
-        const inputs = layOutInputs(producer, shader.reflection, surveyOf(shader).read, size)
+        const inputs = layOutInputs(producer, shader.reflection, surveyOf(layout).read, size)
         return { inputs, queue: (draw, bindings) => queueGeometry(inputs, draw, bindings) }
       },
     },

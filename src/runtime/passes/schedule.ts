@@ -1,8 +1,8 @@
 // Turns "draw this frame" into a list of `render` calls. It makes none itself, so that a pool can as well as this thread.
 import type { Shader } from '../../ir/module.ts'
 import { FACE_UNIFORM, hasPasses, type Pass } from '../../ir/passes.ts'
-import { surveyOf } from '../../kernels/shader/survey.ts'
 import { layoutOf } from '../../kernels/shader/layout.ts'
+import { surveyOf } from '../../kernels/shader/survey.ts'
 import { MAX_SIDE } from '../../kernels/texture/levels.ts'
 import type { Context } from '../core/context.ts'
 import { checkChoice, checkInteger } from '../core/errors.ts'
@@ -78,7 +78,7 @@ function hasMemory(passes: Pass[]): boolean {
   return passes.some(
     ({ shader, channels }, at) =>
       channels.some(({ pass }) => passes.findIndex(({ name }) => name === pass) >= at) ||
-      (at < passes.length - 1 && surveyOf(shader).discards),
+      (at < passes.length - 1 && surveyOf(layoutOf(shader, 'fragment')).discards),
   )
 }
 

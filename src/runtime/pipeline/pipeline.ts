@@ -111,21 +111,21 @@ export function createPipeline<Vertex, Fragment = unknown, Geometry = unknown>(
 
   let plan: Plan | undefined
   const makePlan = (): Plan => {
-    const survey = surveyOf(fragment?.shader)
+    const survey = fragment && surveyOf(fragment)
     const varyings = layOutVaryings(
       producer,
       fragment?.shader.reflection,
-      survey.read,
+      survey?.read,
       captured,
       state.primitive === 'points',
     )
     const geometry = stage?.link(vertex.shader.reflection)
     return {
-      discards: survey.discards,
-      writesMemory: survey.writesMemory,
+      discards: !!survey?.discards,
+      writesMemory: !!survey?.writesMemory,
       varyings,
       geometry,
-      writesEarly: early.some(({ shader }) => surveyOf(shader).writesMemory),
+      writesEarly: early.some((layout) => surveyOf(layout).writesMemory),
     }
   }
   return asHandle<PipelineState<Vertex & Fragment & Geometry>>({

@@ -79,7 +79,7 @@ export function recordRenderInto(
   const recorded = recordWork(context, (work) => {
     useBindings(work, bindings)
     const contents = texture.contents(level, layer)
-    if (hasBounds || (layout.survey ??= surveyOf(layout.shader)).discards) contents.changedBy(work)
+    if (hasBounds || surveyOf(layout).discards) contents.changedBy(work)
     else contents.replacedBy(work)
     work.add(() => callsOf(work))
   })

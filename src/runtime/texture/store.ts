@@ -87,8 +87,7 @@ export class Store extends Resource implements Shape, TextureInternal {
     this.refresh()
     textures[slot] = this
     reads.push(this)
-    if (type.includes('image') && (layout.survey ??= surveyOf(layout.shader)).writtenImages.has(slot))
-      writes.push(this)
+    if (type.includes('image') && surveyOf(layout).writtenImages.has(slot)) writes.push(this)
     return this.#recordOf(this.sampling.baseLevel)
   }
 
