@@ -1,4 +1,4 @@
-import { mapList } from '../lists.ts'
+import { mapList } from '../../ir/lists.ts'
 import type * as Syntax from '../parse/syntax.ts'
 import type { Position } from '../source.ts'
 import type { Context } from './context.ts'

@@ -1,7 +1,7 @@
 // Prototypes and definitions of functions, and the graph of their calls.
+import { mapList } from '../../ir/lists.ts'
 import { CompileError } from '../diagnostic.ts'
 import { LIMITS } from '../limits.ts'
-import { mapList } from '../lists.ts'
 import type * as Syntax from '../parse/syntax.ts'
 import { builtinsNamed, isInVersion } from './builtins/functions.ts'
 import type { Context } from './context.ts'

@@ -1,4 +1,4 @@
-import { mapList } from '../lists.ts'
+import { mapList } from '../../ir/lists.ts'
 import type * as Syntax from '../parse/syntax.ts'
 import { requireConstant } from './constants.ts'
 import type { Body, Context } from './context.ts'

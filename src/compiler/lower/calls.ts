@@ -1,8 +1,8 @@
 // Calls of the shader's own functions: inlined where the plan says so, and through transfer registers elsewhere.
 import type { Inst } from '../../ir/ir.ts'
+import { mapList, times } from '../../ir/lists.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { baseOf, type Call, type Expression, type Func, type Variable } from '../check/tree.ts'
-import { mapList, times } from '../lists.ts'
 import { createContext, type Context, type Unit } from './context.ts'
 import { evaluate, locate, storeOut } from './expressions.ts'
 import { hold, type Reference } from './references.ts'

@@ -1,4 +1,5 @@
 // Recognises `for (...; i < bound; i += amount)` and its kin, and says which such loops are worth unrolling.
+import { mapList } from '../../ir/lists.ts'
 import {
   leftChain,
   type BinaryOperator,
@@ -6,7 +7,6 @@ import {
   type Statement,
   type Variable,
 } from '../check/tree.ts'
-import { mapList } from '../lists.ts'
 import { BUDGETS } from './budgets.ts'
 
 export type Loop = Extract<Statement, { kind: 'loop' }>

@@ -1,10 +1,10 @@
 // The entry point: it starts the global variables, runs a function and hands over the outputs.
 import { createInst, type Inst } from '../../ir/ir.ts'
+import { mapList, times } from '../../ir/lists.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { Func, Program, Statement, Variable } from '../check/tree.ts'
 import { VOID, type Type } from '../check/types.ts'
 import { CompileError } from '../diagnostic.ts'
-import { mapList, times } from '../lists.ts'
 import { assumeRange } from '../optimize/ranges.ts'
 import { pass, runFunction, takeInputs, taker } from './calls.ts'
 import { createContext, type Context, type Unit } from './context.ts'

@@ -1,7 +1,7 @@
 import type { Inst } from '../../ir/ir.ts'
+import { mapList } from '../../ir/lists.ts'
 import { leftChain, type Assign, type Binary, type Expression, type Step } from '../check/tree.ts'
 import type { Type } from '../check/types.ts'
-import { mapList } from '../lists.ts'
 import { callBuiltin } from './builtins/index.ts'
 import { call } from './calls.ts'
 import type { Context } from './context.ts'

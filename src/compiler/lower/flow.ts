@@ -2,8 +2,8 @@
 // the scalars that differ between them become selects or phis.
 import { isConstant } from '../../ir/builder.ts'
 import { createInst, emptyList, NO_ARGS, walk, type Inst, type Scope } from '../../ir/ir.ts'
+import { mapList } from '../../ir/lists.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { mapList } from '../lists.ts'
 import { isWorthFlattening } from '../optimize/flatten.ts'
 import type { Emitter } from './emitter.ts'
 import { takeObservations } from './observer.ts'

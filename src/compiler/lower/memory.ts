@@ -1,11 +1,11 @@
 // References into memory: uniforms, blocks, shared and private variables, and tables of constants.
 import { isConstant } from '../../ir/builder.ts'
 import { BLOCKS, CONSTANTS, PRIVATE, SHARED, UNIFORMS, type Inst } from '../../ir/ir.ts'
+import { mapList, times } from '../../ir/lists.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { Variable } from '../check/tree.ts'
 import { elementCount, UNSIZED, type Type } from '../check/types.ts'
 import { CompileError } from '../diagnostic.ts'
-import { mapList, times } from '../lists.ts'
 import type { Place, Shape } from '../reflect/layout.ts'
 import { BUDGETS } from './budgets.ts'
 import type { Context } from './context.ts'

@@ -1,10 +1,10 @@
 // GLSL's operators and constructors, on values that have been evaluated.
 import { isConstant } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
+import { mapList, times } from '../../ir/lists.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { BinaryOperator, Unary } from '../check/tree.ts'
 import type { Scalar, Type } from '../check/types.ts'
-import { mapList, times } from '../lists.ts'
 import type { Emitter } from './emitter.ts'
 import { convert, scalarsOf } from './values.ts'
 

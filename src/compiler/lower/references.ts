@@ -1,8 +1,8 @@
 // A reference names a variable, or a part of one. These are the kinds that need no memory of their own.
 import { isConstant } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
+import { mapList, times } from '../../ir/lists.ts'
 import { vectorOf, type Type } from '../check/types.ts'
-import { mapList, times } from '../lists.ts'
 import type { Context } from './context.ts'
 import type { Emitter } from './emitter.ts'
 import type { Cell } from './flow.ts'

@@ -1,9 +1,9 @@
 // A GLSL value is a flat list of scalars. A sampler, an image or an atomic counter is one scalar too: its handle.
 import { bitsToFloat, FETCH, floatToBits, MODES, type Inst } from '../../ir/ir.ts'
+import { mapList } from '../../ir/lists.ts'
 import { canonical } from '../../ir/math.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { Member, Scalar, Type } from '../check/types.ts'
-import { mapList } from '../lists.ts'
 import { floatRange } from '../optimize/ranges.ts'
 import type { Emitter } from './emitter.ts'
 

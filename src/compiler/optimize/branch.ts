@@ -1,9 +1,9 @@
 // The reverse of flattening: where selects choose between values that are costly and needed for nothing else,
 // they become a branch. `sink` then moves the work into it.
 import { createInst, emptyList, listInOrder, type Inst } from '../../ir/ir.ts'
+import { mapList } from '../../ir/lists.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { OPS } from '../../ir/ops.ts'
-import { mapList } from '../lists.ts'
 import { BUDGETS } from '../lower/budgets.ts'
 import { costOf } from './cost.ts'
 import { countUses } from './positions.ts'

@@ -1,9 +1,9 @@
 // Moves the `Set`s that end a loop's body up to where their values are made. An engine can then store a value straight
 // into its phi, where it would otherwise keep it and copy it in a pass of its own.
 import { emptyList, listInOrder, walk, type Inst } from '../../ir/ir.ts'
+import { mapList } from '../../ir/lists.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { findLastReads } from '../../ir/shapes.ts'
-import { mapList } from '../lists.ts'
 import { comesRoundAgain } from './positions.ts'
 
 export function carryEarly(root: Inst[]): void {

@@ -1,9 +1,9 @@
 // In noise and grid shaders most of the work, such as hashing a cell's corners, depends only on results of `floor`.
 // Such work goes into a block with a `Memo`, so that an engine can do it once for a run of quads in the same cell.
 import { createInst, emptyList, listInOrder, NO_ARGS, PER_LANE, type Inst } from '../../ir/ir.ts'
+import { mapList } from '../../ir/lists.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { OPS } from '../../ir/ops.ts'
-import { mapList } from '../lists.ts'
 import { costOf } from './cost.ts'
 import { findSteps, STEADY, STEPPED } from './steps.ts'
 

@@ -1,9 +1,9 @@
 // Applies the rules to each instruction as it is built.
 import type { Builder } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
+import { mapList } from '../../ir/lists.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { OPS } from '../../ir/ops.ts'
-import { mapList } from '../lists.ts'
 import { RULES, type Pattern, type Replace } from './rules.ts'
 
 /** A pattern, made ready to match without strings. */

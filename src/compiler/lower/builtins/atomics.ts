@@ -1,7 +1,7 @@
 import { ATOMICS, type Inst } from '../../../ir/ir.ts'
+import { mapList } from '../../../ir/lists.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import type { BuiltinCall, Expression } from '../../check/tree.ts'
-import { mapList } from '../../lists.ts'
 import type { Context } from '../context.ts'
 import { evaluate, locate } from '../expressions.ts'
 import { counterAddress, dispatch, handlesOf } from '../handles.ts'

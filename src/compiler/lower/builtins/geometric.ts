@@ -1,6 +1,6 @@
 // Functions of whole vectors and matrices.
 import type { Inst } from '../../../ir/ir.ts'
-import { mapList, times } from '../../lists.ts'
+import { mapList, times } from '../../../ir/lists.ts'
 import type { Emitter } from '../emitter.ts'
 import { dot, isZero } from '../operators.ts'
 import { COMMON } from './common.ts'

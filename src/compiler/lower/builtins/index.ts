@@ -1,10 +1,10 @@
 // The bodies of the built-in functions, each written as the IR that it builds.
 import type { Inst } from '../../../ir/ir.ts'
+import { mapList, times } from '../../../ir/lists.ts'
 import type { BuiltinCall } from '../../check/tree.ts'
 import type { Context } from '../context.ts'
 import { evaluate, locate, storeOut } from '../expressions.ts'
 import { vectorOf } from '../../check/types.ts'
-import { mapList, times } from '../../lists.ts'
 import { ATOMIC } from './atomics.ts'
 import { COMMON, COMMON_SPLITS } from './common.ts'
 import { EXPONENTIAL } from './exponential.ts'

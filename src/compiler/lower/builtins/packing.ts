@@ -1,6 +1,6 @@
 import type { Inst } from '../../../ir/ir.ts'
+import { times } from '../../../ir/lists.ts'
 import { clamp, nearestInt, unpackHalf } from '../../../ir/math.ts'
-import { times } from '../../lists.ts'
 import type { Emitter } from '../emitter.ts'
 import { bitsOf } from '../values.ts'
 import type { Whole } from './kinds.ts'

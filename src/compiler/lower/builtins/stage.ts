@@ -1,8 +1,8 @@
 // Functions that belong to one stage: derivatives, interpolation, emitting vertices, and barriers.
 import type { Inst } from '../../../ir/ir.ts'
+import { mapList } from '../../../ir/lists.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { baseOf, type Expression } from '../../check/tree.ts'
-import { mapList } from '../../lists.ts'
 import type { Context } from '../context.ts'
 import type { Emitter } from '../emitter.ts'
 import { slotsOf, writeOutputs } from '../entry.ts'

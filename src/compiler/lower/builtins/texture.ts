@@ -12,10 +12,10 @@ import {
   SIZE,
   type Inst,
 } from '../../../ir/ir.ts'
+import { mapList, times } from '../../../ir/lists.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import type { BuiltinCall } from '../../check/tree.ts'
 import type { TextureKind, Type } from '../../check/types.ts'
-import { mapList, times } from '../../lists.ts'
 import type { Context } from '../context.ts'
 import { evaluate } from '../expressions.ts'
 import { dispatch, handlesOf } from '../handles.ts'

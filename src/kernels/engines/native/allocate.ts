@@ -1,5 +1,6 @@
 // Gives a listing real registers, and emits it. The code is straight, so when registers run out, the value that is next
 // needed furthest ahead gives way. An instruction reads its last source straight from memory where that saves a load.
+import { mapList } from '../../../ir/lists.ts'
 import type { Address, Assembler, Operand } from './assembler.ts'
 import { COMPARED, DATA, SCRATCH } from './frame.ts'
 import { VECTOR, type VectorInstruction } from './instructions.ts'
@@ -44,7 +45,7 @@ class Allocator {
     this.#listing = listing
     this.#asm = listing.frame.asm
     this.#size = listing.size
-    this.#holders = Array.from({ length: listing.isEvex ? 32 : 16 })
+    this.#holders = new Array<undefined>(listing.isEvex ? 32 : 16).fill(undefined)
     const { ops } = listing
     for (let at = ops.length; at--;) {
       for (const source of ops[at].sources) {
@@ -57,7 +58,9 @@ class Allocator {
   /** Gives the registers that the listing's own values leave free to the invariants that it reads most. */
   keepInvariants(): void {
     const { ops } = this.#listing
-    const invariants = new Set(ops.flatMap(({ sources }) => sources.filter(isInvariant)))
+    const invariants = new Set<VirtualRegister>()
+    for (const { sources } of ops)
+      for (const source of sources) if (isInvariant(source)) invariants.add(source)
     const spare = this.#holders.length - Math.max(this.#mostLiveAtOnce() + 1, WIDEST_OP)
     for (const value of [...invariants].sort((a, b) => b.uses.length - a.uses.length)) {
       if (this.#kept.size >= spare) break
@@ -100,7 +103,7 @@ class Allocator {
       const ifSet = this.#operand(sources[1], VECTOR.vblendvps)
       this.#asm.vector(VECTOR.vblendvps, this.#size, this.#reuse(result!), ifClear, ifSet, mask << 4)
     } else {
-      const registers = sources.map((source) => this.#load(source))
+      const registers = mapList(sources, (source) => this.#load(source))
       op.emit(result ? this.#assign(result) : -1, registers)
     }
   }

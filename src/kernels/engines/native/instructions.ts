@@ -22,17 +22,16 @@ export interface VectorInstruction {
 const [NONE, P66, PF3] = [0, 1, 2]
 const [M0F, M38, M3A] = [1, 2, 3]
 
-const vex = (
+/** All get the same fields, since V8 is slow to read a field of objects of many shapes. */
+function vex(
   prefix: number,
   map: number,
   opcode: number,
-  rest?: Partial<VectorInstruction>,
-): VectorInstruction => ({
-  prefix,
-  map,
-  opcode,
-  ...rest,
-})
+  rest: Partial<VectorInstruction> = {},
+): VectorInstruction {
+  const { extension, commutes, isWide, isAlwaysWide, compares, memoryBytes } = rest
+  return { prefix, map, opcode, extension, commutes, isWide, isAlwaysWide, compares, memoryBytes }
+}
 const COMMUTES = { commutes: true }
 
 export const VECTOR = {

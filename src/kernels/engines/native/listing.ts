@@ -143,9 +143,9 @@ export class Listing {
   }
 }
 
-export const laneAt = (vector: Address, lane: number): Address => ({
-  ...vector,
-  offset: vector.offset + 4 * lane,
+export const laneAt = ({ base, offset }: Omit<Address, 'index'>, lane: number): Address => ({
+  base,
+  offset: offset + 4 * lane,
 })
 
 /** The immediate of a shuffle: two bits for each lane. */

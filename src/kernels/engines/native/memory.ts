@@ -1,6 +1,7 @@
 // Instruction selection for loads, stores and atomics, whose addresses `boundAddresses` has limited.
 // Scalar code fetches an address from the slot that holds it, and memory is then reached a quad or a lane at a time.
 import { ATOMICS, PER_LANE, PER_QUAD, type Inst } from '../../../ir/ir.ts'
+import { mapList } from '../../../ir/lists.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { QUAD_BYTES } from '../../batch.ts'
 import { Label, type Address } from './assembler.ts'
@@ -133,7 +134,7 @@ export class MemorySelector {
   #locateRows(addresses: Inst[], offset: number): Locate {
     const l = this.#l
     const starts = [RAX, RCX]
-    l.effect(addresses.map(this.#arguments.valueOf), (_, registers) =>
+    l.effect(mapList(addresses, this.#arguments.valueOf), (_, registers) =>
       registers.forEach((register, row) =>
         l.frame.asm.vector(V.vmovdStore, QUAD_BYTES, register, 0, starts[row]),
       ),

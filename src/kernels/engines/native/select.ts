@@ -1,6 +1,7 @@
 // Turns the ops of a sweep or a part into a listing. Every value is a whole register: one that is the same across a quad
 // is repeated in its four lanes.
 import { PER_QUAD, VARYING, type Inst } from '../../../ir/ir.ts'
+import { mapList } from '../../../ir/lists.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { OPS } from '../../../ir/ops.ts'
 import { followsLeader, type FunctionSlots } from '../../schedule/slots.ts'
@@ -77,7 +78,7 @@ export class Selector {
     if (op === Op.Get && followsLeader(inst)) return this.#readFromLeader(args[0], args[1])
     if (OPS[op].isPhi) return this.valueOf(args[0])
     if (op === Op.Take) return this.listing.read(this.#slots.kernel.transfer(imm), VARYING)
-    return this.#memory.load(inst) ?? selectArithmetic(this.listing, inst, args.map(this.valueOf))
+    return this.#memory.load(inst) ?? selectArithmetic(this.listing, inst, mapList(args, this.valueOf))
   }
 
   #readFromLeader(phi: Inst, memo: Inst): VirtualRegister {

@@ -1,4 +1,4 @@
-// Makes the lists that go from one part of the compiler to the next.
+// Makes the lists that go from one hot function of a compiler to the next.
 
 /**
  * Like `list.map`, but always gives the same kind of array. V8's `map` starts to give another kind once its caller is
