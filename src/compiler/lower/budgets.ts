@@ -40,6 +40,8 @@ export const BUDGETS = {
   /** The least work that selects must be able to skip to become a branch. */
   skipDivergent: 50,
   skipUniform: 10,
+  /** The least work in a chain of selects between constants that becomes a table. */
+  tabulate: 44,
 
   // Past these, the shader is refused.
   instructions: 1_000_000,

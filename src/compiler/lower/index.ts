@@ -8,6 +8,7 @@ import { carryEarly } from '../optimize/carry.ts'
 import { coalescePhis } from '../optimize/coalesce.ts'
 import { memoize } from '../optimize/memoize.ts'
 import { sink } from '../optimize/sink.ts'
+import { tabulate } from '../optimize/tabulate.ts'
 import type { Layout, Usage } from '../reflect/layout.ts'
 import { lowerRealFunction } from './calls.ts'
 import { createUnit } from './context.ts'
@@ -35,22 +36,25 @@ export interface Lowered {
   ir: Ir
 }
 
+/** It changes one function's body, and may add to the module's constants. */
+type Pass = (body: Inst[], constants: number[]) => void
+
 /** The rest of the optimizer works while the code is built. */
-const PASSES = [removeDeadCode, makeBranches, sink, coalescePhis]
+const PASSES: Pass[] = [removeDeadCode, tabulate, makeBranches, sink, coalescePhis]
 
 export function lower(program: Program, layout: Layout, options: LowerOptions = {}): Lowered {
   const { optimize = true, observer, afterPass } = options
   const { entry, plan } = planEntry(program, options.entry ?? program.main!, optimize)
   const unit = createUnit(options.entry ? 'compute' : program.stage, layout.places, plan, optimize, observer)
 
-  const passes = !optimize
+  const passes: Pass[] = !optimize
     ? [removeDeadCode]
     : [...PASSES, ...(unit.stage === 'fragment' ? [memoize] : []), carryEarly]
   const functions: Inst[][] = []
   const finish = (body: Inst[]): void => {
     afterPass?.('lower', body)
     for (const pass of passes) {
-      pass(body)
+      pass(body, unit.constants)
       afterPass?.(pass.name, body)
     }
     functions.push(body)

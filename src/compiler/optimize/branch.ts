@@ -57,7 +57,7 @@ function findGroups(selects: Inst[]): Map<Inst, Group> {
     const mask = maskOf(inst)!
     let group = latest.get(mask)
     const first = group?.selects[0]
-    if (first && inst.args.every((arg) => arg.op === Op.Const || arg.id < first.id)) group!.selects.push(inst)
+    if (first && inst.args.every((arg) => arg.index < first.index)) group!.selects.push(inst)
     else latest.set(mask, (group = { mask, selects: [inst], isBranch: false }))
     groups.set(inst, group!)
   }

@@ -10,6 +10,7 @@ const RULES = 'optimize/rules.test'
 const PASSES = 'optimize/passes.test'
 const CORNERS = 'optimize/corners.test'
 const MEMOS = 'optimize/memoize.test'
+const TABLES = 'optimize/tabulate.test'
 const LANGUAGE = 'lower/language.test'
 const OPEN = 'lower/open-results.test'
 const SHORTCUTS = 'runtime/shortcuts.test'
@@ -19,13 +20,18 @@ const SHORTCUTS = 'runtime/shortcuts.test'
 const TABLE = {
   'compiler/optimize/branch.ts': [
     ['swaps the sides of an AndNot', ': [zero, args[0]]', ': [args[0], zero]', FLOW],
-    ['groups a select whose values come later', 'arg.id < selects[0].id', 'true', CORNERS],
+    ['groups a select whose values come later', 'arg.index < first.index', 'true', CORNERS],
     ['starts a phi with the costly side', 'sides[i][isCostly.indexOf(false)] ?? zero', 'zero', FLOW],
     ['lets a lone Set reach all lanes', 'if (!isCostly.includes(false)) arms[0]', 'if (isCostly[0]) arms[0]', FLOW],
   ],
   'compiler/optimize/carry.ts': [
     ['sets ahead of an exit', 'isReadElsewhere ? lastExit : 0', '0', FLOW],
     ['sets while the old value is needed', 'Math.max(latest.get(phi) ?? 0, ', 'Math.max(', CORNERS],
+  ],
+  'compiler/optimize/choices.ts': [
+    ['takes a test of bits for one of the float', 'key?.isFloat === (inst.op !== Op.IEq)', 'key', TABLES],
+    ['joins the tests of two keys', '(key ??= choice.key) !== choice.key', '!(key ??= choice.key)', TABLES],
+    ['takes a fraction for a label', 'Number.isInteger(label) && ', '', TABLES],
   ],
   'compiler/optimize/coalesce.ts': [
     ['hands outward across an exit', '!leavesBetween(breaks, inner, set)', 'true', CORNERS],
@@ -47,6 +53,10 @@ const TABLE = {
     ['runs effects in every lane', 'return false\n      if ((allowance', 'continue\n      if ((allowance', RANDOM],
     ['ignores the second arm', '[body!, orElse!]', '[body!]', FLOW],
   ],
+  'compiler/optimize/floats.ts': [
+    ['takes infinity times 0 for a number', '(mayBeZero(x) && mayBeInfinite(y)) || (mayBeInfinite(x) && mayBeZero(y))', 'false', RULES],
+    ['looks at one side of a select for NaN', 'union(x, y), causesOfEither(inst, x, y)', 'union(x, y), x.nanCauses', RULES],
+  ],
   'compiler/optimize/memoize.ts': [
     ['drops a key', '[block, ...keys]', '[block, ...keys.slice(1)]', MEMOS],
     ['keeps in its block a result that is also used there', 'users.get(member)!.some(', 'users.get(member)!.every(', MEMOS],
@@ -58,8 +68,6 @@ const TABLE = {
   'compiler/optimize/ranges.ts': [
     ['lets a sum wrap round', '? range : ANY_INT', '? range : range', RULES],
     ['shifts a negative number as if signed', 'op === Op.UShr && low < 0', 'false', RULES],
-    ['takes infinity times 0 for a number', ' && bitsToFloat(y.imm) !== 0', '', RULES],
-    ['looks at one side of a select for NaN', 'isNumber(args[1]) && isNumber(args[2])', 'isNumber(args[1])', RULES],
     ['takes any product for a square', 'return args[0] === args[1]', 'return true', RULES],
   ],
   'compiler/optimize/rewrite.ts': [
@@ -79,6 +87,11 @@ const TABLE = {
   'compiler/optimize/steps.ts': [
     ['takes fine steps for coarse ones', 'rounds && !isFine(args[0])', 'rounds', MEMOS],
     ['takes a phi for steady', 'inst.op === Op.Set ? inst.args[0] : inst', 'inst', MEMOS],
+  ],
+  'compiler/optimize/tabulate.ts': [
+    ['rounds a key to the nearest label', 'add(Op.FNe, add(Op.FSub, rounded, rounder), value)', 'int(0)', TABLES],
+    ['takes conditions to come in one order', 'row >> conditions.indexOf(condition)', 'row >> choice.conditions.indexOf(condition)', TABLES],
+    ['takes a test for inequality for its opposite', '(test.op !== Op.FNe)', 'true', TABLES],
   ],
   'ir/dead-code.ts': [
     ['drops a loop that may not end', ' || (op === Op.Loop && !inst.imm)', '', PASSES],
@@ -132,12 +145,12 @@ const TABLE = {
   'compiler/lower/handles.ts': [['drops the last sampler', 'candidate <= high', 'candidate < high', LANGUAGE]],
   'compiler/lower/values.ts': [['shows the bits of a computed NaN', 'isLoaded || floatRange(value) ?', 'true ?', LANGUAGE]],
   'compiler/lower/builtins/extremes.ts': [
-    ['puts the number second', 'better(y, left?.best ?? x)', 'better(left?.best ?? x, y)', OPEN],
+    ['puts the number second', 'better(y, left ? bestOf(left) : x)', 'better(left ? bestOf(left) : x, y)', OPEN],
     ['chains a minimum to a maximum', 'chain?.direction === direction', 'chain', OPEN],
   ],
   'kernels/shader/expand.ts': [['runs a memo for every quad', 'if (kernel.quads === 1) return b.int(0)', 'return b.int(0)', SHORTCUTS]],
   'runtime/pipeline/kernels.ts': [['has no kernel for a whole tile', 'whole: isPlain', 'whole: false', SHORTCUTS]],
-  'runtime/raster/bin.ts': [['finds no whole tile', 'if (!whole || !isWhole)', 'if (true)', SHORTCUTS]],
+  'runtime/raster/bin.ts': [['finds no whole tile', 'kernels.whole ? -1 : 0', '0', SHORTCUTS]],
 }
 
 export const FAULTS = Object.entries(TABLE).flatMap(([path, rows]) =>

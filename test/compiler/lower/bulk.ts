@@ -89,6 +89,16 @@ export const BULK = {
       ${loopOf(3, `a = a * pair.x + ${random()};`)} }`,
   }),
 
+  tabulate: (random) => ({
+    statements: [9, 30]
+      .map(
+        (length) => `{ int key = (x + 13 * y + (${random()})) & 31, entry = 3;
+          ${repeat(length, (i) => `if (key == ${i}) entry = ${i % 5 ? 7 * i + 11 : `x < 6 ? ${i + 90} : ${i - 90}`};`)}
+          a += entry; }`,
+      )
+      .join('\n'),
+  }),
+
   'flattenDivergent flattenUniform skipDivergent skipUniform': (random) => ({
     statements: repeat(2, (i) => {
       const [condition, costly] = i
