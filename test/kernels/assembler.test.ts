@@ -146,6 +146,35 @@ describe.runIf(process.arch === 'x64' && process.platform === 'linux')('the asse
     ),
   )
 
+  test('encodes a part of a register as EVEX where an operand or a mask needs that', () =>
+    check((asm) =>
+      [
+        [17, 2, 3],
+        [1, 18, 3],
+        [1, 2, 31],
+        [30, 16, 25],
+      ].flatMap(([a, b, c]) =>
+        ADDRESSES.flatMap((at) => {
+          const one = (name, text, ...operands) => (asm.vector(VECTOR[name], ...operands), text)
+          const upper = Math.max(a, b, c)
+          return [
+            one('vaddps', `vaddps ymm${a},ymm${b},ymm${c}`, 32, a, b, c),
+            one('vblendmps', `vblendmps ymm${a}{k2},ymm${b},ymm${c}`, 32, a, b, c, undefined, 2),
+            one('vblendmps', 'vblendmps ymm1{k4},ymm2,ymm3', 32, 1, 2, 3, undefined, 4),
+            one('vinsertf32x8', `vinsertf32x8 zmm${a},zmm${b},ymm${c},0x1`, 64, a, b, c, 1),
+            one('vinsertf32x8', `vinsertf32x8 zmm${a},zmm${b},${memory(at)},0x1`, 64, a, b, at, 1),
+            one('vinsertf128', `vinsertf32x4 ymm${a},ymm${upper},${memory(at)},0x1`, 32, a, upper, at, 1),
+            one('vextractf128', `vextractf32x4 xmm${c},zmm${a},0x3`, 64, a, 0, c, 3),
+            one('vbroadcastss', `vbroadcastss ymm${upper},${memory(at)}`, 32, upper, 0, at),
+            one('vbroadcastsd', `vbroadcastsd ymm${upper},${memory(at)}`, 32, upper, 0, at),
+            one('vbroadcastf128', `vbroadcastf32x4 ymm${upper},${memory(at)}`, 32, upper, 0, at),
+            one('vmovlpsStore', `vmovlps ${memory(at)},xmm${upper}`, 16, upper, 0, at),
+            one('vmovhpsStore', `vmovhps ${memory(at)},xmm${upper}`, 16, upper, 0, at),
+          ]
+        }),
+      ),
+    ))
+
   test.each([false, true])('encodes general instructions, with 64 bits: %s', (is64) =>
     check((asm) =>
       Object.entries(SCALAR).flatMap(([name, instruction]) =>

@@ -65,7 +65,7 @@ export class Assembler {
   /**
    * On registers of `size` bytes. `target` is the first operand, or for a store the register that is stored.
    * `middle` is 0 for an instruction with two operands. `mask` is a mask register that picks the lanes.
-   * A smaller `size` can name one of AVX-512's upper registers only as `target`.
+   * With a mask, or with one of AVX-512's upper registers, it takes EVEX at any size.
    */
   vector(
     instruction: VectorInstruction,
@@ -79,7 +79,8 @@ export class Assembler {
     const { extension, memoryBytes = size } = instruction
     const register = extension ?? target
     const second = extension === undefined ? middle : target
-    const isEvex = size === 64 || register > 15
+    const isEvex =
+      size === 64 || mask > 0 || Math.max(register, second, typeof last === 'number' ? last : 0) > 15
     if (isEvex) this.#evex(instruction, size, register, second, last, mask)
     else this.#vex(instruction, size, register, second, last)
     this.#byte(instruction.opcode)

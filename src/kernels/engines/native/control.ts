@@ -27,10 +27,9 @@ const ARGUMENTS = [X.RSI, X.RDX, X.RCX, X.R8]
 
 /** The bits of `upperHalvesOf`, by the length of a run. */
 const UPPER_HALVES = [
-  [2, 0xaaaa],
-  [4, 0xcccc],
-  [8, 0xf0f0],
-  [16, 0xff00],
+  [2, 0xaa],
+  [4, 0xcc],
+  [8, 0xf0],
 ]
 
 /** Puts each stretch of uniform ops in a `Part`. An `Any` ends one, since its result is there only afterwards. */

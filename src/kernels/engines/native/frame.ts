@@ -35,7 +35,7 @@ export const ENTRY_STACK = X.R11
 // AVX-512's mask registers.
 /** Takes the result of a comparison, for the next instruction. */
 export const COMPARED = 1
-/** Has the upper half of every run of so many lanes: 2, 4, 8 or 16. */
+/** Among eight lanes, it has the upper half of every run of 2, 4 or 8. */
 export const upperHalvesOf = (lanes: number): number => COMPARED + Math.log2(lanes)
 
 export const inScratch = (offset: number): Address => ({ base: SCRATCH, offset })

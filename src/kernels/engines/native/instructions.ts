@@ -87,17 +87,18 @@ export const VECTOR = {
   vbroadcastsd: vex(P66, M38, 0x19, { isWide: true, memoryBytes: 8 }),
   vbroadcastf128: vex(P66, M38, 0x1a, { memoryBytes: 16 }),
   vextractf128: vex(P66, M3A, 0x19, { memoryBytes: 16 }),
+  vinsertf128: vex(P66, M3A, 0x18, { memoryBytes: 16 }),
+  vmovlpsStore: vex(NONE, M0F, 0x13, { memoryBytes: 8 }),
+  vmovhpsStore: vex(NONE, M0F, 0x17, { memoryBytes: 8 }),
 
   // Only in VEX.
   vblendps: vex(P66, M3A, 0x0c),
   vblendvps: vex(P66, M3A, 0x4a),
   vptest: vex(P66, M38, 0x17),
-  vinsertf128: vex(P66, M3A, 0x18),
-  vmovlpsStore: vex(NONE, M0F, 0x13),
-  vmovhpsStore: vex(NONE, M0F, 0x17),
 
   // Only in EVEX.
   vblendmps: vex(P66, M38, 0x65),
+  vinsertf32x8: vex(P66, M3A, 0x1a, { memoryBytes: 32 }),
   vpternlogd: vex(P66, M3A, 0x25),
   vptestmd: vex(P66, M38, 0x27),
   vpmovm2d: vex(PF3, M38, 0x38),

@@ -1,7 +1,7 @@
 // Instruction selection for loads, stores and atomics, whose addresses `boundAddresses` has limited.
 // Scalar code fetches an address from the slot that holds it, and memory is then reached a quad or a lane at a time.
 import { ATOMICS, PER_LANE, PER_QUAD, type Inst } from '../../../ir/ir.ts'
-import { mapList } from '../../../ir/lists.ts'
+import { mapList, times } from '../../../ir/lists.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { QUAD_BYTES } from '../../batch.ts'
 import { Label, type Address } from './assembler.ts'
@@ -69,15 +69,14 @@ export class MemorySelector {
         forPresentQuads(l, quads, (quad) => this.#storeQuad(register, quad, locate)),
       )
     }
-    if (isPairs && !l.isEvex) return this.#storePairs(this.#arguments.valueOf(value), quads, locate)
-    // Two words are read at once, so they have to lie as they do in a register.
+    if (isPairs) return this.#storePairs(this.#arguments.valueOf(value), quads, locate)
     const spilled = l.spill(this.#arguments.valueOf(value))
-    const step = isPairs ? 2 : shape & PER_LANE ? 1 : 4
+    const step = shape & PER_LANE ? 1 : 4
     l.effect([], () =>
       forPresentQuads(l, quads, (quad) => {
         for (let lane = 4 * quad; lane < 4 * quad + 4; lane += step) {
-          asm.scalar(SCALAR.mov, RCX, laneAt(spilled, lane), isPairs)
-          asm.scalar(SCALAR.movStore, RCX, locate(lane), isPairs)
+          asm.scalar(SCALAR.mov, RCX, laneAt(spilled, lane))
+          asm.scalar(SCALAR.movStore, RCX, locate(lane))
         }
       }),
     )
@@ -93,12 +92,10 @@ export class MemorySelector {
   #storePairs(value: Value, quads: number, locate: Locate): void {
     const l = this.#l
     const { asm } = l.frame
-    const halves = [value]
-    if (quads > 1)
-      halves.push(
-        l.custom([value], (upper, [whole]) => asm.vector(V.vextractf128, l.size, whole, 0, upper, 1)),
-      )
-    l.effect(halves, (_, registers) =>
+    const extract = (quad: number): Value =>
+      l.custom([value], (part, [whole]) => asm.vector(V.vextractf128, l.size, whole, 0, part, quad))
+    const parts = times(quads, (quad) => (quad ? extract(quad) : value))
+    l.effect(parts, (_, registers) =>
       forPresentQuads(l, quads, (quad) => {
         asm.vector(V.vmovlpsStore, QUAD_BYTES, registers[quad], 0, locate(4 * quad))
         asm.vector(V.vmovhpsStore, QUAD_BYTES, registers[quad], 0, locate(4 * quad + 2))
@@ -177,24 +174,29 @@ export class MemorySelector {
     return l.permute(runs.get(start)!, lane, lane, lane, lane)
   }
 
-  /** Fills a register `lanes` at a time. Blending loads that each repeat a piece is quicker than a gather or small inserts. */
+  /**
+   * Fills a register `lanes` at a time. Blending loads that each repeat a piece is quicker than a gather or small inserts.
+   * Each 32 bytes are filled by themselves, since some processors take twice as long over an instruction on 64.
+   */
   #loadPieces(broadcast: VectorInstruction, lanes: number, locate: Locate): Value {
     const l = this.#l
-    // Some of these instructions have no form for 16 bytes.
-    const size = Math.max(l.size, 32)
+    const { asm } = l.frame
     const load = (first: number, count: number): Value => {
+      const size = count === LANES ? 64 : 32
       if (count <= lanes)
-        return l.custom([], (result) => l.frame.asm.vector(broadcast, size, result, 0, locate(first)))
+        return l.custom([], (result) => asm.vector(broadcast, size, result, 0, locate(first)))
       const half = count / 2
-      if (broadcast === V.vbroadcastf128 && !l.isEvex) {
-        return l.custom([load(first, half)], (result, [low]) =>
-          l.frame.asm.vector(V.vinsertf128, size, result, low, locate(half), 1),
+      const low = load(first, half)
+      if (half === 4 && broadcast === V.vbroadcastf128)
+        return l.custom([low], (result, [own]) =>
+          asm.vector(V.vinsertf128, size, result, own, locate(first + half), 1),
         )
-      }
-      const halves = [load(first, half), load(first + half, half)]
-      return l.isEvex
-        ? l.instruction(V.vblendmps, halves, undefined, upperHalvesOf(count))
-        : l.instruction(V.vblendps, halves, (2 ** half - 1) << (first + half))
+      const halves = [low, load(first + half, half)]
+      if (count === LANES) return l.instruction(V.vinsertf32x8, halves, 1)
+      if (!l.isEvex) return l.instruction(V.vblendps, halves, (2 ** half - 1) << (first + half))
+      return l.custom(halves, (result, [x, y]) =>
+        asm.vector(V.vblendmps, size, result, x, y, undefined, upperHalvesOf(count)),
+      )
     }
     return load(0, 4 * l.quads)
   }
