@@ -27,7 +27,7 @@ export interface Inst {
   orElse: Inst[] | undefined
   /** The source position that the builder was at, for the printer. */
   position: number
-  /** Unique, and greater than that of every argument. */
+  /** Unique. Until the passes change it, it is greater than that of every argument. */
   id: number
   /** Where the builder put it. */
   scope: Scope | undefined

@@ -13,7 +13,7 @@ import { counterHandle, dispatch } from './handles.ts'
 import { clampIndex, hold, type Reference } from './references.ts'
 import { bitsOf, convert, offsetOf, scalarsOf, toBits, widthOf } from './values.ts'
 
-const WORD = 4
+export const WORD = 4
 
 /** What all the parts of a variable in memory have in common. */
 interface Storage {

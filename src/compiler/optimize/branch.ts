@@ -9,6 +9,9 @@ import { costOf } from './cost.ts'
 import { countUses } from './positions.ts'
 import { isMask } from './ranges.ts'
 
+/** How many values are looked at for one branch. Selects cost nothing, so a long chain would be walked from each of them. */
+const MOST_PRICED = 500
+
 export function makeBranches(root: Inst[]): void {
   const useCounts = countUses(listInOrder(root))
   const zero = createInst(Op.Const)
@@ -104,7 +107,7 @@ function costsAtLeast(
   const released = values.slice()
   let cost = 0
   let count = 0
-  while (count < released.length && cost < enough) {
+  while (count < Math.min(released.length, MOST_PRICED) && cost < enough) {
     const value = released[count++]
     if (--useCounts[value.index] > 0 || !value.shape || value.parent !== region || !OPS[value.op].isPure)
       continue

@@ -25,7 +25,7 @@ export interface Choice {
 /** In program order. */
 export type Choices = Map<Inst, Choice>
 
-/** Selects, and all that the rules make of those between constants. */
+/** `Select`, and the cheaper ops into which `rules.ts` turns some selects. */
 const PICKS = new Set([Op.Select, Op.And, Op.AndNot, Op.Or, Op.Xor, Op.Not, Op.IAdd])
 
 /** Fewer tests are no slower than a lookup. */

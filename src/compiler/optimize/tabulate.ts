@@ -7,9 +7,10 @@ import { ROUNDER } from '../../ir/math.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { OPS } from '../../ir/ops.ts'
 import { BUDGETS } from '../lower/budgets.ts'
+import { WORD } from '../lower/memory.ts'
 import { findChoices, labelOf, type Choice, type Choices, type Key } from './choices.ts'
+import { countUses } from './positions.ts'
 
-const WORD = 4
 /** How many entries a table may have for each unit of work that it saves, so that a module does not grow much. */
 const ENTRIES_PER_WORK = 8
 /** How many entries are worked out for one function, with those on the way. It bounds time and memory. */
@@ -56,21 +57,24 @@ const rowLength = (key: Key | undefined): number => (key ? key.last - key.first 
 
 const entriesOf = ({ key, conditions }: Choice): number => rowLength(key) << conditions.length
 
-/** The choices that other code uses, and that need enough work of their own to be worth a table. */
+/** Gives the last choice of each chain that has enough work of its own to be worth a table. */
 function findChains(all: Inst[], choices: Choices): Set<Inst> {
-  const used = new Set<Inst>()
+  const useCounts = countUses(all)
+  const neededElsewhere = new Set<Inst>()
   for (const inst of all) {
     if (choices.get(inst)?.isDerived) continue
-    for (const arg of inst.args) if (choices.has(arg)) used.add(arg)
+    for (const arg of inst.args) if (choices.has(arg)) neededElsewhere.add(arg)
   }
   const chains = new Set<Inst>()
-  const work = new Map<Inst, number>()
+  /** The work that each user of a choice would spare by becoming a table. */
+  const shares = new Map<Inst, number>()
   for (const [inst, choice] of choices) {
-    let own = inst.op === Op.Select ? 2 : 1
-    if (choice.isDerived) for (const arg of inst.args) own += work.get(arg) ?? 0
-    if (!used.has(inst)) work.set(inst, own)
-    else if (choice.key && own >= Math.max(BUDGETS.tabulate, entriesOf(choice) / ENTRIES_PER_WORK))
-      chains.add(inst)
+    let work = inst.op === Op.Select ? 2 : 1
+    if (choice.isDerived) for (const arg of inst.args) work += shares.get(arg) ?? 0
+    const uses = useCounts[inst.index]
+    const isWorthIt = choice.key && work >= Math.max(BUDGETS.tabulate, entriesOf(choice) / ENTRIES_PER_WORK)
+    if (isWorthIt && (uses > 1 || neededElsewhere.has(inst))) chains.add(inst)
+    else if (!neededElsewhere.has(inst)) shares.set(inst, work / uses)
   }
   return chains
 }
@@ -91,7 +95,7 @@ function workOut(choices: Choices, chains: Set<Inst>): Tables {
   return tables
 }
 
-/** Of a test of the key, or else of a condition. */
+/** The table of a test of the key, or else that of a condition. */
 function outcomesOf(test: Inst, key: Key | undefined): number[] {
   if (!key) return [0, -1]
   const holdsAt = labelOf(test)! - key.first
@@ -152,6 +156,7 @@ class Addresses {
     if (!isFloat) return add(Op.UMin, add(Op.ISub, value, int(first)), other)
     const rounder = int(floatToBits(ROUNDER))
     const rounded = add(Op.FAdd, value, rounder)
+    // All ones, also for NaN, which leads to the last entry as a number out of range does.
     const hasFraction = add(Op.FNe, add(Op.FSub, rounded, rounder), value)
     return add(Op.UMin, add(Op.Or, add(Op.ISub, rounded, int(rounder.imm + first)), hasFraction), other)
   }

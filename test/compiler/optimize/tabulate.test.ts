@@ -84,6 +84,21 @@ describe('becomes a table:', () => {
     expectRight(source)
   })
 
+  test.each([
+    [
+      'its bits',
+      `${chain(range(20))} uint row = c; ${each(range(16), (bit) => `c = c * uint(x) + (row & ${1 << bit}u);`)}`,
+    ],
+    [
+      'what it picks',
+      `bool on = ${each(range(30, 0, 2), (k) => `n == ${k}`, ' || ')};
+        ${each(range(16), (k) => `c = c * uint(x) + (on ? ${valueAt(k)} : ${k}u);`)}`,
+    ],
+  ])('a chain with many uses, and not each of %s', (_, body) => {
+    expect(lookupsIn(sourceOf(body))).toBe(1)
+    expectRight(sourceOf(body))
+  })
+
   test('a chain beside an array of constants', () => {
     const array = `const uint[] list = uint[](${each(range(13), valueAt, ', ')});`
     const source = sourceOf(`${chain(range(20))} c += list[x];`, array)
@@ -95,6 +110,10 @@ describe('becomes a table:', () => {
 describe('stays selects:', () => {
   test.each([
     ['a short chain', chain(range(10))],
+    [
+      'a short chain with many uses',
+      `${chain(range(14))} uint row = c; ${each(range(16), (k) => `c = c * uint(x) + ((row ^ ${k + 1}u) + 9u & 255u);`)}`,
+    ],
     ['labels that lie far apart', chain(range(20, 0, 30))],
     [
       'a table that would be mostly gaps',

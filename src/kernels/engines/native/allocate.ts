@@ -108,20 +108,14 @@ class Allocator {
     }
   }
 
-  #emitInstruction({
-    instruction,
-    result,
-    sources,
-    immediate,
-    mask,
-  }: MachineOp & { kind: 'instruction' }): void {
+  #emitInstruction({ instruction, result, sources, immediate }: MachineOp & { kind: 'instruction' }): void {
     if (instruction.commutes && !this.#folds(sources[1], instruction) && this.#folds(sources[0], instruction))
       sources.reverse()
     const middle = sources.length > 1 ? this.#load(sources[0]) : 0
     const last = this.#operand(sources.at(-1)!, instruction)
     const target = this.#reuse(result!)
     const needsMask = instruction.compares && this.#listing.isEvex
-    this.#asm.vector(instruction, this.#size, needsMask ? COMPARED : target, middle, last, immediate, mask)
+    this.#asm.vector(instruction, this.#size, needsMask ? COMPARED : target, middle, last, immediate)
     if (needsMask) this.#asm.vector(VECTOR.vpmovm2d, this.#size, target, 0, COMPARED)
   }
 

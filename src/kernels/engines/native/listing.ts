@@ -24,7 +24,7 @@ export class VirtualRegister {
 export type Emit = (result: number, sources: number[]) => void
 
 export type MachineOp = { result: VirtualRegister | undefined; sources: VirtualRegister[] } & (
-  | { kind: 'instruction'; instruction: VectorInstruction; immediate: number | undefined; mask: number }
+  | { kind: 'instruction'; instruction: VectorInstruction; immediate: number | undefined }
   /** Takes from the second source where the first has a bit, and else from the third. */
   | { kind: 'select' }
   | { kind: 'store'; home: Address }
@@ -61,10 +61,9 @@ export class Listing {
     instruction: VectorInstruction,
     sources: VirtualRegister[],
     immediate?: number,
-    mask = 0,
   ): VirtualRegister {
     const result = new VirtualRegister()
-    this.ops.push({ kind: 'instruction', result, sources, instruction, immediate, mask })
+    this.ops.push({ kind: 'instruction', result, sources, instruction, immediate })
     return result
   }
 

@@ -13,7 +13,7 @@ import { isRowOfPairs } from './rows.ts'
 
 type Value = VirtualRegister
 
-/** Stands for all the lanes of a register. */
+/** Those of the widest register. A piece of so many fills any register. */
 const LANES = 16
 
 /** Emits what finds the place that a lane of the register addresses, and gives it. */
@@ -188,8 +188,8 @@ export class MemorySelector {
       const half = count / 2
       const low = load(first, half)
       if (half === 4 && broadcast === V.vbroadcastf128)
-        return l.custom([low], (result, [own]) =>
-          asm.vector(V.vinsertf128, size, result, own, locate(first + half), 1),
+        return l.custom([low], (result, [lower]) =>
+          asm.vector(V.vinsertf128, size, result, lower, locate(first + half), 1),
         )
       const halves = [low, load(first + half, half)]
       if (count === LANES) return l.instruction(V.vinsertf32x8, halves, 1)
