@@ -27,7 +27,7 @@ export interface Inst {
   orElse: Inst[] | undefined
   /** The source position that the builder was at, for the printer. */
   position: number
-  /** Unique. Until the passes change it, it is greater than that of every argument. */
+  /** Unique, and greater than that of every argument that it was built with. A pass may give it newer ones. */
   id: number
   /** Where the builder put it. */
   scope: Scope | undefined

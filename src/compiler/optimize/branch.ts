@@ -17,7 +17,7 @@ export function makeBranches(root: Inst[]): void {
   const zero = createInst(Op.Const)
 
   function visit(body: Inst[]): void {
-    const groups = findGroups(body.filter(maskOf))
+    const groups = findGroups(body)
     const list = body.splice(0)
     for (let i = 0; i < list.length; i++) {
       const inst = list[i]
@@ -53,11 +53,12 @@ interface Group {
 }
 
 /** Gives the group of each of a body's selects. */
-function findGroups(selects: Inst[]): Map<Inst, Group> {
+function findGroups(body: Inst[]): Map<Inst, Group> {
   const groups = new Map<Inst, Group>()
   const latest = new Map<Inst, Group>()
-  for (const inst of selects) {
-    const mask = maskOf(inst)!
+  for (const inst of body) {
+    const mask = maskOf(inst)
+    if (!mask) continue
     let group = latest.get(mask)
     const first = group?.selects[0]
     if (first && inst.args.every((arg) => arg.index < first.index)) group!.selects.push(inst)

@@ -69,6 +69,7 @@ function findChains(all: Inst[], choices: Choices): Set<Inst> {
   /** The work that each user of a choice would spare by becoming a table. */
   const shares = new Map<Inst, number>()
   for (const [inst, choice] of choices) {
+    // Not `costOf`, which takes a select for free because a branch would need a phi in its place.
     let work = inst.op === Op.Select ? 2 : 1
     if (choice.isDerived) for (const arg of inst.args) work += shares.get(arg) ?? 0
     const uses = useCounts[inst.index]

@@ -1,5 +1,6 @@
 // Slips that a change to the compiler could make. `run.mjs` shows that the tests catch each one.
 // None may make a shader run for ever, since nothing can stop a test in the middle of a kernel.
+import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 
 export const ROOT = fileURLToPath(new URL('../../../', import.meta.url))
@@ -162,3 +163,7 @@ export const FAULTS = Object.entries(TABLE).flatMap(([path, rows]) =>
     tests,
   })),
 )
+
+/** Those that cannot be planted, because their file does not have the right text exactly once. */
+export const findStale = () =>
+  FAULTS.filter(({ file, right }) => readFileSync(file, 'utf8').split(right).length !== 2)

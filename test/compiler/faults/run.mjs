@@ -1,9 +1,8 @@
 // Plants each fault in turn, and fails unless the tests catch them all. An argument picks faults by a part of their names.
 import { spawnSync } from 'node:child_process'
-import { readFileSync } from 'node:fs'
-import { FAULTS, ROOT } from './faults.mjs'
+import { FAULTS, findStale, ROOT } from './faults.mjs'
 
-const stale = FAULTS.filter(({ file, right }) => readFileSync(file, 'utf8').split(right).length !== 2)
+const stale = findStale()
 for (const { name, right } of stale)
   console.error(`${name} no longer applies: the file must have this once\n  ${right}`)
 if (stale.length) process.exit(1)

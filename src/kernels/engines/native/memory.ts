@@ -182,6 +182,7 @@ export class MemorySelector {
     const l = this.#l
     const { asm } = l.frame
     const load = (first: number, count: number): Value => {
+      // Even one quad takes 32 bytes, since some of these instructions have no form for 16.
       const size = count === LANES ? 64 : 32
       if (count <= lanes)
         return l.custom([], (result) => asm.vector(broadcast, size, result, 0, locate(first)))
