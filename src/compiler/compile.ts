@@ -1,4 +1,4 @@
-import { FORMAT, type Reflection, type Shader } from '../ir/module.ts'
+import { FIRST_FORMAT, type Reflection, type Shader } from '../ir/module.ts'
 import { analyze, type Analysis } from './analyze.ts'
 import type { Diagnostic } from './diagnostic.ts'
 import { lower } from './lower/index.ts'
@@ -47,9 +47,9 @@ export function generate(
       const layout = layOut(program)
       if (options.webgl) mentioned = { reflection: reflect(program, layout), extensions: program.extensions }
       if (unrunnable)
-        return { format: FORMAT, name, code: '', reflection: reflect(program, layout), unrunnable }
-      const { code, used } = lower(program, layout, options)
-      const compiled: Shader = { format: FORMAT, name, code, reflection: reflect(program, layout, used) }
+        return { format: FIRST_FORMAT, name, code: '', reflection: reflect(program, layout), unrunnable }
+      const { code, format, used } = lower(program, layout, options)
+      const compiled: Shader = { format, name, code, reflection: reflect(program, layout, used) }
       if (options.probe && program.stage === 'fragment') compiled.probe = instrument(program, layout, options)
       return compiled
     })

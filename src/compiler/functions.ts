@@ -1,6 +1,6 @@
 // Compiles each function of a chunk into a module of its own, for JavaScript to call.
 import { walk, type Program as Ir } from '../ir/ir.ts'
-import { FORMAT, type Overload, type ShaderFunction, type Signature } from '../ir/module.ts'
+import { type Overload, type ShaderFunction, type Signature } from '../ir/module.ts'
 import * as Op from '../ir/opcodes.ts'
 import { analyze } from './analyze.ts'
 import type { Func, Program } from './check/tree.ts'
@@ -51,11 +51,11 @@ function compileOverload(
   if (opaque)
     return `its parameter \`${opaque.name}\` is a \`${opaque.type.name}\`, which is not a plain value`
   try {
-    const { code, used, ir } = lower(program, layout, { optimize, entry: func })
+    const { code, format, used, ir } = lower(program, layout, { optimize, entry: func })
     const { version, uniforms, uniformBytes, blocks } = reflect({ ...program, main: undefined }, layout, used)
     return (
       needOfStage(ir) ?? {
-        format: FORMAT,
+        format,
         name: func.name,
         code,
         reflection: {

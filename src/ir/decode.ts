@@ -25,10 +25,10 @@ export type Expand = (b: Builder, op: number, args: Inst[], imm: number) => Inst
 export type GuardLoop = (imm: number) => (loop: Inst) => void
 
 export class Decoder implements Omit<Program, 'functions'> {
-  readonly privateBytes: number
-  readonly sharedBytes: number
-  readonly constants: number[]
-  readonly functionCount: number
+  declare readonly privateBytes: number
+  declare readonly sharedBytes: number
+  declare readonly constants: number[]
+  declare readonly functionCount: number
   readonly #code: string
   #at = 0
 
@@ -43,10 +43,10 @@ export class Decoder implements Omit<Program, 'functions'> {
   /** Builds the next function, or the next body of the one that has made `values`. */
   replay(b: Builder, expand: Expand, guardLoop?: GuardLoop, values: Inst[] = []): void {
     for (let op; (op = this.#next()) !== END;) {
-      const { meaning, arity, isRegion } = OPS[op] ?? damaged()
+      const { meaning, types, isRegion } = OPS[op] ?? damaged()
       const imm = meaning ? 0 : this.#next()
       const args = emptyList()
-      for (let left = meaning || op === Op.Const ? arity! : this.#next(); left--;) {
+      for (let left = meaning ? types.length - 1 : op === Op.Const ? 0 : this.#next(); left--;) {
         args.push(values[values.length - this.#next()])
       }
       if (!isRegion) {

@@ -1,6 +1,7 @@
 // Writes the string that `Decoder` describes.
 import { DIGIT_BASE, END, MORE } from './decode.ts'
 import { listInOrder, NO_ARGS, tableFor, type Inst, type Program } from './ir.ts'
+import { FIRST_FORMAT, FORMAT } from './module.ts'
 import * as Op from './opcodes.ts'
 import { OPS } from './ops.ts'
 
@@ -8,6 +9,12 @@ export function encode({ functions, constants, privateBytes, sharedBytes }: Prog
   const numbers = [privateBytes, sharedBytes, constants.length, ...constants, functions.length]
   for (const body of functions) new FunctionEncoder(body, numbers).writeBody(body)
   return textOf(numbers)
+}
+
+/** The oldest that holds the program, so that as many runtimes as possible can run a library's modules. */
+export function formatOf({ functions }: Program): number {
+  const isNew = functions.some((body) => listInOrder(body).some(({ op }) => op === Op.Reduce))
+  return isNew ? FORMAT : FIRST_FORMAT
 }
 
 function textOf(numbers: number[]): string {

@@ -4,7 +4,7 @@
  * - A program describes one lane. A value is 32 bits without a type: each op says how it reads them.
  *   A boolean is a mask, all ones or all zeros.
  * - Lanes run side by side in quads, which for fragments are 2x2 pixels, bottom row first.
- *   A shader never learns how many quads run at once.
+ *   No result depends on how many quads run at once.
  * - `Block`, `Loop` and `If` are regions. `Break` leaves any enclosing `Block` or `Loop`, and ends its body.
  *   A `Loop` repeats until it is left; `continue` and `return` leave a `Block`.
  * - A value is visible only in the rest of the body that holds it, nested regions included.
@@ -75,6 +75,9 @@ export const PRIVATE = 2
 export const SHARED = 3
 /** Add the index in `Reflection.blocks`. */
 export const BLOCKS = 4
+/** Uniform words that may or may not keep what an earlier batch wrote. So they can only guide what work is done. */
+export const HINTS = -1
+export const HINT_BYTES = 256
 
 /**
  * What a `Texture` or `Image` op does. Its `imm` is `slot * MODES + mode`, and its arguments are

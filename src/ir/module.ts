@@ -1,8 +1,9 @@
 // What the compiler hands to the runtime. It is plain JSON, and libraries publish it: a field is only ever added.
 import type { Instrumented } from './probe.ts'
 
-/** Raised whenever an older runtime could misread a module. */
-export const FORMAT = 1
+/** Raised whenever an older runtime could misread a module. Format 2 adds `Reduce`, `Extract` and `HINTS` to the code. */
+export const FORMAT = 2
+export const FIRST_FORMAT = 1
 
 /** The length of `gl_ClipDistance`. */
 export const CLIP_DISTANCES = 8

@@ -49,8 +49,8 @@ export const UShr = 57
 /** The bits in `imm`. */
 export const Const = 18
 /**
- * `(initial)`: declares a phi. In a kernel, an `imm` of 1 makes every `Set` reach all lanes, and one that is set on
- * every way to its reads needs no argument.
+ * `(initial)`: declares a phi. One that is set on every way to its reads needs no argument. In a kernel, an `imm` of 1
+ * makes every `Set` reach all lanes.
  */
 export const Var = 19
 /** `(var, value)`. With an `imm` of 1 it may reach all lanes, because a later `Set` reaches the others. */
@@ -118,6 +118,16 @@ export const Memo = 76
 /** `(...values)`: shows them to the probe, as its site `imm` lists them. No ordinary module has it. */
 export const Observe = 77
 
+// Since format 2.
+
+/** `(value)`: its lane `imm`, for the whole quad. */
+export const Extract = 78
+/**
+ * `(start, value)`: combines a constant with the value of each quad that runs, lane by lane, by primitive `imm`. An engine
+ * may take in other quads too, and in any order. So it can only guide what work is done, and never shows in a result.
+ */
+export const Reduce = 79
+
 // Kernels alone have these, so they may change. Addresses are in bytes, and `imm` is added to them.
 
 /** The kernel's argument `imm`. */
@@ -126,8 +136,6 @@ export const Param = 128
 export const QuadIndex = 129
 /** The lane's number in its quad. */
 export const LaneIndex = 130
-/** `(value)`: its lane `imm`, for the whole quad. */
-export const Extract = 131
 /** `(mask)`: a bit for each lane of the quad. */
 export const LaneBits = 132
 /**

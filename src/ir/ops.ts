@@ -1,11 +1,9 @@
-// The table of ops: all that passes and engines need to know about one, as named properties.
+// The table of ops: all that the builder and the engines need to know about one, as named properties. traits.ts has the rest.
 import { PER_LANE, PER_QUAD, VARYING } from './ir.ts'
 import * as Op from './opcodes.ts'
 
 export interface OpInfo {
   op: number
-  /** How many arguments it takes, if that is fixed. */
-  arity: number | undefined
   /** For a primitive, how the result and then each argument is read: float, int, unsigned or mask. */
   types: string
   /** What a primitive does in one lane. The result is rounded, or wraps round, to fit its type. */
@@ -24,12 +22,6 @@ export interface OpInfo {
   isRegion: boolean
   /** It declares, sets or reads a phi. */
   isPhi: boolean
-  /** It only stands in a shader: a kernel has other code in its place. */
-  expands: boolean
-  /** It is a function of one float, which `expandMath` makes of primitives. */
-  isMath: boolean
-  /** Its `imm` is a memory space, and its first two arguments add up to an offset there. */
-  accessesSpace: boolean
 
   commutative: boolean
   /** The bits of a second argument that give the first as the result, and those that give themselves. */
@@ -37,8 +29,6 @@ export interface OpInfo {
   absorbing: number | undefined
   /** Its second argument is a count of bits. */
   isShift: boolean
-  /** It takes the fraction off a float. */
-  rounds: boolean
 }
 
 type Row = Partial<OpInfo> & Pick<OpInfo, 'op'>
@@ -58,10 +48,10 @@ export const PRIMITIVES = {
   fsqrt: { op: Op.FSqrt, types: 'ff', meaning: Math.sqrt },
   fabs: { op: Op.FAbs, types: 'ff', meaning: Math.abs },
   fneg: { op: Op.FNeg, types: 'ff', meaning: (a) => -a },
-  ffloor: { op: Op.FFloor, types: 'ff', meaning: Math.floor, rounds: true },
-  fceil: { op: Op.FCeil, types: 'ff', meaning: Math.ceil, rounds: true },
-  ftrunc: { op: Op.FTrunc, types: 'ff', meaning: Math.trunc, rounds: true },
-  fround: { op: Op.FRound, types: 'ff', meaning: roundToEven, rounds: true },
+  ffloor: { op: Op.FFloor, types: 'ff', meaning: Math.floor },
+  fceil: { op: Op.FCeil, types: 'ff', meaning: Math.ceil },
+  ftrunc: { op: Op.FTrunc, types: 'ff', meaning: Math.trunc },
+  fround: { op: Op.FRound, types: 'ff', meaning: roundToEven },
   feq: { op: Op.FEq, types: 'mff', meaning: (a, b) => mask(a === b), commutative: true },
   fne: { op: Op.FNe, types: 'mff', meaning: (a, b) => mask(a !== b), commutative: true },
   flt: { op: Op.FLt, types: 'mff', meaning: (a, b) => mask(a < b) },
@@ -70,8 +60,8 @@ export const PRIMITIVES = {
   itof: { op: Op.IToF, types: 'fi', meaning: (a) => a },
   utof: { op: Op.UToF, types: 'fu', meaning: (a) => a },
   /** Like `ftou`, it saturates, and makes 0 of NaN. */
-  ftoi: { op: Op.FToI, types: 'if', meaning: (a) => Math.min(Math.max(a, -0x80000000), 0x7fffffff), rounds: true },
-  ftou: { op: Op.FToU, types: 'uf', meaning: (a) => Math.min(Math.max(a, 0), 0xffffffff), rounds: true },
+  ftoi: { op: Op.FToI, types: 'if', meaning: (a) => Math.min(Math.max(a, -0x80000000), 0x7fffffff) },
+  ftou: { op: Op.FToU, types: 'uf', meaning: (a) => Math.min(Math.max(a, 0), 0xffffffff) },
 
   iadd: { op: Op.IAdd, types: 'iii', meaning: (a, b) => a + b, commutative: true, identity: 0 },
   isub: { op: Op.ISub, types: 'iii', meaning: (a, b) => a - b, identity: 0 },
@@ -113,9 +103,7 @@ const PINNED = { isPure: false }
 const CONTROL = { ...PINNED, hasResult: false }
 const REGION = { ...CONTROL, isRegion: true }
 const EFFECT = { ...CONTROL, hasEffect: true }
-const LEAF = { arity: 0, isLeaf: true }
-const MATH = { arity: 1, expands: true, isMath: true }
-const IN_SPACE = { expands: true, accessesSpace: true }
+const LEAF = { isLeaf: true }
 
 // Shapes of results. Memory that may change is read by each quad in its turn, and not once for a column or a row.
 const sameInQuad = (shape: number): number => shape & PER_QUAD
@@ -127,69 +115,69 @@ const varying = (): number => VARYING
 const OTHERS: Row[] = [
   { op: Op.Const, ...LEAF },
   { op: Op.Var, ...PINNED, isPhi: true },
-  { op: Op.Set, ...CONTROL, arity: 2, isPhi: true },
+  { op: Op.Set, ...CONTROL, isPhi: true },
   { op: Op.Get, ...PINNED, isPhi: true },
-  { op: Op.Block, ...REGION, arity: 0 },
-  { op: Op.Loop, ...REGION, arity: 0 },
-  { op: Op.If, ...REGION, arity: 1 },
-  { op: Op.Break, ...CONTROL, arity: 1 },
-  { op: Op.Shuffle, arity: 2, shape: byLane },
-  { op: Op.Pass, ...EFFECT, arity: 1 },
-  { op: Op.Take, ...PINNED, arity: 0, shape: varying },
-  { op: Op.Call, ...EFFECT, arity: 0 },
+  { op: Op.Block, ...REGION },
+  { op: Op.Loop, ...REGION },
+  { op: Op.If, ...REGION },
+  { op: Op.Break, ...CONTROL },
+  { op: Op.Shuffle, shape: byLane },
+  { op: Op.Pass, ...EFFECT },
+  { op: Op.Take, ...PINNED, shape: varying },
+  { op: Op.Call, ...EFFECT },
   { op: Op.Memo, ...PINNED, shape: () => PER_QUAD },
+  { op: Op.Extract, shape: sameInQuad },
+  { op: Op.Reduce, ...PINNED, shape: () => PER_LANE },
 
-  { op: Op.Input, arity: 0, expands: true },
-  { op: Op.Output, ...EFFECT, arity: 1, expands: true },
-  { op: Op.Texture, expands: true },
-  { op: Op.Image, ...EFFECT, hasResult: true, expands: true },
-  { op: Op.Result, arity: 1, expands: true },
-  { op: Op.Sin, ...MATH },
-  { op: Op.Cos, ...MATH },
-  { op: Op.Exp2, ...MATH },
-  { op: Op.Log2, ...MATH },
-  { op: Op.Lookup, ...IN_SPACE, arity: 2 },
-  { op: Op.Read, ...IN_SPACE, ...PINNED, arity: 2 },
-  { op: Op.Write, ...IN_SPACE, ...EFFECT, arity: 3 },
-  { op: Op.Atomic, ...IN_SPACE, ...EFFECT, hasResult: true, arity: 5 },
-  { op: Op.SpaceSize, arity: 0, expands: true },
-  { op: Op.Discard, ...EFFECT, arity: 0, expands: true },
-  { op: Op.Interpolate, expands: true },
-  { op: Op.SampleOffset, arity: 1, expands: true },
-  { op: Op.Emit, ...EFFECT, arity: 0, expands: true },
-  { op: Op.EndPrimitive, ...EFFECT, arity: 0, expands: true },
-  { op: Op.Barrier, ...EFFECT, arity: 0 },
-  { op: Op.Observe, ...EFFECT, expands: true },
+  { op: Op.Input },
+  { op: Op.Output, ...EFFECT },
+  { op: Op.Texture },
+  { op: Op.Image, ...EFFECT, hasResult: true },
+  { op: Op.Result },
+  { op: Op.Sin },
+  { op: Op.Cos },
+  { op: Op.Exp2 },
+  { op: Op.Log2 },
+  { op: Op.Lookup },
+  { op: Op.Read, ...PINNED },
+  { op: Op.Write, ...EFFECT },
+  { op: Op.Atomic, ...EFFECT, hasResult: true },
+  { op: Op.SpaceSize },
+  { op: Op.Discard, ...EFFECT },
+  { op: Op.Interpolate },
+  { op: Op.SampleOffset },
+  { op: Op.Emit, ...EFFECT },
+  { op: Op.EndPrimitive, ...EFFECT },
+  { op: Op.Barrier, ...EFFECT },
+  { op: Op.Observe, ...EFFECT },
 
   { op: Op.Param, ...LEAF },
   { op: Op.QuadIndex, ...LEAF },
   { op: Op.LaneIndex, ...LEAF },
-  { op: Op.Extract, arity: 1, shape: sameInQuad },
-  { op: Op.LaneBits, arity: 1, shape: sameInQuad },
-  { op: Op.Interleave16, arity: 2, shape: byLane },
-  { op: Op.Any, ...PINNED, arity: 1, shape: () => 0 },
-  { op: Op.Load, arity: 1 },
-  { op: Op.LoadQuad, arity: 1, shape: byLane },
-  { op: Op.LoadPairs, arity: 2, shape: byLane },
-  { op: Op.Reload, ...PINNED, arity: 1, shape: reread },
-  { op: Op.ReloadQuad, ...PINNED, arity: 1, shape: rereadByLane },
-  { op: Op.ReloadPairs, ...PINNED, arity: 2, shape: rereadByLane },
-  { op: Op.Store, ...EFFECT, arity: 2 },
-  { op: Op.StoreQuad, ...EFFECT, arity: 2 },
-  { op: Op.StorePairs, ...EFFECT, arity: 3 },
-  { op: Op.Exchange, ...EFFECT, hasResult: true, arity: 3, shape: varying },
-  { op: Op.Active, ...PINNED, arity: 0, shape: varying },
-  { op: Op.Ordered, ...REGION, arity: 1 },
-  { op: Op.Trap, ...EFFECT, arity: 0 },
-  { op: Op.Narrow, ...EFFECT, arity: 1 },
-  { op: Op.Focus, ...EFFECT, arity: 2 },
+  { op: Op.LaneBits, shape: sameInQuad },
+  { op: Op.Interleave16, shape: byLane },
+  { op: Op.Any, ...PINNED, shape: () => 0 },
+  { op: Op.Load },
+  { op: Op.LoadQuad, shape: byLane },
+  { op: Op.LoadPairs, shape: byLane },
+  { op: Op.Reload, ...PINNED, shape: reread },
+  { op: Op.ReloadQuad, ...PINNED, shape: rereadByLane },
+  { op: Op.ReloadPairs, ...PINNED, shape: rereadByLane },
+  { op: Op.Store, ...EFFECT },
+  { op: Op.StoreQuad, ...EFFECT },
+  { op: Op.StorePairs, ...EFFECT },
+  { op: Op.Exchange, ...EFFECT, hasResult: true, shape: varying },
+  { op: Op.Active, ...PINNED, shape: varying },
+  { op: Op.Ordered, ...REGION },
+  { op: Op.Trap, ...EFFECT },
+  { op: Op.Narrow, ...EFFECT },
+  { op: Op.Focus, ...EFFECT },
   { op: Op.Sweep, ...REGION },
-  { op: Op.Part, ...REGION, arity: 0 },
+  { op: Op.Part, ...REGION },
 ]
 
 const DEFAULTS: OpInfo = {
   op: 0,
-  arity: undefined,
   types: '',
   meaning: undefined,
   shape: (shape) => shape,
@@ -199,21 +187,15 @@ const DEFAULTS: OpInfo = {
   isLeaf: false,
   isRegion: false,
   isPhi: false,
-  expands: false,
-  isMath: false,
-  accessesSpace: false,
   commutative: false,
   identity: undefined,
   absorbing: undefined,
   isShift: false,
-  rounds: false,
 }
 
 /** By opcode. */
 export const OPS: OpInfo[] = []
-for (const row of Object.values(PRIMITIVES))
-  OPS[row.op] = { ...DEFAULTS, arity: row.types.length - 1, ...row }
-for (const row of OTHERS) OPS[row.op] = { ...DEFAULTS, ...row }
+for (const row of [...Object.values(PRIMITIVES), ...OTHERS]) OPS[row.op] = { ...DEFAULTS, ...row }
 
 function mask(condition: boolean): number {
   return -condition | 0

@@ -1,7 +1,8 @@
 // The IR as text, for people. Values are numbered in order, so equal programs print the same.
-import { bitsToFloat, MODES, walk, type Inst, type Program } from './ir.ts'
+import { bitsToFloat, HINTS, MODES, walk, type Inst, type Program } from './ir.ts'
 import * as Op from './opcodes.ts'
 import { OPS } from './ops.ts'
+import { accessesSpace } from './traits.ts'
 
 const NAMES = /* @__PURE__ */ (() =>
   new Map<number, string>(Object.entries(Op).map(([name, op]) => [op, name])))()
@@ -59,8 +60,9 @@ const hasLabel = (op: number): boolean => OPS[op].hasResult || op === Op.Block |
 
 function immediate({ op, imm }: Inst): string {
   if (op === Op.Sweep) return `[${DOMAINS[imm]}]`
-  if (OPS[op].accessesSpace || op === Op.SpaceSize)
-    return `[${SPACES[imm] ?? `block ${imm - SPACES.length}`}]`
+  if (op === Op.Reduce) return `[${nameOf(imm)}]`
+  if (accessesSpace(op) && imm === HINTS) return '[hints]'
+  if (accessesSpace(op) || op === Op.SpaceSize) return `[${SPACES[imm] ?? `block ${imm - SPACES.length}`}]`
   if (op === Op.Texture || op === Op.Image)
     return `[${Math.floor(imm / MODES)}, ${TEXTURE_MODES[imm % MODES]}]`
   if (op === Op.Shuffle) return `[${imm.toString(16).padStart(4, '0')}]`

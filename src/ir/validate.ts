@@ -2,6 +2,7 @@
 import { walk, type Inst } from './ir.ts'
 import * as Op from './opcodes.ts'
 import { OPS } from './ops.ts'
+import { accessesSpace, arityOf, expands } from './traits.ts'
 import { nameOf } from './print.ts'
 import { shapeOfResult } from './shapes.ts'
 
@@ -22,7 +23,7 @@ function report({ op }: Inst, fault: string | undefined): void {
 
 function kernelFaultOf(inst: Inst, region: Inst | undefined): string | undefined {
   const { op, args, shape } = inst
-  if (OPS[op].expands || op === Op.Active) return 'is left in a kernel'
+  if (expands(op) || op === Op.Active) return 'is left in a kernel'
   if ((op === Op.If || op === Op.Narrow) && args[0].shape) return 'has an argument that lanes disagree on'
   if (op === Op.Focus && args[1].op !== Op.Memo && (args[1].op !== Op.Any || args[1].imm))
     return 'has no test that tells quads apart'
@@ -77,15 +78,16 @@ class Validator {
   #faultOf(inst: Inst, isLast: boolean): string | undefined {
     const { op, args, body, orElse } = inst
     if (!OPS[op]) return 'is no op'
-    const { isLeaf, isRegion, arity, accessesSpace } = OPS[op]
+    const { isLeaf, isRegion } = OPS[op]
+    const arity = arityOf(op)
     if (isLeaf) return 'is a leaf, and stands in a body'
-    if (arity !== undefined && args.length !== arity) return `has ${args.length} arguments, not ${arity}`
+    if (arity >= 0 && args.length !== arity) return `has ${args.length} arguments, not ${arity}`
     if (isRegion !== !!body || (orElse && op !== Op.If)) return 'has the wrong bodies'
     if (op === Op.Get && args.length === 2) return this.#faultOfMemoResult(args[0], args[1])
     if (op === Op.Break && !isLast) return 'does not end its body'
     if (op === Op.Result && args[0].op !== Op.Texture && args[0].op !== Op.Image)
       return 'picks from no texture op'
-    if (accessesSpace && args[1].op !== Op.Const) return 'has a fixed offset that is no constant'
+    if (accessesSpace(op) && args[1].op !== Op.Const) return 'has a fixed offset that is no constant'
 
     const namesRegion = op === Op.Break || op === Op.Focus || (op === Op.Memo && !!args[0].body)
     if (!namesRegion) return this.#faultOfArguments(op, args)

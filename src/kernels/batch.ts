@@ -11,7 +11,7 @@ export const QUAD_BYTES = 16
 export function domainOf(inst: Inst): number {
   const { op, args } = inst
   if (op === Op.Any && inst.imm) return args[0].shape & PER_QUAD
-  if (op === Op.Pass || op === Op.Any || op === Op.Ordered) return PER_QUAD
+  if (op === Op.Pass || op === Op.Any || op === Op.Reduce || op === Op.Ordered) return PER_QUAD
   const domain = (op === Op.Set ? args[0] : inst).shape & PER_QUAD
   return domain && keepsItsPlace(inst) ? PER_QUAD : domain
 }

@@ -1,5 +1,6 @@
 // The contract between kernels and the engines that run them.
 import type { Inst } from '../ir/ir.ts'
+import { roundUp } from './align.ts'
 
 /** What engines need of a `WebAssembly.Memory`. */
 export interface Memory {
@@ -86,7 +87,7 @@ export function addData({ data }: KernelCode, words: number[], alignment = ALIGN
 
 /** Sets scratch memory aside, and gives its offset. */
 export function reserveScratch(code: KernelCode, bytes: number, alignment = ALIGNMENT): number {
-  const offset = Math.ceil(code.scratchBytes / alignment) * alignment
+  const offset = roundUp(code.scratchBytes, alignment)
   code.scratchBytes = offset + bytes
   return offset
 }

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { compile } from 'unplugin-softshade/compiler'
 import { createContext, render } from 'unplugin-softshade/runtime'
 import { describe, expect, test } from 'vitest'
+import { FORMAT } from '../../src/ir/module.ts'
 import { contexts, fragmentOf, onEvery, range, rendered, seeded, shaderOf, vertexOf } from './harness.ts'
 
 describe('reported shaders', () => {
@@ -181,7 +182,7 @@ describe('refusals', () => {
     ],
     [
       'a newer format',
-      () => render({ ...shader, format: shader.format + 1 }, size),
+      () => render({ ...shader, format: FORMAT + 1 }, size),
       /test\.frag.*upgrade unplugin-softshade/,
     ],
   ])('%s', (_, attempt, message) => {

@@ -42,6 +42,11 @@ export const BUDGETS = {
   skipUniform: 10,
   /** The least work in a chain of selects between constants that becomes a table. */
   tabulate: 44,
+  /** The least work in a term of a `min` or a `max` that is skipped where it cannot win, and in all those of a chain. */
+  pruneTerm: 18,
+  pruneChain: 70,
+  /** How much of a module may get a second form that skips terms. With its bounds, that code grows fourfold. */
+  pruning: 1100,
 
   // Past these, the shader is refused.
   instructions: 1_000_000,

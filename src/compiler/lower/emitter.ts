@@ -3,6 +3,7 @@ import { NO_ARGS, PER_LANE, type Inst } from '../../ir/ir.ts'
 import { expandMath } from '../../ir/math.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { OPS } from '../../ir/ops.ts'
+import { isMath } from '../../ir/traits.ts'
 import { CompileError } from '../diagnostic.ts'
 import { rewrite } from '../optimize/rewrite.ts'
 import { BUDGETS } from './budgets.ts'
@@ -31,7 +32,7 @@ export class Emitter extends Builder {
 
   override add(op: number, args = NO_ARGS, imm = 0): Inst {
     this.charge(1)
-    if (OPS[op].isMath && isConstant(args[0])) return expandMath(this, op, args[0])
+    if (isMath(op) && isConstant(args[0])) return expandMath(this, op, args[0])
     const inst = super.add(op, args, imm)
     if (inst.args !== args) return inst
     if (op === Op.Input || op === Op.Interpolate || !OPS[op].isPure) inst.shape = PER_LANE

@@ -1,12 +1,13 @@
 // From the typed tree to a finished module's code.
 import { removeDeadCode } from '../../ir/dead-code.ts'
-import { encode } from '../../ir/encode.ts'
+import { encode, formatOf } from '../../ir/encode.ts'
 import type { Inst, Program as Ir } from '../../ir/ir.ts'
 import type { Func, Program } from '../check/tree.ts'
 import { makeBranches } from '../optimize/branch.ts'
 import { carryEarly } from '../optimize/carry.ts'
 import { coalescePhis } from '../optimize/coalesce.ts'
 import { memoize } from '../optimize/memoize.ts'
+import { createPrune } from '../optimize/prune/index.ts'
 import { sink } from '../optimize/sink.ts'
 import { tabulate } from '../optimize/tabulate.ts'
 import type { Layout, Usage } from '../reflect/layout.ts'
@@ -31,6 +32,8 @@ export interface LowerOptions {
 
 export interface Lowered {
   code: string
+  /** The oldest format that holds it. */
+  format: number
   used: Usage
   /** What `code` encodes, with source positions. */
   ir: Ir
@@ -42,6 +45,9 @@ type Pass = (body: Inst[], constants: number[]) => void
 /** The rest of the optimizer works while the code is built. */
 const PASSES: Pass[] = [removeDeadCode, tabulate, makeBranches, sink, coalescePhis]
 
+/** These gain by what neighbouring pixels have in common. The probe runs one quad at a time, and so has no use for bounds. */
+const passesForPixels = (prunes: boolean): Pass[] => (prunes ? [createPrune(), memoize] : [memoize])
+
 export function lower(program: Program, layout: Layout, options: LowerOptions = {}): Lowered {
   const { optimize = true, observer, afterPass } = options
   const { entry, plan } = planEntry(program, options.entry ?? program.main!, optimize)
@@ -49,7 +55,7 @@ export function lower(program: Program, layout: Layout, options: LowerOptions = 
 
   const passes: Pass[] = !optimize
     ? [removeDeadCode]
-    : [...PASSES, ...(unit.stage === 'fragment' ? [memoize] : []), carryEarly]
+    : [...PASSES, ...(unit.stage === 'fragment' ? passesForPixels(!observer) : []), carryEarly]
   const functions: Inst[][] = []
   const finish = (body: Inst[]): void => {
     afterPass?.('lower', body)
@@ -74,5 +80,5 @@ export function lower(program: Program, layout: Layout, options: LowerOptions = 
     privateBytes: unit.privateBytes,
     sharedBytes: layout.sharedBytes,
   }
-  return { code: encode(ir), used: findUsage(ir, unit.reaches), ir }
+  return { code: encode(ir), format: formatOf(ir), used: findUsage(ir, unit.reaches), ir }
 }

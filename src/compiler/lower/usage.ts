@@ -1,6 +1,6 @@
 import { BLOCKS, MODES, UNIFORMS, walk, type Inst, type Program } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
-import { OPS } from '../../ir/ops.ts'
+import { accessesSpace } from '../../ir/traits.ts'
 import type { Usage } from '../reflect/layout.ts'
 
 /** Ranges of numbers, which answer whether they meet another in logarithmic time. */
@@ -42,7 +42,7 @@ export function findUsage({ functions }: Program, reaches: Map<Inst, number>): U
     else if (op === Op.Output) outputs.add(imm)
     else if (op === Op.Texture || op === Op.Image) textures.add(Math.floor(imm / MODES))
     else if (op === Op.SpaceSize) space(imm).add(0, Infinity)
-    else if (OPS[op].accessesSpace) {
+    else if (accessesSpace(op)) {
       space(imm).add(args[1].imm, args[1].imm + 4 + (reaches.get(inst) ?? 0))
     }
   }

@@ -32,14 +32,14 @@ export function makeBranches(root: Inst[]): void {
 }
 
 /** The mask of an instruction that selects. `And` and `AndNot` select between a value and 0. */
-function maskOf({ op, args, shape }: Inst): Inst | undefined {
+export function maskOf({ op, args, shape }: Inst): Inst | undefined {
   if (!shape) return undefined
   if (op === Op.Select) return args[0]
   if (op !== Op.And && op !== Op.AndNot) return undefined
   return isMask(args[1]) ? args[1] : op === Op.And && isMask(args[0]) ? args[0] : undefined
 }
 
-function sidesOf({ op, args }: Inst, mask: Inst, zero: Inst): Inst[] {
+export function sidesOf({ op, args }: Inst, mask: Inst, zero: Inst): Inst[] {
   if (op === Op.Select) return args.slice(1)
   return op === Op.And ? [args[args[0] === mask ? 1 : 0], zero] : [zero, args[0]]
 }

@@ -103,7 +103,7 @@ function findHandBack(phi: Inst, carried: Inst, accesses: Accesses, breaks: Inst
   return isReadElsewhere && leavesBetween(breaks, phi, handBack) ? undefined : handBack
 }
 
-function remove(body: Inst[], dropped: Set<Inst>): void {
+export function remove(body: Inst[], dropped: Set<Inst>): void {
   for (const inst of body.splice(0)) {
     if (inst.body) remove(inst.body, dropped)
     if (inst.orElse) remove(inst.orElse, dropped)

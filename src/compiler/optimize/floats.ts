@@ -80,8 +80,9 @@ export function deriveFloatFacts(inst: Inst, factsOf: (arg: Inst) => FloatFacts)
       const range = combine(op, x, y)
       return floatsWithin(y.nanCauses.length ? union(range, x) : range, x.nanCauses)
     }
-    case Op.Select: {
-      const [x, y] = [factsOf(args[1]), factsOf(args[2])]
+    case Op.Select:
+    case Op.Shuffle: {
+      const [x, y] = [factsOf(args.at(-2)!), factsOf(args.at(-1)!)]
       return floatsWithin(union(x, y), causesOfEither(inst, x, y))
     }
     // Clearing bits cannot make a NaN.

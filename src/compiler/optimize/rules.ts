@@ -41,6 +41,7 @@ import {
   Xor,
 } from '../../ir/opcodes.ts'
 import { OPS } from '../../ir/ops.ts'
+import { rounds } from '../../ir/traits.ts'
 import { divideSigned, divideUnsigned, isPowerOfTwo, log2 } from './division.ts'
 import { floatRange, intRange, isNeverNegative, isNeverNegativeZero } from './ranges.ts'
 
@@ -58,7 +59,7 @@ const TWO = 0x40000000
 const INFINITY = 0x7f800000
 
 const isWhole = ({ op }: Inst): boolean =>
-  OPS[op].rounds ? OPS[op].types[0] === 'f' : op === IToF || op === UToF
+  rounds(op) ? OPS[op].types[0] === 'f' : op === IToF || op === UToF
 
 // prettier-ignore
 export const RULES: Rule[] = [

@@ -3,6 +3,7 @@ import { isConstant } from '../../ir/builder.ts'
 import { bitsToFloat, tableFor, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { OPS } from '../../ir/ops.ts'
+import { rounds } from '../../ir/traits.ts'
 import { floatRange } from './ranges.ts'
 
 // How a value changes across the picture: not at all, in steps, or from pixel to pixel.
@@ -45,7 +46,7 @@ function kindOf(inst: Inst, kinds: Int32Array): number {
 
 function makesSteps({ op, args }: Inst): boolean {
   if (OPS[op].types.startsWith('m')) return true
-  return OPS[op].rounds && !isFine(args[0])
+  return rounds(op) && !isFine(args[0])
 }
 
 function isFine(value: Inst): boolean {

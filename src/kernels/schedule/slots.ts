@@ -16,11 +16,11 @@ const ELSEWHERE = -1
 
 /** The offsets of what all of a kernel's functions share. */
 export class KernelSlots {
-  readonly code: KernelCode
+  declare readonly code: KernelCode
   /** The quads in which the last `Any` or `Memo` found something. */
-  readonly found: number
+  declare readonly found: number
   /** For each function, the quads that run when it starts. For the entry point, those that `Narrow` has left. */
-  readonly entrySets: number[]
+  declare readonly entrySets: number[]
   readonly #transfers: number[] = []
 
   constructor(code: KernelCode) {
@@ -47,8 +47,8 @@ export interface SlotPolicy {
 }
 
 export class FunctionSlots {
-  readonly kernel: KernelSlots
-  readonly lifetimes: Lifetimes
+  declare readonly kernel: KernelSlots
+  declare readonly lifetimes: Lifetimes
   readonly #isStored: Int32Array
   readonly #offsets: Int32Array
   /** By instruction, the set of the quads that run it. For a region, that is the set within it. */
@@ -105,11 +105,9 @@ export class FunctionSlots {
       const { op, args, index } = inst
       const isInline = this.lifetimes.isInline(inst)
       const isUsed = users[index] !== 0
-      isStored[index] = +(
-        isUsed &&
-        !isInline &&
-        (users[index] === ELSEWHERE || users[index] !== unitOf(inst, inst))
-      )
+      // If V8 has to spill the result of a `Reduce` later on, it does so in every round of the sweep.
+      const isLocal = users[index] !== ELSEWHERE && users[index] === unitOf(inst, inst) && op !== Op.Reduce
+      isStored[index] = +(isUsed && !isInline && !isLocal)
       // A `Focus` reads the set of quads that its test has left, and not the test's value.
       if ((isInline && !isUsed) || (op === Op.Focus && hasSets)) continue
       for (let i = 0; i < args.length; i++) {

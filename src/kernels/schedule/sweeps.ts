@@ -37,8 +37,8 @@ class SweepFormer {
 
   #add(inst: Inst): void {
     const { op, args, body } = inst
-    // The result of an `Any` is there only when its sweep is over.
-    if (args.some(isAny)) this.#flush()
+    // The result of an `Any` or a `Reduce` is there only when its sweep is over.
+    if (args.some(gathers)) this.#flush()
     if (op === Op.Ordered) {
       if (this.#groupsQuads) this.#flush()
       for (const inner of body!) this.#add(inner)
@@ -72,4 +72,4 @@ class SweepFormer {
   }
 }
 
-const isAny = ({ op }: Inst): boolean => op === Op.Any
+const gathers = ({ op }: Inst): boolean => op === Op.Any || op === Op.Reduce

@@ -1,6 +1,17 @@
 // Replays a compiled shader into a kernel, putting code in the place of what it asks of its stage.
 import { Decoder, type Expand, type GuardLoop } from '../../ir/decode.ts'
-import { BLOCKS, CONSTANTS, createInst, MODES, PRIVATE, SIZE, UNIFORMS, type Inst } from '../../ir/ir.ts'
+import {
+  BLOCKS,
+  CONSTANTS,
+  createInst,
+  HINT_BYTES,
+  HINTS,
+  MODES,
+  PRIVATE,
+  SIZE,
+  UNIFORMS,
+  type Inst,
+} from '../../ir/ir.ts'
 import { expandMath } from '../../ir/math.ts'
 import type { Reflection } from '../../ir/module.ts'
 import * as Op from '../../ir/opcodes.ts'
@@ -83,6 +94,7 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
   const privateOffset = main.reserve(privateBytes * lanes)
   const outputs: Inst[] = []
   const loopState = main.reserve(loopStateBytes(kernel.quads))
+  const hints = main.reserve(HINT_BYTES)
   let discards = false
   let countsRounds = false
 
@@ -148,7 +160,12 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
         case Op.Read:
         case Op.Write:
           if (imm === PRIVATE) return accessPrivate(op, args)
-          break
+          if (imm !== HINTS) break
+          return b.add(
+            op === Op.Read ? Op.Reload : Op.Store,
+            [...args.slice(2), b.scratch],
+            hints + args[1].imm,
+          )
         case Op.Texture:
         case Op.Image:
           return sample(imm, args)
@@ -173,6 +190,8 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
         case Op.Get:
         case Op.Break:
         case Op.Shuffle:
+        case Op.Extract:
+        case Op.Reduce:
           return b.add(op, args, imm)
       }
       throw new Error(`${layout.shader.name} needs a pipeline.`)

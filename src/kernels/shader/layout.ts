@@ -15,11 +15,11 @@ export interface Destination extends TypeShape {
 
 /** There is one for each shader, and state records hold it by identity. */
 export class Layout {
-  readonly shader: Shader<unknown>
+  declare readonly shader: Shader<unknown>
   /** Offsets in the record. */
-  readonly textures: number
-  readonly blocks: number
-  readonly bytes: number
+  declare readonly textures: number
+  declare readonly blocks: number
+  declare readonly bytes: number
   /** The uniform of each texture slot. */
   readonly slots: Uniform[] = []
   /** A whole block has only its index. */

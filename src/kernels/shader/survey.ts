@@ -38,7 +38,7 @@ export function surveyOf(layout: Layout): Survey {
       const writes =
         op === Op.Image
           ? imm % MODES !== FETCH && imm % MODES !== SIZE
-          : (op === Op.Write || op === Op.Atomic) && imm !== PRIVATE
+          : (op === Op.Write || op === Op.Atomic) && imm > PRIVATE
       survey.writesMemory ||= writes
       if (writes && op === Op.Image) survey.writtenImages.add(Math.floor(imm / MODES))
       else if (writes && imm >= BLOCKS) survey.writtenBlocks.add(imm - BLOCKS)

@@ -1,6 +1,6 @@
 // Puts compiled passes together as one module.
 import type { Shader } from '../../compiler/index.ts'
-import { FORMAT, type Uniform } from '../../ir/module.ts'
+import type { Uniform } from '../../ir/module.ts'
 import { FACE_UNIFORM, isSampled, type Input, type Pass, type ShaderWithPasses } from '../../ir/passes.ts'
 
 /** The last part of a path or an address. */
@@ -54,7 +54,7 @@ function asBuffer(pass: Pass): Pass {
 export function assemble(name: string, passes: Pass[], inputs: Inputs): ShaderWithPasses {
   const shaders = passes.map(({ shader }) => shader)
   return {
-    format: FORMAT,
+    format: Math.max(...shaders.map(({ format }) => format)),
     name,
     code: '',
     reflection: { ...shaders.at(-1)!.reflection, uniforms: uniformsOfAll(shaders) },

@@ -5,6 +5,7 @@ import type { Engine, Loaded } from '../../kernels/engine.ts'
 import { interpreter } from '../../kernels/engines/interpreter/index.ts'
 import { wasm } from '../../kernels/engines/wasm/index.ts'
 import { makeKernel, type KernelRecipe, type MadeKernel } from '../../kernels/make.ts'
+import { arrayKindOf } from './arrays.ts'
 import type { ContextState, EngineOption } from './context.ts'
 import { isSameState } from './same-state.ts'
 
@@ -84,7 +85,7 @@ function createKernel<State>(
 ): Kernel {
   const { heap } = context
   const engine = engineFor(context, !!(recipe.single || recipe.isSerial), option)
-  const sharesMemory = heap.memory.buffer[Symbol.toStringTag] !== 'ArrayBuffer'
+  const sharesMemory = arrayKindOf(heap.memory.buffer) !== 'ArrayBuffer'
   const make = (): Made => {
     let report = undefined as ReturnType<typeof recipe.build>
     const made = makeKernel(

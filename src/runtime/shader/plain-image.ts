@@ -1,6 +1,7 @@
 // Lets a `sampler2D` take an image such as an `ImageData`, which is copied for one call.
 import { MAX_SIDE } from '../../kernels/texture/levels.ts'
 import { PIXELS } from '../../kernels/texture/plain-sampler.ts'
+import { arrayKindOf } from '../core/arrays.ts'
 import type { ContextState } from '../core/context.ts'
 
 /** RGBA bytes, top row first. */
@@ -16,7 +17,7 @@ export function isPlainImage(value: unknown): value is PlainImage {
   const { width, height, data } = Object(value) as PlainImage
   return (
     [width, height].every((side) => Number.isInteger(side) && side > 0 && side <= MAX_SIDE) &&
-    data?.[Symbol.toStringTag]?.startsWith('Uint8') &&
+    arrayKindOf(data).startsWith('Uint8') &&
     data.length === width * height * 4
   )
 }

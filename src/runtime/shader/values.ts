@@ -1,6 +1,7 @@
 // Checks one uniform's value, and writes its numbers. It needs no context, so precompiled shaders use it too.
 import type { Block, Field } from '../../ir/module.ts'
 import type { Destination } from '../../kernels/shader/layout.ts'
+import { arrayKindOf } from '../core/arrays.ts'
 import { componentsOf } from './library-values.ts'
 
 /** Two views of one memory. */
@@ -83,8 +84,7 @@ export function writeNumbers(
 }
 
 /** Shared or not. `instanceof` would miss one from another realm, such as a test runner's sandbox or an iframe. */
-const isArrayBuffer = (value: unknown): value is ArrayBufferLike =>
-  Object.prototype.toString.call(value).endsWith('ArrayBuffer]')
+const isArrayBuffer = (value: unknown): value is ArrayBufferLike => arrayKindOf(value).endsWith('ArrayBuffer')
 
 /** Whether it is an object of values by name: not a list, a `Map` or raw bytes. */
 export const isRecord = (value: unknown): boolean =>

@@ -12,6 +12,8 @@ const PASSES = 'optimize/passes.test'
 const CORNERS = 'optimize/corners.test'
 const MEMOS = 'optimize/memoize.test'
 const TABLES = 'optimize/tabulate.test'
+const PRUNING = 'optimize/prune.test'
+const BOUNDS = 'optimize/bounds.test'
 const LANGUAGE = 'lower/language.test'
 const OPEN = 'lower/open-results.test'
 const SHORTCUTS = 'runtime/shortcuts.test'
@@ -88,6 +90,27 @@ const TABLE = {
   'compiler/optimize/steps.ts': [
     ['takes fine steps for coarse ones', 'rounds && !isFine(args[0])', 'rounds', MEMOS],
     ['takes a phi for steady', 'inst.op === Op.Set ? inst.args[0] : inst', 'inst', MEMOS],
+  ],
+  'compiler/optimize/prune/blends.ts': [
+    ['keeps a negated value', '!own.isNegated && ', '', PRUNING],
+  ],
+  'compiler/optimize/prune/blocks.ts': [
+    ['takes one gate for all that share some work', 'either(input.need, isCarried ? outer : node.need)', '(isCarried ? outer : node.need)', PRUNING],
+  ],
+  'compiler/optimize/prune/bounds.ts': [
+    ['misses a NaN among what it measures', 'b.fmul(this.#sum!, 0)', 'b.float(0)', PRUNING],
+    ['divides by what may be 0', 'this.#sizes.push(b.fdiv(1, this.#size(y)))', '', BOUNDS],
+    ['takes a sine to be straight', '0.126', '0.12', BOUNDS],
+    ['takes a sine to be exact far from 0', 'b.fadd(error, MARGIN)', 'MARGIN', BOUNDS],
+    ['takes a mix to be exact', 'b.float(2 ** -20)', 'b.float(0)', BOUNDS],
+    ['skips a term that ties', 'b.fle(this.#swap(this.#of(upper))', 'b.flt(this.#swap(this.#of(upper))', PRUNING],
+  ],
+  'compiler/optimize/prune/contests.ts': [
+    ['skips a term whose rider is read on the way', ' && step.riders.every(isCarried)', '', PRUNING],
+  ],
+  'compiler/optimize/prune/tasks.ts': [
+    ['blends with what was left out', 'bounds.confine(old, kept)', 'old', PRUNING],
+    ['keeps -0 through skipped blends', 'b.fadd(value, 0)', 'value', PRUNING],
   ],
   'compiler/optimize/tabulate.ts': [
     ['rounds a key to the nearest label', 'add(Op.FNe, add(Op.FSub, rounded, rounder), value)', 'int(0)', TABLES],

@@ -99,6 +99,20 @@ export const BULK = {
       .join('\n'),
   }),
 
+  // Loops over the nearest of some points: too few, enough, ones that cost too little, and then more than there is room for.
+  'pruneTerm pruneChain pruning': (random) => {
+    const nearest = (count, distance) => `for (int i = 0; i < knob; i++) {
+      float u = float(x + i) / 8.0, v = float(y - i) / 8.0, d = v + 2.0;
+      ${repeat(count, (k) => `d = min(d, ${distance(`(u - ${3 * k}.0)`, `(v + ${k + 1}.0)`)});`)}
+      a += int(d * 64.0); }`
+    const straight = (u, v) => `sqrt(${u} * ${u} + ${v} * ${v})`
+    const byStreets = (u, v) => `abs(${u}) + abs(${v})`
+    return {
+      statements: `a += ${random()}; ${nearest(3, straight)} ${nearest(6, straight)} ${nearest(20, byStreets)}
+        ${nearest(Math.ceil(BUDGETS.pruning / 7), straight)}`,
+    }
+  },
+
   'flattenDivergent flattenUniform skipDivergent skipUniform': (random) => ({
     statements: repeat(2, (i) => {
       const [condition, costly] = i

@@ -18,6 +18,7 @@ import { bitsToFloat, floatToBits } from '../../../src/ir/ir.ts'
 import { expandMath } from '../../../src/ir/math.ts'
 import * as Op from '../../../src/ir/opcodes.ts'
 import { OPS } from '../../../src/ir/ops.ts'
+import { isMath } from '../../../src/ir/traits.ts'
 import { nameOf } from '../../../src/ir/print.ts'
 import { seeded } from '../lower/run.ts'
 
@@ -36,7 +37,7 @@ function valueOf({ op, args, imm }, inputs) {
   if (op === Op.Const) return imm
   if (op === Op.Input) return inputs[imm]
   const values = args.map((arg) => folder.int(valueOf(arg, inputs)))
-  return (OPS[op].isMath ? expandMath(folder, op, values[0]) : folder.add(op, values)).imm
+  return (isMath(op) ? expandMath(folder, op, values[0]) : folder.add(op, values)).imm
 }
 
 /** Values that the analyses know something about. */

@@ -1,7 +1,7 @@
 // How the interpreter runs each op. Primitives take their meaning from the op table.
 import { ATOMICS, COMPARE_EXCHANGE } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
-import { PRIMITIVES } from '../../../ir/ops.ts'
+import { OPS, PRIMITIVES } from '../../../ir/ops.ts'
 import { BATCH_SIDE } from '../../batch.ts'
 import type { Memory } from '../../engine.ts'
 import { isSame, lanes, registers, type Lane } from './registers.ts'
@@ -59,6 +59,15 @@ const any: RunStep = ({ d, a, quads: { start, end } }) => {
   registers.i[d] = start < end ? -1 : 0
 }
 
+const reduce: RunStep = ({ d, a, b, imm, quads: { start, end } }) => {
+  const { f, i } = registers
+  for (let at = d; at < d + 4; at++) {
+    f[at] = f[at + a]
+    for (let listed = start; listed < end; listed++)
+      f[at] = OPS[imm].meaning!(f[at], f[at + b + i[listed]], 0)
+  }
+}
+
 const trap: RunStep = () => {
   throw new Error('unreachable')
 }
@@ -112,6 +121,7 @@ export const INTERPRETED: Record<number, InterpretedOp | undefined> = {
     i[at] = (i[mask] & 1) | (i[mask | 1] & 2) | (i[mask | 2] & 4) | (i[mask | 3] & 8)
   }),
   [Op.Any]: { runs: [any, any], wholeArguments: 1 },
+  [Op.Reduce]: { runs: [reduce, reduce], wholeArguments: 2 },
   [Op.Trap]: { runs: [trap, trap] },
 }
 

@@ -161,7 +161,7 @@ export class KernelEmitter {
 
   /** Where a uniform value lies. */
   #wordOf(value: Inst, slots: FunctionSlots): Address {
-    if (value.op === Op.Const) return { base: DATA, offset: this.#frame.constants.word(value.imm) }
+    if (value.op === Op.Const) return { base: DATA, offset: this.#frame.constants.offsetOf(value.imm) }
     return slots.lifetimes.isInline(value)
       ? this.#wordOf(value.args[0], slots)
       : inScratch(slots.offsetOf(value))

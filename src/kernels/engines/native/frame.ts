@@ -63,7 +63,7 @@ export class Frame {
     this.code = code
     this.layout = layout
     this.slots = new KernelSlots(code)
-    this.constants = new ConstantPool(code, 1)
+    this.constants = new ConstantPool(code)
     this.params = Array.from({ length: LIMIT + 1 }, () => this.#reserve(0))
   }
 

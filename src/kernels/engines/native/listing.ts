@@ -95,7 +95,7 @@ export class Listing {
   /** One word for all lanes, or four for the lanes of each quad. */
   constant(...words: number[]): VirtualRegister {
     const { constants } = this.frame
-    const offset = words.length > 1 ? constants.quad(...words) : constants.word(words[0])
+    const offset = constants.offsetOf(...words)
     if (!this.#constants.has(offset))
       this.#constants.set(
         offset,

@@ -19,6 +19,7 @@ import {
 } from './frame.ts'
 import { JUMP, RAX, RCX, SCALAR as S, VECTOR as V } from './instructions.ts'
 import { Listing, type VirtualRegister } from './listing.ts'
+import { Reduction } from './reduce.ts'
 import { Selector } from './select.ts'
 
 /** Which groups a sweep by quad visits. */
@@ -41,9 +42,11 @@ export function emitSweep(frame: Frame, slots: FunctionSlots, sweep: Inst): void
   const isTest = ({ op }: Inst): boolean => op === Op.Any || op === Op.Memo
   const test = body.find((inst) => isTest(inst) && (inst.op === Op.Memo || !inst.imm))
   const answers: { any: Inst; word: Address }[] = []
+  const reductions: Reduction[] = []
 
   for (const inst of body) {
-    if (!isTest(inst)) selector.add(inst)
+    if (inst.op === Op.Reduce) reductions.push(new Reduction(selector, inst))
+    else if (!isTest(inst)) selector.add(inst)
     else if (inst.op === Op.Memo)
       findLeader(selector, inst, slots.isStored(inst) ? slots.offsetOf(inst) : undefined)
     else {
@@ -54,6 +57,7 @@ export function emitSweep(frame: Frame, slots: FunctionSlots, sweep: Inst): void
   }
 
   for (const { word } of answers) asm.scalar(S.movImmediate, word, 0)
+  for (const reduction of reductions) reduction.start()
   if (test?.op === Op.Memo) letFirstGroupLead(frame, slots.setIn(sweep))
   else if (test) asm.scalar(S.xor, FOUND, FOUND)
   if (!domain) emitListing(listing)
@@ -68,6 +72,7 @@ export function emitSweep(frame: Frame, slots: FunctionSlots, sweep: Inst): void
   }
   if (test) asm.scalar(S.movStore, FOUND, inScratch(frame.slots.found))
   for (const { any, word } of answers) spreadWord(frame, word, slots.offsetOf(any))
+  for (const reduction of reductions) reduction.finish(slots)
 }
 
 /** Two quads with the same key must not run at once, so such a group takes a second form of the code, a quad at a time. */

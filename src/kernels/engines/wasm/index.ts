@@ -78,7 +78,7 @@ function compile(code: KernelCode, select: number): Uint8Array<ArrayBuffer> {
   for (const body of code.functions) walk(body, () => size++)
   const module: ModuleDraft = {
     functions: code.functions.map(() => []),
-    constants: new ConstantPool(code, 4),
+    constants: new ConstantPool(code),
     select,
     mayUnroll: size <= LARGEST_UNROLLED,
   }

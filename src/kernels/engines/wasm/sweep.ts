@@ -5,6 +5,7 @@ import { BATCH_QUADS, BATCH_SIDE, QUAD_BYTES } from '../../batch.ts'
 import { SCRATCH } from '../../engine.ts'
 import * as W from './binary.ts'
 import type { Code } from './code.ts'
+import { VECTOR_OPCODES } from './opcodes.ts'
 import { emitInstruction } from './ops.ts'
 import type { Values } from './values.ts'
 
@@ -49,31 +50,31 @@ export class SweepEmitter {
     const body = sweep.body!
     const last = body.at(-1)!
     const test = last.op === Op.Memo || (last.op === Op.Any && !last.imm) ? last : undefined
-    // An `Any` that need not tell quads apart only gathers their masks, in a local.
-    const gathered = body
-      .filter(({ op, imm }) => op === Op.Any && imm)
-      .map((any) => ({ any, local: values.vectors.take() }))
-
-    for (const { local } of gathered) {
-      this.#pushZeros()
-      code.set(local)
+    // A `Reduce` gathers the quads' values in a local. So does an `Any` that need not tell them apart.
+    const locals = new Map<Inst, number>()
+    for (const inst of body) {
+      if (inst.op === Op.Reduce) values.vector(inst.args[0])
+      else if (inst.op === Op.Any && inst.imm) this.#pushZeros()
+      else continue
+      locals.set(inst, values.vectors.take())
+      code.set(locals.get(inst)!)
     }
+
     values.inSweep(() =>
       this.#forEachQuad(sweep, test, () => {
-        for (const inst of body) if (inst.op !== Op.Any && inst.op !== Op.Memo) emitInstruction(values, inst)
-        for (const { any, local } of gathered) {
-          values.vector(any.args[0])
-          code.get(local)
-          code.simd(W.V128_OR)
-          code.set(local)
+        for (const inst of body) {
+          const local = locals.get(inst)
+          if (local) this.#gather(inst, local)
+          else if (inst === test) this.#test(test)
+          else emitInstruction(values, inst)
         }
-        if (test) this.#test(test)
       }),
     )
 
-    for (const { any, local } of gathered) {
-      values.define(any, () => {
+    for (const [inst, local] of locals) {
+      values.define(inst, () => {
         code.get(local)
+        if (inst.op === Op.Reduce) return
         code.simd(W.ANY_TRUE)
         code.toMask()
       })
@@ -92,6 +93,13 @@ export class SweepEmitter {
   pushFound(test: Inst): void {
     if (test === this.#lastTest) this.#code.get(this.#found)
     else loadSet(this.#code, this.#values.slots.kernel.found)
+  }
+
+  #gather({ op, imm, args }: Inst, local: number): void {
+    this.#code.get(local)
+    this.#values.vector(args.at(-1)!)
+    this.#code.simd(op === Op.Any ? W.V128_OR : VECTOR_OPCODES[imm]!)
+    this.#code.set(local)
   }
 
   #forEachQuad(sweep: Inst, test: Inst | undefined, visit: () => void): void {

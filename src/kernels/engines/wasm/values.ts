@@ -181,7 +181,10 @@ export class Values {
       const { constants } = this.module
       // V8 would rebuild a `v128.const` at each use.
       code.get(DATA)
-      code.accessVector(W.V128_LOAD, op === Op.Const ? constants.word(imm) : constants.quad(0, 1, 2, 3))
+      code.accessVector(
+        W.V128_LOAD,
+        op === Op.Const ? constants.offsetOf(imm, imm, imm, imm) : constants.offsetOf(0, 1, 2, 3),
+      )
     } else if (slots.lifetimes.isInline(value)) {
       if (op === Op.Get) return this.read(value)
       this.scalar(args[0])
