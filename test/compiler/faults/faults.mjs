@@ -88,7 +88,7 @@ const TABLE = {
     ['moves a read past a write', ' ? placeFor(', ' || inst.op === Op.Read ? placeFor(', CORNERS],
   ],
   'compiler/optimize/steps.ts': [
-    ['takes fine steps for coarse ones', 'rounds && !isFine(args[0])', 'rounds', MEMOS],
+    ['takes fine steps for coarse ones', 'rounds(op) && !isFine(args[0])', 'rounds(op)', MEMOS],
     ['takes a phi for steady', 'inst.op === Op.Set ? inst.args[0] : inst', 'inst', MEMOS],
   ],
   'compiler/optimize/prune/blends.ts': [
