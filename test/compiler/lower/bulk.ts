@@ -99,16 +99,16 @@ export const BULK = {
       .join('\n'),
   }),
 
-  // Loops over the nearest of some points: too few, enough, ones that cost too little, and then more than there is room for.
+  // Loops over the nearest of some points: in short chains, enough, ones that cost too little, and more than there is room for.
   'pruneTerm pruneChain pruning': (random) => {
-    const nearest = (count, distance) => `for (int i = 0; i < knob; i++) {
+    const nearest = (count, distance, chainLength = count) => `for (int i = 0; i < knob; i++) {
       float u = float(x + i) / 8.0, v = float(y - i) / 8.0, d = v + 2.0;
-      ${repeat(count, (k) => `d = min(d, ${distance(`(u - ${3 * k}.0)`, `(v + ${k + 1}.0)`)});`)}
+      ${repeat(count, (k) => `${k % chainLength ? '' : 'a += int(d); d = v + 9.0;'} d = min(d, ${distance(`(u - ${3 * k}.0)`, `(v + ${k + 1}.0)`)});`)}
       a += int(d * 64.0); }`
     const straight = (u, v) => `sqrt(${u} * ${u} + ${v} * ${v})`
     const byStreets = (u, v) => `abs(${u}) + abs(${v})`
     return {
-      statements: `a += ${random()}; ${nearest(3, straight)} ${nearest(6, straight)} ${nearest(20, byStreets)}
+      statements: `a += ${random()}; ${nearest(6, straight, 2)} ${nearest(6, straight)} ${nearest(20, byStreets)}
         ${nearest(Math.ceil(BUDGETS.pruning / 7), straight)}`,
     }
   },

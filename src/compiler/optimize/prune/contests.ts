@@ -52,7 +52,8 @@ export function findContests(stretch: Inst[], usersOf: UsersOf): Step[][] {
     contest.push(step)
     byResult.set(result, contest)
   }
-  return [...byResult.values()]
+  // A clamp seldom holds for a whole batch.
+  return [...byResult.values()].filter((steps) => steps.length > 1 || !steps[0].result.args.some(isConstant))
 }
 
 /** The results of the selects that would go with an instruction, wherever they stand. */

@@ -1,5 +1,4 @@
 // Picks the terms that are worth skipping.
-import { isConstant } from '../../../ir/builder.ts'
 import type { Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { BUDGETS } from '../../lower/budgets.ts'
@@ -40,22 +39,27 @@ export function findGates(
   const counts = (inst: Inst): boolean =>
     !tests.has(inst) && !isNaNTerm(inst) && (inst.op !== Op.And || !!maskOf(inst))
 
-  /** The work behind each value. That of a value with several users is split between them. */
+  /** The work behind each value, and the part of that which each of its users bears. */
   const shares = new Map<Inst, number>()
   const shareOf = (value: Inst): number => shares.get(value) ?? 0
-  const splitOf = (value: Inst): number => usersOf(value).filter(counts).length
+  const parts = new Map<Inst, number>()
+  const soleShareOf = (value: Inst): number => (parts.get(value) === shareOf(value) ? shareOf(value) : 0)
 
   const gates: Gate[] = []
   for (const inst of stretch) {
     if (isFree(inst) || !counts(inst)) continue
     let share = costOf(inst)
-    for (const arg of new Set(inst.args)) if (shares.has(arg)) share += shareOf(arg) / splitOf(arg)
+    const { args } = inst
+    for (let i = 0; i < args.length; i++) if (args.indexOf(args[i]) === i) share += parts.get(args[i]) ?? 0
     shares.set(inst, share)
+    let users = 0
+    for (const user of usersOf(inst)) if (counts(user)) users++
+    parts.set(inst, share / Math.max(users, 1))
     const chain = byResult.get(inst)
     if (!chain) continue
     const own = isBlend(chain[0])
       ? gatesOfBlends(chain as Blend[], shareOf)
-      : gatesOfSteps(chain as Step[], (term) => (shares.has(term) && splitOf(term) === 1 ? shareOf(term) : 0))
+      : gatesOfSteps(chain as Step[], soleShareOf)
     if (own.reduce((sum, { work }) => sum + work, 0) >= BUDGETS.pruneChain)
       for (const gate of own) gates.push(gate)
   }
@@ -67,8 +71,6 @@ const isCostly = ({ work }: Gate): boolean => work >= BUDGETS.pruneTerm
 /** A term can be left out if it is worse than the contest's result, whichever term gives that. */
 function gatesOfSteps(chain: Step[], shareOf: (term: Inst) => number): Gate[] {
   const best = resultOf(chain)
-  // A clamp seldom holds for a whole batch.
-  if (chain.length === 1 && best.args.some(isConstant)) return []
   const gateOf = (term: Inst, link: Step | undefined): Gate => ({
     chain,
     link,

@@ -8,65 +8,60 @@ import { mapList } from '../../../ir/lists.ts'
 import { BUDGETS } from '../../lower/budgets.ts'
 import { WORD } from '../../lower/memory.ts'
 import { remove } from '../coalesce.ts'
-import { planFor, type Plan } from './plan.ts'
+import { findChains, planFor, type Plan } from './plan.ts'
 import { Rebuilder } from './rebuild.ts'
-import { findStretches, findUniforms, findUsers, Surroundings, type Stretch } from './stretches.ts'
-import type { UsersOf } from './values.ts'
+import { findStretches, findUniforms, findUsers, Surroundings } from './stretches.ts'
 
 /** What a pruned stretch adds to the code besides its own instructions, in the same measure. */
 const FIXED_SIZE = 30
-/** How many instructions of a module are looked at. It bounds the time that huge shaders take. */
-const MOST_SEEN = 20_000
+/** How many times its budget is looked at in one module. Planning takes time also where it comes to nothing. */
+const LOOKS = 2
 
 /** Gives the pass for the functions of one module, which share its budget. */
 export function createPrune(): (root: Inst[]) => void {
-  let size = 0
-  let seen = 0
+  let room = BUDGETS.pruning
+  let unseen = LOOKS * room
   let sites = 0
   let functions = 0
 
   return function prune(root) {
+    const all = listInOrder(root)
     // Any function but the first is large and has several callers.
     const stretches = findStretches(root, functions++ > 0)
-    const taken = new Set<Inst>()
-    let uniforms: Set<Inst> | undefined
-    let usersOf: UsersOf | undefined
-    for (const { body, insts } of stretches) {
-      const own = insts.filter((inst) => !taken.has(inst))
-      if (!own.length || own.length > 2 * (BUDGETS.pruning - size) || (seen += own.length) > MOST_SEEN)
-        continue
-      uniforms ??= findUniforms(root)
-      usersOf ??= findUsers(listInOrder(root))
-      const surroundings = new Surroundings(own, usersOf)
-      const plan = planFor(surroundings.insts, surroundings.usersOf, uniforms)
-      if (!plan || size + plan.core.length + FIXED_SIZE > BUDGETS.pruning) continue
+    if (!stretches.length) return
+    const usersOf = findUsers(all)
+    const isUniform = findUniforms(root, all)
+    // The builder would take these for its own.
+    for (const inst of all) inst.scope = undefined
 
-      size += plan.core.length + FIXED_SIZE
-      for (const inst of surroundings.insts) taken.add(inst)
-      apply(root, { body, insts: own }, surroundings, plan, (sites++ * WORD) % HINT_BYTES)
-      usersOf = undefined
+    for (const { body, insts } of stretches) {
+      const own = insts.filter(({ index }) => index)
+      if (!own.length || own.length > Math.min(room, unseen)) continue
+      const surroundings = new Surroundings(own, usersOf)
+      const chains = findChains(surroundings.insts, surroundings.usersOf)
+      if (!chains) continue
+      unseen -= own.length
+      const plan = planFor(surroundings.insts, chains, surroundings.usersOf, isUniform)
+      if (!plan) continue
+      room -= plan.core.length + FIXED_SIZE
+      apply(body, surroundings, plan, (sites++ * WORD) % HINT_BYTES)
     }
   }
 }
 
-function apply(
-  root: Inst[],
-  { body, insts }: Stretch,
-  surroundings: Surroundings,
-  plan: Plan,
-  hint: number,
-): void {
-  const start = body.indexOf(insts[0])
-  // The builder would take these for its own.
-  walk(root, (inst) => (inst.scope = undefined))
-  remove(root, new Set(surroundings.insts))
+function apply(body: Inst[], surroundings: Surroundings, plan: Plan, hint: number): void {
+  const { insts } = surroundings
+  const later = body.splice(body.indexOf(insts[0]))
+  remove(later, new Set(insts))
   surroundings.repeatInExits(plan.core.filter((inst) => !plan.results.includes(inst)))
 
   const { code, results } = new Rebuilder(plan).build(hint)
-  const later = plan.after.concat(body.splice(start))
-  walk(later, (inst) => {
+  const rest = plan.after.concat(later)
+  walk(rest, (inst) => {
     if (inst.args.some((arg) => results.has(arg)))
       inst.args = mapList(inst.args, (arg) => results.get(arg) ?? arg)
   })
-  for (const list of [plan.ahead, code, later]) for (const inst of list) body.push(inst)
+  for (const list of [plan.ahead, code, rest]) for (const inst of list) body.push(inst)
+  // Like all that is new, what has moved has no index. Later stretches then take it as given.
+  for (const inst of insts) inst.index = 0
 }

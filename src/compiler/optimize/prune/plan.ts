@@ -1,5 +1,4 @@
 // Decides whether a stretch is worth pruning, and how.
-import { isConstant } from '../../../ir/builder.ts'
 import type { Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { costOf } from '../cost.ts'
@@ -16,6 +15,8 @@ const MEASURE_PRICE = 5
 const DERIVE_PRICE = 0.25
 /** A point has three. With many more, the stretch is only a piece of a scene, and seldom gains. */
 const MOST_MEASURED = 5
+/** With fewer, one of the terms that cost most is nearly always needed. */
+const LEAST_GATES = 4
 /** What can be skipped must be this share of the work, and so many times the price. */
 const LEAST_SHARE = 0.65
 const LEAST_RETURN = 2
@@ -36,13 +37,25 @@ export interface Plan {
   price: number
 }
 
-export function planFor(stretch: Inst[], usersOf: UsersOf, uniforms: Set<Inst>): Plan | undefined {
-  const isUniform = (value: Inst): boolean => isConstant(value) || uniforms.has(value)
-  const chosen = chooseGates(stretch, usersOf, isUniform)
+/** Gives nothing if they have too few terms. */
+export function findChains(stretch: Inst[], usersOf: UsersOf): Chain[] | undefined {
+  const blends = findBlendChains(stretch, usersOf)
+  const blending = new Set(blends.flat().flatMap(({ members }) => members))
+  const others = stretch.filter((inst) => !blending.has(inst))
+  const chains = [...blends, ...findContests(others, usersOf)]
+  return chains.reduce((terms, links) => terms + links.length + 1, 0) < LEAST_GATES ? undefined : chains
+}
+
+export function planFor(
+  stretch: Inst[],
+  chains: Chain[],
+  usersOf: UsersOf,
+  isUniform: (value: Inst) => boolean,
+): Plan | undefined {
+  const chosen = chooseGates(stretch, chains, usersOf, isUniform)
   if (!chosen) return undefined
   const { gates, sources, ahead } = chosen
   const { measured, derived } = sources
-  if (!measured.length || measured.length > MOST_MEASURED) return undefined
 
   const rest = stretch.filter((inst) => !ahead.has(inst))
   const inCore = new Set([...new Set(gates.map(({ chain }) => chain))].flatMap(partsOf))
@@ -74,23 +87,20 @@ export function planFor(stretch: Inst[], usersOf: UsersOf, uniforms: Set<Inst>):
 /** What has to be measured cannot be skipped, and goes ahead. That may leave fewer gates, and so other values to measure. */
 function chooseGates(
   stretch: Inst[],
+  chains: Chain[],
   usersOf: UsersOf,
   isUniform: (value: Inst) => boolean,
 ): { gates: Gate[]; sources: Sources; ahead: Set<Inst> } | undefined {
   const inside = new Set(stretch)
-  const blends = findBlendChains(stretch, usersOf)
-  const blending = new Set(blends.flat().flatMap(({ members }) => members))
-  const others = stretch.filter((inst) => !blending.has(inst))
-  const chains: Chain[] = [...blends, ...findContests(others, usersOf)]
-
   const ahead = new Set(stretch.filter((inst) => isUniform(inst) || inst.op === Op.Texture))
   const isAhead = (inst: Inst): boolean => ahead.has(inst)
   for (;;) {
     addArguments(ahead, inside)
     const open = chains.filter((chain) => !partsOf(chain).some(isAhead))
     const gates = findGates(stretch, open, usersOf, isAhead)
-    if (!gates.length) return undefined
+    if (gates.length < LEAST_GATES) return undefined
     const sources = findSources(stretch, gates.flatMap(wantedBy), isUniform)
+    if (!sources.measured.length || sources.measured.length > MOST_MEASURED) return undefined
     const more = sources.opaque.filter((value) => inside.has(value) && !isAhead(value))
     if (!more.length) return { gates, sources, ahead }
     for (const value of more) ahead.add(value)

@@ -1,5 +1,6 @@
 // Finds the straight code that runs often, and what the rest of its function needs from it.
-import { createInst, listInOrder, VARYING, type Inst } from '../../../ir/ir.ts'
+import { isConstant } from '../../../ir/builder.ts'
+import { createInst, VARYING, type Inst } from '../../../ir/ir.ts'
 import { mapList } from '../../../ir/lists.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { OPS } from '../../../ir/ops.ts'
@@ -32,19 +33,19 @@ export function findStretches(root: Inst[], isHot: boolean): Stretch[] {
       if (inst.orElse) visit(inst.orElse, isRepeated, loop)
     }
   }
-  listInOrder(root)
   visit(root, isHot)
   return found
 }
 
+/** Three terms are joined by two `min`s at least, and a blend has as many. */
 function mayHaveChain(body: Inst[], start: number, end: number): boolean {
   let cost = 0
-  let hasExtreme = false
+  let extremes = 0
   for (let at = start; at < end; at++) {
     cost += costOf(body[at])
-    hasExtreme ||= isExtreme(body[at])
+    if (isExtreme(body[at])) extremes++
   }
-  return hasExtreme && cost >= BUDGETS.pruneChain
+  return extremes >= 2 && cost >= BUDGETS.pruneChain
 }
 
 /** Whether it is a branch that ends by leaving the loop, so that a lane takes it once at most. */
@@ -64,17 +65,22 @@ export function findUsers(all: Inst[]): UsersOf {
   return ({ index }) => users[index] ?? []
 }
 
-/** The compiler's own shapes are estimates. Results rest on this, so it asks the analysis that kernels use. */
-export function findUniforms(root: Inst[]): Set<Inst> {
-  const all = listInOrder(root)
-  const estimates = mapList(all, ({ shape }) => shape)
-  for (const inst of all) {
-    inst.shape = expands(inst.op) && !isMath(inst.op) && inst.op !== Op.Lookup ? VARYING : 0
+/**
+ * The compiler's own shapes are estimates. Results rest on this, so it asks the analysis that kernels use. That waits for
+ * the first question, which comes before any change.
+ */
+export function findUniforms(root: Inst[], all: Inst[]): (value: Inst) => boolean {
+  function analyze(): Set<Inst> {
+    const estimates = mapList(all, ({ shape }) => shape)
+    for (const inst of all)
+      inst.shape = expands(inst.op) && !isMath(inst.op) && inst.op !== Op.Lookup ? VARYING : 0
+    findShapes(root)
+    const found = new Set(all.filter(({ shape }) => !shape))
+    all.forEach((inst, i) => (inst.shape = estimates[i]))
+    return found
   }
-  findShapes(root)
-  const uniforms = new Set(all.filter(({ shape }) => !shape))
-  all.forEach((inst, i) => (inst.shape = estimates[i]))
-  return uniforms
+  let uniforms: Set<Inst> | undefined
+  return (value) => (uniforms ??= analyze()).has(value) || isConstant(value)
 }
 
 /**
