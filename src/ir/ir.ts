@@ -31,7 +31,10 @@ export interface Inst {
   id: number
   /** Where the builder put it. */
   scope: Scope | undefined
-  /** Where its value may differ: `PER_COLUMN`, `PER_ROW` and `PER_LANE` bits, set by `findShapes`. */
+  /**
+   * Where its value may differ: `PER_COLUMN`, `PER_ROW` and `PER_LANE` bits, set by `findShapes`.
+   * The compiler keeps an estimate here, which may only be 0 for what is uniform.
+   */
   shape: number
   /** Its place in program order, from 1, as of the last `listInOrder`. Passes index their tables by it. 0 for a leaf. */
   index: number

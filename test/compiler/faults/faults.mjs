@@ -93,20 +93,21 @@ const TABLE = {
   ],
   'compiler/optimize/prune/blends.ts': [
     ['keeps a negated value', '!own.isNegated && ', '', PRUNING],
+    ['makes 0 of -0 in every blend', 'result.op === Op.FAdd || !!clampedOf(weight)', 'true', PRUNING],
   ],
   'compiler/optimize/prune/blocks.ts': [
     ['takes one gate for all that share some work', 'either(input.need, isCarried ? outer : node.need)', '(isCarried ? outer : node.need)', PRUNING],
   ],
   'compiler/optimize/prune/bounds.ts': [
     ['misses a NaN among what it measures', 'b.fmul(this.#sum!, 0)', 'b.float(0)', PRUNING],
-    ['divides by what may be 0', 'this.#sizes.push(b.fdiv(1, this.#size(y)))', '', BOUNDS],
+    ['takes the sum of what it measures for uniform', '{ shape: PER_LANE }', '{}', PRUNING],
+    ['divides by what may be 0', 'this.#checked.push(b.fdiv(1, this.#size(y)))', '', BOUNDS],
     ['takes a sine to be straight', '0.126', '0.12', BOUNDS],
-    ['takes a sine to be exact far from 0', 'b.fadd(error, MARGIN)', 'MARGIN', BOUNDS],
     ['takes a mix to be exact', 'b.float(2 ** -20)', 'b.float(0)', BOUNDS],
     ['skips a term that ties', 'b.fle(this.#swap(this.#of(upper))', 'b.flt(this.#swap(this.#of(upper))', PRUNING],
   ],
-  'compiler/optimize/prune/contests.ts': [
-    ['skips a term whose rider is read on the way', ' && step.riders.every(isCarried)', '', PRUNING],
+  'compiler/optimize/prune/stretches.ts': [
+    ['takes a rider into a branch that it is not in', 'index <= reach', 'index', PRUNING],
   ],
   'compiler/optimize/prune/tasks.ts': [
     ['blends with what was left out', 'bounds.confine(old, kept)', 'old', PRUNING],

@@ -100,9 +100,14 @@ test.each(Object.entries(FUNCTIONS))('bounds hold for: %s', (name, build) => {
       LANES.map(() => Math.fround(middle + (width * (below(201) - 100)) / 200)),
     ).flat()
   }
+  /** Three floats in a row, so large that they lie far apart. */
+  function neighbours() {
+    const bits = floatToBits(2 ** 19) + below(4 << 23)
+    return Array.from({ length: 4 * QUADS }, (_, lane) => bitsToFloat(bits + (lane % 3)))
+  }
   let sound = 0
-  for (let round = 0; round < 150; round++) {
-    const inputs = [spread(WIDTHS), spread(WIDTHS), spread([0])]
+  for (let round = 0; round < 300; round++) {
+    const inputs = [round % 2 ? neighbours() : spread(WIDTHS), spread(WIDTHS), spread([0])]
     const at = run(b.body, inputs)
     if (!at(areSound, 0)) continue
     sound++

@@ -56,13 +56,10 @@ function spoil(block) {
 function expectSame(source, views) {
   const plain = withBudgets({ pruning: 0 }, () => compileOrThrow(source))
   const forms = [compileOrThrow(source), changed(source, insist)]
-  // A chain of blends gives 0 for -0, but in the same way whatever was skipped.
-  const blends = /(melt|carve|weld|bevel)\([^f]/.test(source)
-  const levelled = (bits) => (blends ? bits.map((word) => (word === 1 << 31 ? 0 : word)) : bits)
   const never = changed(source, (block) => (branchesOf(block).tries.args = [constant(0)]))
   for (const view of views) {
     const expected = bitsOf(never, view)
-    expect(levelled(expected).join(), source).toBe(levelled(bitsOf(plain, view)).join())
+    expect(expected.join(), source).toBe(bitsOf(plain, view).join())
     for (const shader of forms) {
       for (const engine of ENGINES) {
         const wrong = bitsOf(shader, view, engine).findIndex((word, i) => word !== expected[i])
@@ -130,7 +127,23 @@ describe('skips the far terms of', () => {
     ],
     [
       '-0 among its blends',
-      onlyDistance((term) => `d = melt(d, 2.0 + ${term}, 0.25);`).replace(ball(9), '-0.0 * p.x'),
+      onlyDistance((term) => `d = melt(d, 2.0 + ${term}, 0.25);`).replace(ball(9), 'floor(p.x) * -1.5'),
+    ],
+    [
+      '-0 among blends that keep it',
+      onlyDistance((term) => `d = weld(d, 2.0 + ${term}, knob);`).replace(ball(9), 'floor(p.x) * -1.5'),
+    ],
+    [
+      'a select on two terms outside the branch that has the rest',
+      `float a = ${ball(0)}, b = ${ball(1)}, d = 0.0;
+      if (knob > 1.0) { d = min(a, b); ${[3, 6, 9, 12].map((x) => `d = min(d, ${ball(x)});`).join(' ')} }
+      return vec3(d, a < b ? 1.0 : 2.0, 0.0);`,
+    ],
+    [
+      'a term that sums the point, within work that neighbours share',
+      `float c = floor(p.x * 0.5);
+      float d = ${ball(0)} + 0.1 * sin(sin(c * 3.0 + 1.0) + sin(c) + (p.y + p.z) + (p.x + p.y) + (p.x + p.z));
+      ${[3, 6, 9].map((x) => `d = min(d, ${ball(x)});`).join(' ')} return vec3(d, 0.0, 0.0);`,
     ],
   ])('a scene with %s', (_, scene) => {
     const source = shaderOf(scene, 'sum = r; t += 0.125;')
@@ -153,6 +166,15 @@ describe('skips the far terms of', () => {
     const wrong = bitsOf(changed(source, spoil), { ...CLOSE_UP, odd }).filter((word, i) => word !== right[i])
     expect(wrong).toHaveLength(16 * 16)
   })
+})
+
+test('sixty nested contests that share a value compile', () => {
+  const nested = 'd = min(sin(sin(sin(d))), cos(cos(cos(d))));'.repeat(60)
+  expect(
+    isPruned(
+      shaderOf(`float s = sin(p.x), d = s; ${nested} return vec3(min(d + s, cos(cos(cos(p.x)))), 0.0, 0.0);`),
+    ),
+  ).toBe(true)
 })
 
 describe('leaves alone', () => {

@@ -21,9 +21,11 @@ export interface Blend {
   kept: Inst
   /** All that depends on `kept`, in order, ending with `result`. */
   members: Inst[]
-  /** When the result is `kept`, and when it is the new term, but for the sign of a zero. */
+  /** When the result is `kept`, and when it is the new term. */
   keeps: Condition
   replaces: Condition
+  /** Whether it makes 0 of a -0 that it keeps, as most do. */
+  levels: boolean
 }
 
 /** What a value comes to at an end of a weight. */
@@ -53,20 +55,25 @@ export function findBlendChains(stretch: Inst[], usersOf: UsersOf): Blend[][] {
     const weight = weightOf(result, REACH)
     const ends = weight && endsOf(result, weight)
     if (!ends) continue
+    // Only `min(a, b) - 0.0` is sure to give its argument's very bits.
+    const levels = result.op === Op.FAdd || !!clampedOf(weight)
     const blends = [ends, ends.toReversed()].flatMap(([own, other]) => {
       const members = !own.isNegated && dependentsOf(own.value, result, inside, usersOf)
-      const isApart =
-        members &&
-        !members.some((member) => taken.has(member)) &&
-        !members.includes(other.value) &&
-        members.includes(weight)
-      return isApart ? [{ result, kept: own.value, members, keeps: own.when, replaces: other.when }] : []
+      if (!members || members.some((member) => taken.has(member))) return []
+      if (members.includes(other.value) || !members.includes(weight)) return []
+      return [{ result, kept: own.value, members, keeps: own.when, replaces: other.when, levels }]
     })
-    const lengthOf = ({ kept }: Blend): number => byLast.get(kept)?.length ?? 0
-    const [blend] = blends.sort((a, b) => lengthOf(b) - lengthOf(a) || a.kept.index - b.kept.index)
+    const chainBefore = ({ kept }: Blend): Blend[] => {
+      const chain = byLast.get(kept)
+      return chain?.[0].levels === levels ? chain : []
+    }
+    const [blend] = blends.sort(
+      (a, b) => chainBefore(b).length - chainBefore(a).length || a.kept.index - b.kept.index,
+    )
     if (!blend) continue
-    byLast.set(result, [...(byLast.get(blend.kept) ?? []), blend])
-    byLast.delete(blend.kept)
+    const earlier = chainBefore(blend)
+    if (earlier.length) byLast.delete(blend.kept)
+    byLast.set(result, [...earlier, blend])
     for (const member of blend.members) taken.add(member)
   }
   return [...byLast.values()]
@@ -87,7 +94,8 @@ function weightOf(inst: Inst, reach: number): Inst | undefined {
 function endsOf(result: Inst, weight: Inst): [End, End] | undefined {
   const clamped = clampedOf(weight)
   const floor = clamped ? weight.args[0] : weight
-  const atZero: Condition = [[flooredOf(floor)!, floor.args.find(isConstant)!]]
+  const zero = floor.args.find(isConstant)!
+  const atZero: Condition = [[flooredOf(floor)!, zero]]
   const low = outcomeOf(result, weight, 0, REACH)
   if (typeof low === 'number') return undefined
   if (clamped) {
@@ -100,12 +108,22 @@ function endsOf(result: Inst, weight: Inst): [End, End] | undefined {
   }
   // As in `min(a, b) - h * h * k`, where the `min` decides.
   const extreme = extremeOf(low.value)
-  if (!extreme || low.isNegated) return undefined
+  const factors = factorsOf(result.args[result.args[0] === low.value ? 1 : 0], weight, REACH)
+  if (!extreme || low.isNegated || zero.imm || !result.args.includes(low.value)) return undefined
+  // So that the product is 0, and not -0.
+  for (const factor of factors) atZero.push([zero, factor])
   const [a, b] = extreme
   return [
     { when: [...atZero, beats(low.value.op, a, b)], value: a, isNegated: false },
     { when: [...atZero, beats(low.value.op, b, a)], value: b, isNegated: false },
   ]
+}
+
+/** What a product multiplies a weight by, or divides it by. */
+function factorsOf(inst: Inst, weight: Inst, reach: number): Inst[] {
+  if (inst === weight) return []
+  const isProduct = reach > 0 && (inst.op === Op.FMul || inst.op === Op.FDiv)
+  return isProduct ? inst.args.flatMap((arg) => factorsOf(arg, weight, reach - 1)) : [inst]
 }
 
 /** The two terms of a `min` or a `max`, without what passes NaN on. */

@@ -77,13 +77,17 @@ export function formBlocks(results: Inst[], measured: Inst[], tasks: Tasks, gate
 /** Gives each node its need and its level, going back from those that are always needed. */
 function spreadNeeds(last: Node[]): Blocks['within'] {
   const within = new Map<Gate, Need>()
-  /** Whether a gate is only open where one of some others, further out, is too. */
-  const implies = (gate: Gate, others: Gate[]): boolean =>
-    !!within.get(gate)?.every((outer) => others.includes(outer) || implies(outer, others))
   const either = (a: Need, b: Need): Need => {
     if (!a || !b || a === b) return a && b
     const both = [...new Set([...a, ...b])]
-    const need = both.filter((gate) => !implies(gate, both))
+    const known = new Map<Gate, boolean>()
+    /** Whether a gate is only open where one of these, further out, is too. */
+    const isImplied = (gate: Gate): boolean => {
+      if (!known.has(gate))
+        known.set(gate, !!within.get(gate)?.every((outer) => both.includes(outer) || isImplied(outer)))
+      return known.get(gate)!
+    }
+    const need = both.filter((gate) => !isImplied(gate))
     return need.length > MOST_GATES ? undefined : need
   }
 

@@ -3,7 +3,7 @@
 // Rounding is monotonic, so doing an op on the ends bounds its rounded results, with no margin.
 // Bounds that might overflow or hide a NaN are checked, and one that fails makes all of them unsound.
 import { isConstant, type Builder } from '../../../ir/builder.ts'
-import { bitsToFloat, type Inst } from '../../../ir/ir.ts'
+import { bitsToFloat, PER_LANE, type Inst } from '../../../ir/ir.ts'
 import { clamp } from '../../../ir/math.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { assumeRange, floatFacts, floatRange, isNeverNegative } from '../ranges.ts'
@@ -28,8 +28,8 @@ export class Bounds {
   readonly #b: Builder
   readonly #known = new Map<Inst, Inst>()
   readonly #uniforms = new Set<Inst>()
-  /** The sizes of all that has to be checked. */
-  readonly #sizes: Inst[] = []
+  /** What has to stay below `LIMIT`. */
+  readonly #checked: Inst[] = []
   /** The sum of all that is measured. It shows a NaN, which the least and the greatest leave out. */
   #sum: Inst | undefined
 
@@ -50,11 +50,10 @@ export class Bounds {
     const b = this.#b
     const reduce = (op: number, value: Inst): Inst =>
       b.add(Op.Reduce, [b.float(op === Op.FAdd ? 0 : identityOf(op)), value], op)
+    // The builder may share these sums with the shader's own, so they need its shapes.
+    const sum = copies.reduce((all, copy) => Object.assign(b.fadd(all, copy), { shape: PER_LANE }))
     // All of these come first, so that they can share a sweep.
-    this.#sum = reduce(
-      Op.FAdd,
-      copies.reduce((sum, copy) => b.fadd(sum, copy)),
-    )
+    this.#sum = reduce(Op.FAdd, sum)
     const ends = copies.map((copy) => [reduce(Op.FMin, copy), reduce(Op.FMax, copy)])
     values.forEach((value, i) => {
       const [least, greatest] = ends[i]
@@ -73,7 +72,7 @@ export class Bounds {
 
   areSound(): Inst {
     const b = this.#b
-    const total = this.#sizes.reduce((sum, size) => b.fadd(sum, size), b.fmul(this.#sum!, 0))
+    const total = this.#checked.reduce((sum, size) => b.fadd(sum, size), b.fmul(this.#sum!, 0))
     return b.emit(Op.Extract, 0, b.flt(this.#acrossLanes(Op.FAdd, total), LIMIT))
   }
 
@@ -172,7 +171,7 @@ export class Bounds {
     const b = this.#b
     if (isConstant(y) && bitsToFloat(y.imm)) return b.fdiv(isNeverNegative(y) ? x : this.#swap(x), y)
     // It is infinite if the divisor may be 0.
-    this.#sizes.push(b.fdiv(1, this.#size(y)))
+    this.#checked.push(b.fdiv(1, this.#size(y)))
     return this.#ofCorners(Op.FDiv, x, y)
   }
 
@@ -235,7 +234,7 @@ export class Bounds {
 
   /** Leaves it to `areSound` to show that bounds are finite, and takes that as known from here on. */
   #check(range: Inst): Inst {
-    this.#sizes.push(this.#b.fabs(range))
+    this.#checked.push(this.#b.fabs(range))
     const { low, high } = floatFacts(range)
     assumeRange(range, { low: Math.max(low, -LIMIT), high: Math.min(high, LIMIT) })
     return range

@@ -6,6 +6,9 @@ import * as Op from '../../../ir/opcodes.ts'
 import { maskOf, sidesOf } from '../branch.ts'
 import { isExtreme, isNaNTerm, type UsersOf } from './values.ts'
 
+/** A term with more users is needed in any case, and searching them for each `min` would take long. */
+const MOST_USERS = 16
+
 /** Compares the best so far with one more term. */
 export interface Step {
   /** An `FMin` or an `FMax`. */
@@ -85,8 +88,9 @@ function stepOf(result: Inst, kept: Inst, term: Inst, usersOf: UsersOf, inside: 
 
 /** Finds a comparison of the same two values that only selects use. */
 function testOf({ args: [a, b] }: Inst, usersOf: UsersOf): Inst | undefined {
-  const isRarer = isConstant(b) || (!isConstant(a) && usersOf(a).length < usersOf(b).length)
-  const test = usersOf(isRarer ? a : b).find(
+  const users = usersOf(isConstant(b) ? a : b)
+  if (users.length > MOST_USERS) return undefined
+  const test = users.find(
     ({ op, args }) => (op === Op.FLt || op === Op.FLe) && args.includes(a) && args.includes(b),
   )
   return test && usersOf(test).every((user) => maskOf(user) === test) ? test : undefined

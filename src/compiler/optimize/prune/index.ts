@@ -5,6 +5,7 @@
 // `sources` what to measure, and `plan` whether it all pays. `tasks`, `blocks`, `bounds` and `rebuild` make the new code.
 import { HINT_BYTES, listInOrder, walk, type Inst } from '../../../ir/ir.ts'
 import { mapList } from '../../../ir/lists.ts'
+import * as Op from '../../../ir/opcodes.ts'
 import { BUDGETS } from '../../lower/budgets.ts'
 import { WORD } from '../../lower/memory.ts'
 import { remove } from '../coalesce.ts'
@@ -16,6 +17,8 @@ import { findStretches, findUniforms, findUsers, Surroundings } from './stretche
 const FIXED_SIZE = 30
 /** How many times its budget is looked at in one module. Planning takes time also where it comes to nothing. */
 const LOOKS = 2
+/** A function's instructions times its phis. Finding what is uniform may take a round over the first for each of the second. */
+const MOST_ANALYZED = 2e7
 
 /** Gives the pass for the functions of one module, which share its budget. */
 export function createPrune(): (root: Inst[]) => void {
@@ -28,16 +31,16 @@ export function createPrune(): (root: Inst[]) => void {
     const all = listInOrder(root)
     // Any function but the first is large and has several callers.
     const stretches = findStretches(root, functions++ > 0)
-    if (!stretches.length) return
+    if (!stretches.length || all.length * all.filter(({ op }) => op === Op.Var).length > MOST_ANALYZED) return
     const usersOf = findUsers(all)
     const isUniform = findUniforms(root, all)
     // The builder would take these for its own.
     for (const inst of all) inst.scope = undefined
 
-    for (const { body, insts } of stretches) {
+    for (const { body, insts, reach } of stretches) {
       const own = insts.filter(({ index }) => index)
       if (!own.length || own.length > Math.min(room, unseen)) continue
-      const surroundings = new Surroundings(own, usersOf)
+      const surroundings = new Surroundings(own, reach, usersOf)
       const chains = findChains(surroundings.insts, surroundings.usersOf)
       if (!chains) continue
       unseen -= own.length

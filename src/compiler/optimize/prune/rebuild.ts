@@ -65,12 +65,12 @@ export class Rebuilder {
     return { code: b.body, results: new Map(results.map((result, i) => [result, varying(b.get(phis[i]))])) }
   }
 
-  /** A chain of blends ends as `withoutNegativeZero` says. */
+  /** A chain of blends ends as `levelled` in tasks.ts says. */
   #addCore(): void {
     const { core, gates } = this.#plan
     const { body } = this.#b.scope
     const blended = new Set(
-      gates.filter(({ chain }) => isBlend(chain[0])).map(({ chain }) => resultOf(chain)),
+      gates.filter(({ chain: [link] }) => isBlend(link) && link.levels).map(({ chain }) => resultOf(chain)),
     )
     for (const inst of core) {
       if (blended.has(inst)) {
@@ -197,5 +197,5 @@ function findLeaving({ results, tasks, blocks: { blockOf } }: Plan): Set<Task> {
   return leaving
 }
 
-/** For the cost models of later passes. */
+/** `memoize` takes a value without a shape for uniform. */
 const varying = (inst: Inst): Inst => Object.assign(inst, { shape: PER_LANE })

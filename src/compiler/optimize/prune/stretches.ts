@@ -1,6 +1,6 @@
 // Finds the straight code that runs often, and what the rest of its function needs from it.
 import { isConstant } from '../../../ir/builder.ts'
-import { createInst, VARYING, type Inst } from '../../../ir/ir.ts'
+import { createInst, endOf, VARYING, type Inst } from '../../../ir/ir.ts'
 import { mapList } from '../../../ir/lists.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { OPS } from '../../../ir/ops.ts'
@@ -15,6 +15,8 @@ import { isExtreme, type UsersOf } from './values.ts'
 export interface Stretch {
   body: Inst[]
   insts: Inst[]
+  /** The index of the last instruction that can see its values. */
+  reach: number
 }
 
 /** Gives those in loops, and with `isHot` all others too. */
@@ -25,7 +27,8 @@ export function findStretches(root: Inst[], isHot: boolean): Stretch[] {
     for (let at = 0; at <= body.length; at++) {
       const inst = body.at(at)
       if (inst && OPS[inst.op].isPure) continue
-      if (isRepeated && mayHaveChain(body, start, at)) found.push({ body, insts: body.slice(start, at) })
+      if (isRepeated && mayHaveChain(body, start, at))
+        found.push({ body, insts: body.slice(start, at), reach: endOf(body.at(-1)!) })
       start = at + 1
       if (!inst?.body) continue
       if (inst.op === Op.Loop) visit(inst.body, true, inst)
@@ -95,8 +98,8 @@ export class Surroundings {
   readonly #allUsersOf: UsersOf
   readonly #exits = new Set<Inst>()
 
-  constructor(stretch: Inst[], usersOf: UsersOf) {
-    const riders = stretch.map((inst) => ridersOf(inst, usersOf))
+  constructor(stretch: Inst[], reach: number, usersOf: UsersOf) {
+    const riders = stretch.map((inst) => ridersOf(inst, usersOf).filter(({ index }) => index <= reach))
     this.#allUsersOf = usersOf
     this.insts = stretch.concat(findLate(riders, stretch.at(-1)!.index))
     const inside = new Set(this.insts)

@@ -90,10 +90,9 @@ export class Tasks {
     }
   }
 
-  /** `finish` is what becomes of the value on its way into the strand. */
-  #start(value: Inst, origin: Inst, finish = (_: Builder, same: Inst) => same): Holder {
+  #start(value: Inst, origin: Inst, blend?: Blend): Holder {
     const strand = Symbol()
-    const build: Task['build'] = ({ b, valueOf }) => [finish(b, valueOf(value))]
+    const build: Task['build'] = ({ b, valueOf }) => [levelled(b, valueOf(value), blend)]
     return [{ origin, reads: [value], work: 0, strands: [strand], build }, strand]
   }
 
@@ -101,7 +100,7 @@ export class Tasks {
   #addFirst(gate: Gate): Map<Inst, Holder> {
     const [link] = gate.chain
     if (isBlend(link)) {
-      const [task, strand] = this.#start(link.kept, link.kept, withoutNegativeZero)
+      const [task, strand] = this.#start(link.kept, link.kept, link)
       return new Map([[link.kept, [{ ...task, gate }, strand]]])
     }
     // Unlike a blend, a step cannot tell whether the terms before it were left out.
@@ -143,8 +142,9 @@ export class Tasks {
     return new Map(all.map((one, i) => [one.result, [task, holders[i][1]]]))
   }
 
-  #addBlend(gate: Gate, { result, kept, members }: Blend, earlier: Map<Inst, Holder>): Map<Inst, Holder> {
-    const [last, strand] = earlier.get(kept) ?? this.#start(kept, result, withoutNegativeZero)
+  #addBlend(gate: Gate, blend: Blend, earlier: Map<Inst, Holder>): Map<Inst, Holder> {
+    const { result, kept, members } = blend
+    const [last, strand] = earlier.get(kept) ?? this.#start(kept, result, blend)
     const task: Task = {
       origin: result,
       reads: members.flatMap(({ args }) =>
@@ -162,12 +162,16 @@ export class Tasks {
             member,
             this.#copy(b, member, (arg) => copies.get(arg) ?? valueOf(arg)),
           )
-        return [withoutNegativeZero(b, copies.get(result)!)]
+        return [levelled(b, copies.get(result)!, blend)]
       },
     }
     return new Map([[result, [task, strand]]])
   }
 }
 
-/** A blend that keeps -0 may make 0 of it, as a skipped one would not. So both forms of a chain always do. */
-const withoutNegativeZero = (b: Builder, value: Inst): Inst => b.fadd(value, 0)
+/**
+ * A blend that is left out cannot make 0 of -0, so that is done ahead of it. The plain form does it at the end of the chain,
+ * where it changes nothing for a true smooth minimum, and keeps the two forms alike for whatever else passes for one.
+ */
+const levelled = (b: Builder, value: Inst, blend: Blend | undefined): Inst =>
+  blend?.levels ? b.fadd(value, 0) : value
