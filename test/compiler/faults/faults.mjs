@@ -103,6 +103,7 @@ const TABLE = {
     ['takes the sum of what it measures for uniform', '{ shape: PER_LANE }', '{}', PRUNING],
     ['divides by what may be 0', 'this.#checked.push(b.fdiv(1, this.#size(y)))', '', BOUNDS],
     ['takes a sine to be straight', '0.126', '0.12', BOUNDS],
+    ['takes a sine to be exact far from 0', 'b.fadd(error, MARGIN)', 'MARGIN', BOUNDS],
     ['takes a mix to be exact', 'b.float(2 ** -20)', 'b.float(0)', BOUNDS],
     ['skips a term that ties', 'b.fle(this.#swap(this.#of(upper))', 'b.flt(this.#swap(this.#of(upper))', PRUNING],
   ],

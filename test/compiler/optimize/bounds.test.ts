@@ -100,9 +100,9 @@ test.each(Object.entries(FUNCTIONS))('bounds hold for: %s', (name, build) => {
       LANES.map(() => Math.fround(middle + (width * (below(201) - 100)) / 200)),
     ).flat()
   }
-  /** Three floats in a row, so large that they lie far apart. */
+  /** Three floats in a row, so large that they lie far apart. Those from 262459.625 have a sine that dips out of line. */
   function neighbours() {
-    const bits = floatToBits(2 ** 19) + below(4 << 23)
+    const bits = floatToBits(262459.625) + (below(8) && below(4 << 23))
     return Array.from({ length: 4 * QUADS }, (_, lane) => bitsToFloat(bits + (lane % 3)))
   }
   let sound = 0

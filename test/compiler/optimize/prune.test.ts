@@ -139,17 +139,22 @@ describe('skips the far terms of', () => {
       if (knob > 1.0) { d = min(a, b); ${[3, 6, 9, 12].map((x) => `d = min(d, ${ball(x)});`).join(' ')} }
       return vec3(d, a < b ? 1.0 : 2.0, 0.0);`,
     ],
-    [
-      'a term that sums the point, within work that neighbours share',
-      `float c = floor(p.x * 0.5);
-      float d = ${ball(0)} + 0.1 * sin(sin(c * 3.0 + 1.0) + sin(c) + (p.y + p.z) + (p.x + p.y) + (p.x + p.z));
-      ${[3, 6, 9].map((x) => `d = min(d, ${ball(x)});`).join(' ')} return vec3(d, 0.0, 0.0);`,
-    ],
   ])('a scene with %s', (_, scene) => {
     const source = shaderOf(scene, 'sum = r; t += 0.125;')
     expect(isPruned(source)).toBe(true)
     expectSame(source, [CLOSE_UP])
   })
+
+  test.each(['p.x + p.y', 'p.y + p.z', 'p.x + p.z'])(
+    'a scene in which a memo needs %s, as measuring does',
+    (sum) => {
+      const scene = `float c = floor(p.x * 0.5), d = ${ball(0)} + 0.1 * sin(sin(c * 3.0 + 1.0) + sin(c) + (${sum}));
+      ${[6, 9, 3].map((x) => `d = min(d, ${ball(x)});`).join(' ')} return vec3(d, 0.0, 0.0);`
+      const source = shaderOf(scene, 'sum += r; start += 0.125;').replace(' + vec3(0.25, -0.5, 1.0) * t', '')
+      expect(isPruned(source)).toBe(true)
+      expectSame(source, [{ ...CLOSE_UP, across: [2 ** -7, 0, 2 ** -7] }])
+    },
+  )
 
   test('a function that is too large to inline', () => {
     const source = shaderOf(union).replace('color = ', 'sum += scene(sum); color = ')
