@@ -15,15 +15,17 @@ import { findStretches, findUniforms, findUsers, Surroundings } from './stretche
 
 /** What a pruned stretch adds to the code besides its own instructions, in the same measure. */
 const FIXED_SIZE = 30
-/** How many times its budget is looked at in one module. Planning takes time also where it comes to nothing. */
-const LOOKS = 2
+/**
+ * Planning takes time also where it comes to nothing, and a scene that fails once mostly fails wherever it is inlined.
+ * So that is charged to the budget too, this many times over.
+ */
+const FAILURE_CHARGE = 2
 /** A function's instructions times its phis. Finding what is uniform may take a round over the first for each of the second. */
 const MOST_ANALYZED = 2e7
 
 /** Gives the pass for the functions of one module, which share its budget. */
 export function createPrune(): (root: Inst[]) => void {
   let room = BUDGETS.pruning
-  let unseen = LOOKS * room
   let sites = 0
   let functions = 0
 
@@ -34,20 +36,18 @@ export function createPrune(): (root: Inst[]) => void {
     if (!stretches.length || all.length * all.filter(({ op }) => op === Op.Var).length > MOST_ANALYZED) return
     const usersOf = findUsers(all)
     const isUniform = findUniforms(root, all)
-    // The builder would take these for its own.
-    for (const inst of all) inst.scope = undefined
+    // A new builder would take these for its own.
+    for (let i = 0; i < all.length; i++) all[i].scope = undefined
 
     for (const { body, insts, reach } of stretches) {
       const own = insts.filter(({ index }) => index)
-      if (!own.length || own.length > Math.min(room, unseen)) continue
+      if (!own.length || own.length > room) continue
       const surroundings = new Surroundings(own, reach, usersOf)
       const chains = findChains(surroundings.insts, surroundings.usersOf)
       if (!chains) continue
-      unseen -= own.length
       const plan = planFor(surroundings.insts, chains, surroundings.usersOf, isUniform)
-      if (!plan) continue
-      room -= plan.core.length + FIXED_SIZE
-      apply(body, surroundings, plan, (sites++ * WORD) % HINT_BYTES)
+      room -= plan ? plan.core.length + FIXED_SIZE : FAILURE_CHARGE * own.length
+      if (plan) apply(body, surroundings, plan, (sites++ * WORD) % HINT_BYTES)
     }
   }
 }

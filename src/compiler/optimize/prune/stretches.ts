@@ -9,7 +9,9 @@ import { findShapes } from '../../../ir/shapes.ts'
 import { BUDGETS } from '../../lower/budgets.ts'
 import { costOf } from '../cost.ts'
 import { ridersOf } from './contests.ts'
-import { isExtreme, type UsersOf } from './values.ts'
+import { clampedOf, isExtreme, isNumber, type UsersOf } from './values.ts'
+
+const LEAST_LINKS = 3
 
 /** A run of pure instructions. */
 export interface Stretch {
@@ -40,15 +42,21 @@ export function findStretches(root: Inst[], isHot: boolean): Stretch[] {
   return found
 }
 
-/** Three terms are joined by two `min`s at least, and a blend has as many. */
+/** A quick look, which spares most shaders the rest of the pass. */
 function mayHaveChain(body: Inst[], start: number, end: number): boolean {
   let cost = 0
-  let extremes = 0
+  let links = 0
   for (let at = start; at < end; at++) {
     cost += costOf(body[at])
-    if (isExtreme(body[at])) extremes++
+    if (isExtreme(body[at]) && mayLink(body[at])) links++
   }
-  return extremes >= 2 && cost >= BUDGETS.pruneChain
+  return links >= LEAST_LINKS && cost >= BUDGETS.pruneChain
+}
+
+/** Whether it chooses between two values, or is the weight of a smooth minimum, which is a half where they are equal. */
+function mayLink(extreme: Inst): boolean {
+  const [a, b] = extreme.args
+  return (!isConstant(a) && !isConstant(b)) || !!clampedOf(extreme)?.args.some((arg) => isNumber(arg, 0.5))
 }
 
 /** Whether it is a branch that ends by leaving the loop, so that a lane takes it once at most. */
