@@ -1,6 +1,6 @@
 // Compiles each function of a chunk into a module of its own, for JavaScript to call.
 import { walk, type Program as Ir } from '../ir/ir.ts'
-import { type Overload, type ShaderFunction, type Signature } from '../ir/module.ts'
+import type { Overload, ShaderFunction, Signature } from '../ir/module.ts'
 import * as Op from '../ir/opcodes.ts'
 import { analyze } from './analyze.ts'
 import type { Func, Program } from './check/tree.ts'

@@ -6,6 +6,7 @@ import * as Op from '../../ir/opcodes.ts'
 import { OPS } from '../../ir/ops.ts'
 import { BUDGETS } from '../lower/budgets.ts'
 import { costOf } from './cost.ts'
+import { createLike } from './like.ts'
 import { countUses } from './positions.ts'
 import { isMask } from './ranges.ts'
 
@@ -69,7 +70,7 @@ function findGroups(body: Inst[]): Map<Inst, Group> {
 }
 
 function tryBranch({ mask, selects }: Group, zero: Inst, useCounts: Int32Array, into: Inst[]): boolean {
-  const [{ position, parent, shape }] = selects
+  const [{ parent }] = selects
   const sides = mapList(selects, (inst) => sidesOf(inst, mask, zero))
   const enough = mask.shape ? BUDGETS.skipDivergent : BUDGETS.skipUniform
   const isCostly = [0, 1].map((side) =>
@@ -82,8 +83,7 @@ function tryBranch({ mask, selects }: Group, zero: Inst, useCounts: Int32Array, 
   )
   if (!isCostly.includes(true)) return false
 
-  const make = (op: number, operands: Inst[]): Inst =>
-    Object.assign(createInst(op, operands), { position, shape })
+  const make = (op: number, operands: Inst[]): Inst => createLike(selects[0], op, operands)
   const region = make(Op.If, [mask])
   const arms: Inst[][] = [(region.body = emptyList()), (region.orElse = emptyList())]
   selects.forEach((inst, i) => {

@@ -5,6 +5,7 @@ import { mapList } from '../../ir/lists.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { OPS } from '../../ir/ops.ts'
 import { costOf } from './cost.ts'
+import { findUsers, type UsersOf } from './positions.ts'
 import { findSteps, STEADY, STEPPED } from './steps.ts'
 
 /** What a memo costs for every quad: by itself, for each key, and for each result. */
@@ -27,8 +28,6 @@ interface Memo {
   results: Set<Inst>
 }
 
-/** Of each stepped value. */
-type Users = Map<Inst, Inst[]>
 /** By instruction, as `findSteps` gives them. */
 type Kinds = Int32Array
 
@@ -36,9 +35,9 @@ export function memoize(root: Inst[]): void {
   const all = listInOrder(root)
   const kinds = findSteps(all)
   if (!kinds.includes(STEPPED)) return
-  let users: Users | undefined
+  let usersOf: UsersOf | undefined
   eachCostlyStretch(root, kinds, (stretch, into) => {
-    const memos = findMemos(stretch, (users ??= findUsers(all, kinds)), kinds)
+    const memos = findMemos(stretch, (usersOf ??= findUsers(all, (index) => kinds[index] === STEPPED)), kinds)
     if (memos.size) placeMemos(stretch, memos, into)
     else for (const inst of stretch) into.push(inst)
   })
@@ -69,28 +68,18 @@ function eachCostlyStretch(
   }
 }
 
-function findUsers(all: Inst[], kinds: Kinds): Users {
-  const users: Users = new Map()
-  for (const inst of all) {
-    const { args } = inst
-    for (let i = 0; i < args.length; i++)
-      if (kinds[args[i].index] === STEPPED && !users.get(args[i])?.push(inst)) users.set(args[i], [inst])
-  }
-  return users
-}
-
 const isMemoizable = (inst: Inst, kinds: Kinds): boolean =>
   kinds[inst.index] === STEPPED &&
   OPS[inst.op].isPure &&
   inst.args.every((arg) => kinds[arg.index] <= STEPPED)
 
 /** The worthwhile groups among pure instructions, by member. */
-function findMemos(stretch: Inst[], users: Users, kinds: Kinds): Map<Inst, Memo> {
+function findMemos(stretch: Inst[], usersOf: UsersOf, kinds: Kinds): Map<Inst, Memo> {
   const memos = new Map<Inst, Memo>()
-  for (const members of findGroups(stretch, users, kinds)) {
+  for (const members of findGroups(stretch, usersOf, kinds)) {
     const saving = REUSE * members.reduce((sum, member) => sum + costOf(member), 0)
     if (saving < MEMO_COST) continue
-    const memo = describeMemo(members, users)
+    const memo = describeMemo(members, usersOf)
     const keys = memo.inputs.filter((input) => kinds[input.index] !== STEADY)
     if (saving < MEMO_COST + KEY_COST * keys.length + RESULT_COST * memo.results.size) continue
     for (const member of members) memos.set(member, memo)
@@ -127,7 +116,7 @@ function placeMemos(stretch: Inst[], memos: Map<Inst, Memo>, into: Inst[]): void
  * A value's level counts the steps on the longest way to it. Only work of one level is joined,
  * so no group needs a key that is made from its own results.
  */
-function findGroups(stretch: Inst[], users: Users, kinds: Kinds): Inst[][] {
+function findGroups(stretch: Inst[], usersOf: UsersOf, kinds: Kinds): Inst[][] {
   const levels = new Map<Inst, number>()
   const groups = new Map<Inst, Group>()
   const find = (group: Group): Group => {
@@ -141,7 +130,7 @@ function findGroups(stretch: Inst[], users: Users, kinds: Kinds): Inst[][] {
     // A texture op is no value, so it cannot be parted from its results.
     const isWhole =
       inst.op === Op.Texture
-        ? users.get(inst)?.every((user) => here.has(user))
+        ? usersOf(inst).every((user) => here.has(user))
         : inst.op !== Op.Result || joined.has(inst.args[0])
     const joins = isMemoizable(inst, kinds) && isWhole
     const ownLevel = joins || kinds[inst.index] !== STEPPED ? level : level + 1
@@ -166,13 +155,13 @@ function findGroups(stretch: Inst[], users: Users, kinds: Kinds): Inst[][] {
   return [...found]
 }
 
-function describeMemo(members: Inst[], users: Users): Memo {
+function describeMemo(members: Inst[], usersOf: UsersOf): Memo {
   const inside = new Set(members)
   const inputs = new Set<Inst>()
   const results = new Set<Inst>()
   for (const member of members) {
     for (const arg of member.args) if (!inside.has(arg)) inputs.add(arg)
-    if (users.get(member)!.some((user) => !inside.has(user))) results.add(member)
+    if (usersOf(member).some((user) => !inside.has(user))) results.add(member)
   }
   return { members, inputs: [...inputs], results }
 }

@@ -12,6 +12,23 @@ export function countUses(all: Inst[]): Int32Array {
   return counts
 }
 
+/** Gives each instruction that reads a value, once. */
+export type UsersOf = (value: Inst) => Inst[]
+
+/** With `isWanted`, only for the values that it picks by index. */
+export function findUsers(all: Inst[], isWanted?: (index: number) => boolean): UsersOf {
+  const users = new Array<Inst[] | undefined>(all.length + 1)
+  for (const inst of all) {
+    const { args } = inst
+    for (let i = 0; i < args.length; i++) {
+      const { index } = args[i]
+      if (!index || (isWanted && !isWanted(index))) continue
+      if (users[index]?.at(-1) !== inst) (users[index] ??= []).push(inst)
+    }
+  }
+  return ({ index }) => users[index] ?? []
+}
+
 /** Whether an outer loop can enter this one again without declaring the phi anew. */
 export function comesRoundAgain(phi: Inst, loop: Inst): boolean {
   for (let region = loop.parent; region !== phi.parent; region = region!.parent)

@@ -9,6 +9,7 @@ import { OPS } from '../../ir/ops.ts'
 import { BUDGETS } from '../lower/budgets.ts'
 import { WORD } from '../lower/memory.ts'
 import { findChoices, labelOf, type Choice, type Choices, type Key } from './choices.ts'
+import { createLike } from './like.ts'
 import { countUses } from './positions.ts'
 
 /** How many entries a table may have for each unit of work that it saves, so that a module does not grow much. */
@@ -167,8 +168,8 @@ class Addresses {
     return this.#known.get(name)!
   }
 
-  #add({ position, shape }: Inst, op: number, ...args: Inst[]): Inst {
-    const inst = Object.assign(createInst(op, args), { position, shape })
+  #add(chain: Inst, op: number, ...args: Inst[]): Inst {
+    const inst = createLike(chain, op, args)
     this.#body.push(inst)
     return inst
   }

@@ -62,7 +62,7 @@ const TABLE = {
   ],
   'compiler/optimize/memoize.ts': [
     ['drops a key', '[block, ...keys]', '[block, ...keys.slice(1)]', MEMOS],
-    ['keeps in its block a result that is also used there', 'users.get(member)!.some(', 'users.get(member)!.every(', MEMOS],
+    ['keeps in its block a result that is also used there', 'usersOf(member).some(', 'usersOf(member).every(', MEMOS],
     ['shares a texture read whatever the active lanes', '+members.some(({ op }) => op === Op.Texture)', '0', MEMOS],
   ],
   'compiler/optimize/positions.ts': [
@@ -107,7 +107,7 @@ const TABLE = {
     ['takes a mix to be exact', 'b.float(2 ** -20)', 'b.float(0)', BOUNDS],
     ['skips a term that ties', 'b.fle(this.#swap(this.#of(upper))', 'b.flt(this.#swap(this.#of(upper))', PRUNING],
   ],
-  'compiler/optimize/prune/stretches.ts': [
+  'compiler/optimize/prune/surroundings.ts': [
     ['takes a rider into a branch that it is not in', 'index <= reach', 'index', PRUNING],
   ],
   'compiler/optimize/prune/tasks.ts': [

@@ -3,6 +3,7 @@
 import { isConstant } from '../../../ir/builder.ts'
 import { bitsToFloat, type Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
+import type { UsersOf } from '../positions.ts'
 import {
   beats,
   clampedOf,
@@ -12,7 +13,6 @@ import {
   isNaNTerm,
   isNumber,
   type Condition,
-  type UsersOf,
 } from './values.ts'
 
 /** One of a chain, in which each blends what the one before gave with a new term. */

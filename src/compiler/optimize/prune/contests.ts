@@ -4,7 +4,8 @@ import { isConstant } from '../../../ir/builder.ts'
 import { createInst, NO_ARGS, type Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { maskOf, sidesOf } from '../branch.ts'
-import { isExtreme, isNaNTerm, type UsersOf } from './values.ts'
+import type { UsersOf } from '../positions.ts'
+import { isExtreme, isNaNTerm } from './values.ts'
 
 /** A term with more users is needed in any case, and searching them for each `min` would take long. */
 const MOST_USERS = 16

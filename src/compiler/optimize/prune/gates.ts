@@ -4,9 +4,10 @@ import * as Op from '../../../ir/opcodes.ts'
 import { BUDGETS } from '../../lower/budgets.ts'
 import { maskOf } from '../branch.ts'
 import { costOf } from '../cost.ts'
+import type { UsersOf } from '../positions.ts'
 import type { Blend } from './blends.ts'
 import { swapped, type Step } from './contests.ts'
-import { beats, isIdentity, isNaNTerm, type Condition, type UsersOf } from './values.ts'
+import { beats, isIdentity, isNaNTerm, type Condition } from './values.ts'
 
 /** A contest, or a chain of blends. */
 export type Chain = Step[] | Blend[]

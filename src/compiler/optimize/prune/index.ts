@@ -9,9 +9,11 @@ import * as Op from '../../../ir/opcodes.ts'
 import { BUDGETS } from '../../lower/budgets.ts'
 import { WORD } from '../../lower/memory.ts'
 import { remove } from '../coalesce.ts'
+import { findUsers } from '../positions.ts'
 import { findChains, planFor, type Plan } from './plan.ts'
 import { Rebuilder } from './rebuild.ts'
-import { findStretches, findUniforms, findUsers, Surroundings } from './stretches.ts'
+import { findStretches, findUniforms } from './stretches.ts'
+import { Surroundings } from './surroundings.ts'
 
 /** What a pruned stretch adds to the code besides its own instructions, in the same measure. */
 const FIXED_SIZE = 30

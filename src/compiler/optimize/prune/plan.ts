@@ -2,13 +2,13 @@
 import type { Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { costOf } from '../cost.ts'
+import type { UsersOf } from '../positions.ts'
 import { findBlendChains } from './blends.ts'
 import { formBlocks, type Blocks } from './blocks.ts'
 import { findContests } from './contests.ts'
 import { findGates, isBlend, resultOf, type Chain, type Gate } from './gates.ts'
 import { findSources, type Sources } from './sources.ts'
 import { Tasks } from './tasks.ts'
-import type { UsersOf } from './values.ts'
 
 /** As work for each quad: measuring a value, and deriving the bounds of one. */
 const MEASURE_PRICE = 5

@@ -8,8 +8,9 @@
 //       the core as it was
 //     }
 import { Builder, isConstant } from '../../../ir/builder.ts'
-import { createInst, HINTS, PER_LANE, type Inst } from '../../../ir/ir.ts'
+import { HINTS, PER_LANE, type Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
+import { createLike } from '../like.ts'
 import type { Block, Need } from './blocks.ts'
 import { Bounds } from './bounds.ts'
 import { isBlend, resultOf, type Gate } from './gates.ts'
@@ -74,8 +75,7 @@ export class Rebuilder {
     )
     for (const inst of core) {
       if (blended.has(inst)) {
-        const { op, args, position, shape } = inst
-        const blend = Object.assign(createInst(op, args), { position, shape })
+        const blend = createLike(inst, inst.op, inst.args)
         body.push(blend)
         Object.assign(inst, { op: Op.FAdd, args: [blend, this.#b.int(0)] })
       }

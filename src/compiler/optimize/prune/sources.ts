@@ -18,7 +18,7 @@ export interface Sources {
 
 export function findSources(stretch: Inst[], wanted: Inst[], isUniform: (value: Inst) => boolean): Sources {
   const inside = new Set(stretch)
-  const ahead = new Map<Inst, number>()
+  const ahead = new Set<Inst>()
 
   /** Also counts how many of the derived values read each one. */
   function trace(): Omit<Sources, 'opaque'> & { readers: Map<Inst, number> } {
@@ -39,14 +39,14 @@ export function findSources(stretch: Inst[], wanted: Inst[], isUniform: (value: 
   // A value takes the place of an argument that nothing else needs, which never makes for more to measure.
   const { measured, derived, readers } = trace()
   const depths = new Map(measured.map((value) => [value, 0]))
-  for (const value of measured) ahead.set(value, 0)
+  for (const value of measured) ahead.add(value)
   for (const inst of derived) {
     const { op, args } = inst
     if (op !== Op.FAdd && op !== Op.FSub && op !== Op.FMul) continue
     const depth = 1 + Math.max(...args.map((arg) => (isUniform(arg) ? 0 : (depths.get(arg) ?? Infinity))))
     if (depth > MOST_AHEAD) continue
     depths.set(inst, depth)
-    if (args.some((arg) => ahead.has(arg) && readers.get(arg) === 1)) ahead.set(inst, depth)
+    if (args.some((arg) => ahead.has(arg) && readers.get(arg) === 1)) ahead.add(inst)
   }
   return { ...trace(), opaque: measured }
 }

@@ -3,9 +3,6 @@ import { isConstant } from '../../../ir/builder.ts'
 import { bitsToFloat, type Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 
-/** Gives each instruction that reads a value, once. */
-export type UsersOf = (value: Inst) => Inst[]
-
 /** Holds if, in every lane, the first of each pair is below the second. */
 export type Condition = [Inst, Inst][]
 

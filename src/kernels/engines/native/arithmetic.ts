@@ -19,43 +19,45 @@ type Value = VirtualRegister
 
 const SIGN = 1 << 31
 
-/** The ops that are one instruction: with its immediate, and whether it takes the two arguments the other way round. */
-export const SIMPLE: Record<number, { instruction: VectorInstruction; immediate?: number; swaps?: boolean }> =
-  {
-    [Op.FAdd]: { instruction: V.vaddps },
-    [Op.FSub]: { instruction: V.vsubps },
-    [Op.FMul]: { instruction: V.vmulps },
-    [Op.FDiv]: { instruction: V.vdivps },
-    // With a NaN, or two zeros, these give their last operand.
-    [Op.FMin]: { instruction: V.vminps, swaps: true },
-    [Op.FMax]: { instruction: V.vmaxps, swaps: true },
-    [Op.FSqrt]: { instruction: V.vsqrtps },
-    [Op.FFloor]: { instruction: V.vroundps, immediate: ROUND.down },
-    [Op.FCeil]: { instruction: V.vroundps, immediate: ROUND.up },
-    [Op.FTrunc]: { instruction: V.vroundps, immediate: ROUND.towardZero },
-    [Op.FRound]: { instruction: V.vroundps, immediate: ROUND.nearest },
-    [Op.FEq]: { instruction: V.vcmpps, immediate: COMPARE.equal },
-    [Op.FNe]: { instruction: V.vcmpps, immediate: COMPARE.notEqual },
-    [Op.FLt]: { instruction: V.vcmpps, immediate: COMPARE.less },
-    [Op.FLe]: { instruction: V.vcmpps, immediate: COMPARE.lessOrEqual },
-    [Op.IToF]: { instruction: V.vcvtdq2ps },
-    [Op.IAdd]: { instruction: V.vpaddd },
-    [Op.ISub]: { instruction: V.vpsubd },
-    [Op.IMul]: { instruction: V.vpmulld },
-    [Op.IMin]: { instruction: V.vpminsd },
-    [Op.IMax]: { instruction: V.vpmaxsd },
-    [Op.UMin]: { instruction: V.vpminud },
-    [Op.UMax]: { instruction: V.vpmaxud },
-    [Op.IEq]: { instruction: V.vpcmpeqd },
-    [Op.ILt]: { instruction: V.vpcmpgtd, swaps: true },
-    [Op.And]: { instruction: V.vandps },
-    [Op.Or]: { instruction: V.vorps },
-    [Op.Xor]: { instruction: V.vxorps },
-    [Op.AndNot]: { instruction: V.vandnps, swaps: true },
-    [Op.Mul16]: { instruction: V.vpmullw },
-    [Op.Dot16]: { instruction: V.vpmaddwd },
-    [Op.Interleave16]: { instruction: V.vpunpcklwd },
-  }
+/** An instruction with its immediate, and whether it takes the two arguments the other way round. */
+type Simple = { instruction: VectorInstruction; immediate?: number; swaps?: boolean }
+
+/** The ops that are one instruction. */
+export const SIMPLE: Record<number, Simple> = {
+  [Op.FAdd]: { instruction: V.vaddps },
+  [Op.FSub]: { instruction: V.vsubps },
+  [Op.FMul]: { instruction: V.vmulps },
+  [Op.FDiv]: { instruction: V.vdivps },
+  // With a NaN, or two zeros, these give their last operand.
+  [Op.FMin]: { instruction: V.vminps, swaps: true },
+  [Op.FMax]: { instruction: V.vmaxps, swaps: true },
+  [Op.FSqrt]: { instruction: V.vsqrtps },
+  [Op.FFloor]: { instruction: V.vroundps, immediate: ROUND.down },
+  [Op.FCeil]: { instruction: V.vroundps, immediate: ROUND.up },
+  [Op.FTrunc]: { instruction: V.vroundps, immediate: ROUND.towardZero },
+  [Op.FRound]: { instruction: V.vroundps, immediate: ROUND.nearest },
+  [Op.FEq]: { instruction: V.vcmpps, immediate: COMPARE.equal },
+  [Op.FNe]: { instruction: V.vcmpps, immediate: COMPARE.notEqual },
+  [Op.FLt]: { instruction: V.vcmpps, immediate: COMPARE.less },
+  [Op.FLe]: { instruction: V.vcmpps, immediate: COMPARE.lessOrEqual },
+  [Op.IToF]: { instruction: V.vcvtdq2ps },
+  [Op.IAdd]: { instruction: V.vpaddd },
+  [Op.ISub]: { instruction: V.vpsubd },
+  [Op.IMul]: { instruction: V.vpmulld },
+  [Op.IMin]: { instruction: V.vpminsd },
+  [Op.IMax]: { instruction: V.vpmaxsd },
+  [Op.UMin]: { instruction: V.vpminud },
+  [Op.UMax]: { instruction: V.vpmaxud },
+  [Op.IEq]: { instruction: V.vpcmpeqd },
+  [Op.ILt]: { instruction: V.vpcmpgtd, swaps: true },
+  [Op.And]: { instruction: V.vandps },
+  [Op.Or]: { instruction: V.vorps },
+  [Op.Xor]: { instruction: V.vxorps },
+  [Op.AndNot]: { instruction: V.vandnps, swaps: true },
+  [Op.Mul16]: { instruction: V.vpmullw },
+  [Op.Dot16]: { instruction: V.vpmaddwd },
+  [Op.Interleave16]: { instruction: V.vpunpcklwd },
+}
 
 /** By a constant, and by a count for each lane. */
 const SHIFTS: Record<number, VectorInstruction[]> = {
