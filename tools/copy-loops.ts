@@ -14,7 +14,7 @@ export function copyLoops(): Plugin {
   return {
     name: 'copy-loops',
     transform: {
-      filter: { id: /interpreter\/ops\.ts$/ },
+      filter: { id: /interpreter\/steps\.ts$/ },
       handler(code) {
         const edited = new MagicString(code)
         for (const { name, original, count } of COPIES) {

@@ -1,15 +1,9 @@
-import type { Engine } from '../../kernels/engine.ts'
-import { wasm } from '../../kernels/engines/wasm/index.ts'
-import { checkChoice, checkOptions } from './errors.ts'
+import { checkEngine, wantsWasm, type EngineOption } from './engines.ts'
+import { checkOptions } from './errors.ts'
 import { asHandle, type Handle } from './handle.ts'
 import { Arena, createWasmMemory, Heap } from './heap.ts'
 import type { Kernel, KernelSource } from './kernel-cache.ts'
 import type { Work, WorkQueue } from './work.ts'
-
-/** `auto` is wasm where the host allows it. All engines give the same bytes. */
-export type EngineName = 'auto' | 'wasm' | 'interpreter'
-/** A name, or an engine that is imported, such as `native`. */
-export type EngineOption = EngineName | Engine
 
 export interface ContextOptions {
   engine?: EngineOption
@@ -52,12 +46,6 @@ export interface ContextState extends Context {
   /** Says why, if the context can never be used again. */
   lost: string
 }
-
-export const checkEngine = (engine: EngineOption): EngineOption =>
-  (engine as Engine | null)?.accepts ? engine : checkChoice('engine', engine, ['auto', 'wasm', 'interpreter'])
-
-export const wantsWasm = (engine: EngineOption): boolean =>
-  engine === 'wasm' || (engine !== 'interpreter' && wasm.accepts(false))
 
 /** Most programs need none: whatever is given no `context` shares a default one. */
 export function createContext(options: ContextOptions = {}): Context {

@@ -2,11 +2,10 @@
 import { roundUp } from '../../kernels/align.ts'
 import type { KernelBuilder } from '../../kernels/builder.ts'
 import type { Engine, Loaded } from '../../kernels/engine.ts'
-import { interpreter } from '../../kernels/engines/interpreter/index.ts'
-import { wasm } from '../../kernels/engines/wasm/index.ts'
 import { makeKernel, type KernelRecipe, type MadeKernel } from '../../kernels/make.ts'
 import { arrayKindOf } from './arrays.ts'
-import type { ContextState, EngineOption } from './context.ts'
+import type { ContextState } from './context.ts'
+import { engineFor, type EngineOption } from './engines.ts'
 import { isSameState } from './same-state.ts'
 
 /**
@@ -67,24 +66,13 @@ export function freeKernel(context: ContextState, { id, owned, free }: Kernel): 
   if (context.threads === 1) free?.()
 }
 
-/** An engine that was asked for by name must run. Any other hands on to wasm, and that to the interpreter. */
-function engineFor({ heap }: ContextState, isSerial: boolean, option: EngineOption): Engine {
-  // Where the host forbids wasm, its own error says why.
-  if (option === 'wasm' && !heap.forWasm && wasm.accepts(isSerial))
-    throw new Error('This context is for the interpreter.')
-  if (option === 'wasm') return wasm
-  if (option === 'interpreter' || !heap.forWasm) return interpreter
-  const candidates: Engine[] = option === 'auto' ? [wasm] : [option, wasm]
-  return candidates.find((engine) => engine.accepts(isSerial)) ?? interpreter
-}
-
 function createKernel<State>(
   context: ContextState,
   recipe: Recipe<State, unknown>,
   option: EngineOption,
 ): Kernel {
   const { heap } = context
-  const engine = engineFor(context, !!(recipe.single || recipe.isSerial), option)
+  const engine = engineFor(heap, !!(recipe.single || recipe.isSerial), option)
   const sharesMemory = arrayKindOf(heap.memory.buffer) !== 'ArrayBuffer'
   const make = (): Made => {
     let report = undefined as ReturnType<typeof recipe.build>

@@ -3,13 +3,8 @@ import type { ShaderFunction } from '../../ir/module.ts'
 import { ARGUMENTS } from '../../kernels/builder.ts'
 import { buildFunctionKernel, type Leaf } from '../../kernels/stages/function.ts'
 import { runCalls, writeCall } from '../core/calls.ts'
-import {
-  checkEngine,
-  useContext,
-  type Context,
-  type ContextState,
-  type EngineOption,
-} from '../core/context.ts'
+import { useContext, type Context, type ContextState } from '../core/context.ts'
+import { checkEngine, type EngineOption } from '../core/engines.ts'
 import { checkOptions } from '../core/errors.ts'
 import type { Heap } from '../core/heap.ts'
 import { kernelFor, type Kernel } from '../core/kernel-cache.ts'

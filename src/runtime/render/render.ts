@@ -5,13 +5,8 @@ import { layoutOf, type Layout } from '../../kernels/shader/layout.ts'
 import { buildRenderKernel, CALL_HEIGHT, CALL_WIDTH, checkOutput } from '../../kernels/stages/render.ts'
 import { arrayKindOf, bytesOf } from '../core/arrays.ts'
 import { createCall } from '../core/calls.ts'
-import {
-  checkEngine,
-  useContext,
-  type Context,
-  type ContextState,
-  type EngineOption,
-} from '../core/context.ts'
+import { useContext, type Context, type ContextState } from '../core/context.ts'
+import { checkEngine, type EngineOption } from '../core/engines.ts'
 import { checkChoice, checkOptions } from '../core/errors.ts'
 import { kernelFor } from '../core/kernel-cache.ts'
 import { makeRoom, recordWork, runNow, type Job, type Work } from '../core/work.ts'

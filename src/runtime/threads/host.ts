@@ -1,7 +1,7 @@
 // What the host allows of threads.
 import type { Engine } from '../../kernels/engine.ts'
 import { wasm } from '../../kernels/engines/wasm/index.ts'
-import type { EngineOption } from '../core/context.ts'
+import type { EngineOption } from '../core/engines.ts'
 
 export const MAX_THREADS = 256
 

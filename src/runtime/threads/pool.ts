@@ -1,13 +1,6 @@
 import type { Shader } from '../../ir/module.ts'
-import {
-  checkEngine,
-  contextOn,
-  createContext,
-  useContext,
-  type Context,
-  type ContextState,
-  type EngineOption,
-} from '../core/context.ts'
+import { contextOn, createContext, useContext, type Context, type ContextState } from '../core/context.ts'
+import { checkEngine, type EngineOption } from '../core/engines.ts'
 import { checkInteger, checkOptions } from '../core/errors.ts'
 import { createWasmMemory } from '../core/heap.ts'
 import type { Work } from '../core/work.ts'

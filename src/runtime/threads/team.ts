@@ -1,6 +1,7 @@
 // A context whose calls stay synchronous, while workers take a share of each job. Its own thread takes whatever they
 // do not, so it needs no wait for them to start.
-import { contextOn, type ContextState, type EngineOption } from '../core/context.ts'
+import { contextOn, type ContextState } from '../core/context.ts'
+import type { EngineOption } from '../core/engines.ts'
 import { createWasmMemory } from '../core/heap.ts'
 import { HELD_LIMIT } from '../core/work.ts'
 import { Crew } from './crew.ts'

@@ -1,11 +1,6 @@
 // Chooses the runtime's context that a WebGL context works in.
-import {
-  checkEngine,
-  createContext,
-  useContext,
-  type ContextState,
-  type EngineOption,
-} from '../../runtime/core/context.ts'
+import { createContext, useContext, type ContextState } from '../../runtime/core/context.ts'
+import { checkEngine, type EngineOption } from '../../runtime/core/engines.ts'
 import { checkInteger, checkOptions } from '../../runtime/core/errors.ts'
 import { sharedKernels } from '../../runtime/core/shared-kernels.ts'
 import { MAX_THREADS } from '../../runtime/threads/host.ts'

@@ -1,4 +1,5 @@
 // The engine that generates no code: each step applies one op to a register's lanes.
+import { execute, type Step } from './steps.ts'
 import { PER_QUAD } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { BATCH_SIDE } from '../../batch.ts'
@@ -7,7 +8,6 @@ import { Translator } from './control.ts'
 import { useMemory } from './ops.ts'
 import { narrow } from './quads.ts'
 import { LANES, registers, reserveRegisters } from './registers.ts'
-import { execute, type Step } from './steps.ts'
 import type { RegisterFile } from './values.ts'
 
 interface Program {

@@ -5,7 +5,7 @@ import { OPS, PRIMITIVES } from '../../../ir/ops.ts'
 import { BATCH_SIDE } from '../../batch.ts'
 import type { Memory } from '../../engine.ts'
 import { isSame, lanes, registers, type Lane } from './registers.ts'
-import { applyMeaning, copiesOf, loopOver, type LaneAction, type Runs, type RunStep } from './steps.ts'
+import { applyMeaningCopy, loopOverCopy, type LaneAction, type Runs, type RunStep } from './steps.ts'
 
 export interface InterpretedOp {
   runs: Runs
@@ -15,9 +15,6 @@ export interface InterpretedOp {
    */
   wholeArguments?: number
 }
-
-const loopOverCopy = copiesOf(loopOver)
-const applyMeaningCopy = copiesOf(applyMeaning)
 
 const byLane = (action: LaneAction): InterpretedOp => ({ runs: loopOverCopy(lanes, action) })
 const byQuad = (wholeArguments: number, action: LaneAction): InterpretedOp => ({

@@ -45,7 +45,7 @@ export function execute(steps: Step[]): void {
  * has seen no other, and the interpreter may not generate code. So our build puts many copies of a function's text in
  * the place of its name here (tools/copy-loops.ts), and such a function may name only its parameters.
  */
-export function copiesOf<Args extends unknown[], Result>(
+function copiesOf<Args extends unknown[], Result>(
   ...copies: ((...args: Args) => Result)[]
 ): (...args: Args) => Result {
   let next = 0
@@ -81,3 +81,6 @@ export const applyMeaning =
       second && lane[second][(at + step.b) | 0],
       third && lane[third][(at + step.c) | 0],
     ))
+
+export const loopOverCopy = /* @__PURE__ */ copiesOf(loopOver)
+export const applyMeaningCopy = /* @__PURE__ */ copiesOf(applyMeaning)
