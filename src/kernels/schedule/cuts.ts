@@ -1,28 +1,45 @@
 // Finds where to cut a run of ops into sweeps. A short sweep passes more values through memory, and a long one waits
-// on its own chains of ops. A rough model of the processor prices both, and dynamic programming finds the cheapest cuts.
-import { listInOrder, PER_QUAD, tableFor, type Inst } from '../../ir/ir.ts'
+// on its own chains of ops. A model of the processor prices both, and dynamic programming finds the cheapest cuts.
+import { PER_QUAD, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { Interleaver } from './interleave.ts'
 
-/** Times are in cycles. */
 export interface Processor {
-  /** What one op, one load or store, and one round of a sweep add when nothing waits. */
-  opCycles: number
-  accessCycles: number
-  roundCycles: number
-  /** How many ops can wait for their operands at once. */
-  window: number
+  /** How many results can be under way at once. */
+  inFlight: number
   /** How many uniform values a sweep can read at no cost. */
   freeUniforms: number
-  /** From an op's start to its result. Ops of 0 or 1 take none of the vector units' time. */
+  /** The cycles from an op's start to its result. Ops of 0 or 1 take none of the vector units' time. */
   latencyOf: (inst: Inst) => number
   /** Whether a round runs several quads at once. */
   groupsQuads: boolean
 }
 
-const LONGEST_SWEEP = 64
+// Times are in cycles, and fit a Zen 4.
+/** The front end's time for an instruction. */
+const DISPATCH_CYCLES = 0.2
+/** The instructions that a sweep's loop adds to each round. */
+const LOOP_OPS = 5
 /** How long the one divider is busy with a quotient, and with a root. */
 const QUOTIENT_CYCLES = 3
 const ROOT_CYCLES = 5
+/** What loading and retiring add to a round's longest chain. */
+const CHAIN_CYCLES = 20
+/** A round's share of entering and leaving its sweep. */
+const ENTRY_CYCLES = 0.3
+/** How much of dispatching and of waiting shows even where they are not the limit. */
+const UNHIDDEN = 0.25
+
+const LONGEST_SWEEP = 64
+/** Once a longer sweep has fallen this far behind, it does not catch up. */
+const HOPELESS_CYCLES = 6
+
+/** The latency of a primitive on vectors. */
+export function cyclesOf(op: number): number {
+  if (op === Op.FSqrt) return 15
+  if (op === Op.FDiv || op === Op.FToI) return 12
+  return op === Op.FAdd || op === Op.FSub || op === Op.FMul || op === Op.FFloor || op === Op.Select ? 3 : 2
+}
 
 /** What the search needs of an op. It looks at each some tens of times, so this is worked out once. */
 interface Step {
@@ -31,8 +48,8 @@ interface Step {
   latency: number
   /** How long it keeps the divider busy. */
   dividing: number
-  /** Whether a later sweep that reads its result needs it stored. */
-  isStored: boolean
+  /** Whether it has a result to store, unless that dies in its own sweep. */
+  stores: boolean
   mayEndSweep: boolean
   /** The cycle of the sweep under trial at which its result is there. */
   ready: number
@@ -47,23 +64,20 @@ interface Read {
   next: Read | undefined
 }
 
+/** Any sweep can read these where they are. */
+const isInMemory = ({ op }: Inst): boolean => op === Op.Get || op === Op.Load
+
 export class Cutter {
   readonly #processor: Processor
-  /** The last instruction that reads a value, if that has to be stored for a later sweep. */
-  readonly #lastUser: Int32Array
+  readonly #interleaver: Interleaver
 
   constructor(body: Inst[], processor: Processor) {
-    const all = listInOrder(body)
     this.#processor = processor
-    this.#lastUser = tableFor(all)
-    for (let at = 0; at < all.length; at++) {
-      const { args, index } = all[at]
-      for (let i = 0; i < args.length; i++)
-        if (args[i].op !== Op.Get && args[i].op !== Op.Load) this.#lastUser[args[i].index] = index
-    }
+    this.#interleaver = new Interleaver(body, processor.latencyOf)
   }
 
   cut(run: Inst[]): Inst[][] {
+    this.#interleaver.reorder(run)
     const steps = this.#stepsOf(run)
     /** For the first so many ops: the least that they cost, and where their last sweep then starts. */
     const costs = new Float64Array(run.length + 1).fill(Infinity, 1)
@@ -92,7 +106,7 @@ export class Cutter {
           maker: makers.get(value) ?? -1,
           lastReader,
           isUniform: !(value.shape & PER_QUAD),
-          isLast: this.#lastUser[value.index] === index,
+          isLast: this.#interleaver.lastReaders[value.index] === index && !isInMemory(value),
           next: reads,
         }
       }
@@ -101,7 +115,7 @@ export class Cutter {
         reads,
         latency: this.#processor.latencyOf(inst),
         dividing: op === Op.FDiv ? QUOTIENT_CYCLES : op === Op.FSqrt ? ROOT_CYCLES : 0,
-        isStored: this.#lastUser[index] > 0,
+        stores: !isInMemory(inst),
         mayEndSweep: parent?.op !== Op.Ordered || run[at + 1]?.parent !== parent,
         ready: 0,
       })
@@ -109,14 +123,16 @@ export class Cutter {
     return steps
   }
 
-  /** Prices ever longer sweeps from `start`. Work, waiting and the divider overlap, but not wholly. */
+  /**
+   * Prices ever longer sweeps from `start`. A round takes as long as its busiest unit: the front end, the divider, the
+   * port that stores once a cycle, or the registers, which hold each result until the round's longest chain is done.
+   */
   #trySweeps(steps: Step[], start: number, costs: Float64Array, starts: Int32Array): void {
-    const { opCycles, accessCycles, roundCycles, window, freeUniforms } = this.#processor
-    const before = costs[start] + roundCycles
-    let work = 0
-    let waiting = 0
+    const { inFlight, freeUniforms } = this.#processor
+    let results = 0
+    let stores = 0
     let dividing = 0
-    let accesses = 0
+    let longest = 0
     let uniforms = 0
     for (let at = start; at < steps.length; at++) {
       const step = steps[at]
@@ -124,26 +140,24 @@ export class Cutter {
       for (let read = step.reads; read; read = read.next) {
         if (read.maker >= start) {
           issue = Math.max(issue, steps[read.maker].ready)
-          // A value that dies in its own sweep needs no store after all.
-          if (read.isLast) accesses--
-        } else if (read.lastReader < start && (!read.isUniform || ++uniforms > freeUniforms)) accesses++
+          if (read.isLast) stores--
+        } else if (read.lastReader < start && (!read.isUniform || ++uniforms > freeUniforms)) results++
       }
       step.ready = issue + step.latency
-      if (step.isStored) accesses++
+      longest = Math.max(longest, step.ready)
       dividing += step.dividing
-      if (step.latency > 1) {
-        work += opCycles
-        waiting += (issue + 2) / window
-      }
+      if (step.stores) stores++
+      if (step.latency > 1) results++
       if (!step.mayEndSweep) continue
-      const cost =
-        before + accesses * accessCycles + Math.sqrt(work * work + waiting * waiting + dividing * dividing)
+      const dispatching = (results + stores + LOOP_OPS) * DISPATCH_CYCLES
+      const waiting = (results * (longest + CHAIN_CYCLES)) / inFlight
+      const round = Math.max(dispatching, dividing, stores, waiting) + UNHIDDEN * (dispatching + waiting)
+      const cost = costs[start] + ENTRY_CYCLES + round
       if (cost < costs[at + 1]) {
         costs[at + 1] = cost
         starts[at + 1] = start
       }
-      // Once a longer sweep has fallen this far behind, it does not catch up.
-      if (at - start >= LONGEST_SWEEP || cost > costs[at + 1] + 2 * roundCycles) break
+      if (at - start >= LONGEST_SWEEP || cost > costs[at + 1] + HOPELESS_CYCLES) break
     }
   }
 }

@@ -16,6 +16,7 @@ const PRUNING = 'optimize/prune.test'
 const BOUNDS = 'optimize/bounds.test'
 const LANGUAGE = 'lower/language.test'
 const OPEN = 'lower/open-results.test'
+const SCHEDULE = 'kernels/schedule.test'
 const SHORTCUTS = 'runtime/shortcuts.test'
 
 /** By file in `src`: what goes wrong, the right text, the wrong text, and the tests that catch it. */
@@ -173,6 +174,12 @@ const TABLE = {
   'compiler/lower/builtins/extremes.ts': [
     ['puts the number second', 'better(y, left ? bestOf(left) : x)', 'better(left ? bestOf(left) : x, y)', OPEN],
     ['chains a minimum to a maximum', 'chain?.direction === direction', 'chain', OPEN],
+  ],
+  'kernels/schedule/interleave.ts': [
+    ['lets a store be passed', ' && !keepsItsPlace(inst)', '', SCHEDULE],
+    ['takes an op ahead of its arguments', 'this.#readyAt[run[at].index] = Infinity', 'this.#readyAt[run[at].index] = 0', SCHEDULE],
+    ['opens ever more chains', 'this.#now += OP_CYCLES', '', SCHEDULE],
+    ['lets a Set be passed', 'inst.op !== Op.Set && ', '', CORNERS],
   ],
   'kernels/shader/expand.ts': [['runs a memo for every quad', 'if (kernel.quads === 1) return b.int(0)', 'return b.int(0)', SHORTCUTS]],
   'runtime/pipeline/kernels.ts': [['has no kernel for a whole tile', 'whole: isPlain', 'whole: false', SHORTCUTS]],

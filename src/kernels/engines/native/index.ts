@@ -3,7 +3,7 @@ import { PER_LANE, PER_QUAD, type Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { OPS } from '../../../ir/ops.ts'
 import type { Abilities, KernelCode } from '../../engine.ts'
-import type { Processor } from '../../schedule/cuts.ts'
+import { cyclesOf, type Processor } from '../../schedule/cuts.ts'
 import { FunctionSlots, loadsWordByQuad, type SlotPolicy } from '../../schedule/slots.ts'
 import { formSweeps } from '../../schedule/sweeps.ts'
 import { boundAddresses, isBounding } from './bounds.ts'
@@ -32,18 +32,15 @@ function latencyOf(inst: Inst): number {
   // so this is enough to end the sweep.
   if (isBounding(inst)) return 200
   if (OPS[op].isPhi || op === Op.Extract || (op === Op.Load && !(shape & PER_LANE))) return 0
-  if (op === Op.FSqrt || op === Op.FDiv || op === Op.FToI) return 12
-  return OPS[op].hasResult && !OPS[op].meaning && op !== Op.Shuffle && op !== Op.Interleave16 ? 5 : 3
+  return OPS[op].hasResult && !OPS[op].meaning && op !== Op.Shuffle && op !== Op.Interleave16
+    ? 5
+    : cyclesOf(op)
 }
 
-const PROCESSOR: Processor = {
-  opCycles: 0.27,
-  accessCycles: 0.35,
-  roundCycles: 2.5,
-  window: 39,
-  freeUniforms: 64,
-  latencyOf,
-  groupsQuads: true,
+const PROCESSORS: Record<InstructionSet, Processor> = {
+  avx2: { inFlight: 165, freeUniforms: 10, latencyOf, groupsQuads: true },
+  // A Zen 4 takes two cycles for each op, which hides more of a chain, and a Zen 5 has more registers.
+  avx512: { inFlight: 220, freeUniforms: 24, latencyOf, groupsQuads: true },
 }
 
 const mayInline = (inst: Inst): boolean =>
@@ -56,7 +53,7 @@ export function compileNative(code: KernelCode, instructions: InstructionSet): M
   code.functions = code.functions.map((masked, index) => {
     boundAddresses(masked)
     shrinkOrdered(masked)
-    const body = formParts(formSweeps(masked, PROCESSOR))
+    const body = formParts(formSweeps(masked, PROCESSORS[instructions]))
     emitter.addFunction(index, body, new FunctionSlots(frame.slots, index, body, policy))
     return body
   })

@@ -5,7 +5,7 @@ import { OPS } from '../../../ir/ops.ts'
 import { BATCH_SIDE, QUAD_BYTES } from '../../batch.ts'
 import type { Engine, KernelCode, Memory, Run } from '../../engine.ts'
 import { ConstantPool } from '../../schedule/constants.ts'
-import type { Processor } from '../../schedule/cuts.ts'
+import { cyclesOf, type Processor } from '../../schedule/cuts.ts'
 import {
   FunctionSlots,
   KernelSlots,
@@ -58,18 +58,13 @@ const LARGEST_UNROLLED = 700
 
 /** A recent x86 processor, running V8's code. */
 const PROCESSOR: Processor = {
-  opCycles: 0.27,
-  accessCycles: 0.3,
-  roundCycles: 2,
-  window: 44,
-  freeUniforms: 11,
+  inFlight: 165,
+  freeUniforms: 7,
   groupsQuads: false,
   latencyOf(inst) {
     const { op } = inst
     if (OPS[op].isPhi || (op === Op.Load && isScalar(inst))) return 0
-    if (op === Op.FSqrt || op === Op.FDiv || op === Op.FToI) return 12
-    if (op === Op.Extract) return 2
-    return isScalar(inst) ? 1 : op === Op.Select ? 4 : 3
+    return isScalar(inst) && op !== Op.Extract ? 1 : cyclesOf(op)
   },
 }
 

@@ -30,7 +30,7 @@ export class SweepEmitter {
   /** The quads that are yet to be visited, and those in which the sweep's test has found something. */
   readonly #left: number
   readonly #found: number
-  /** The offset after a dense sweep's last quad. */
+  /** The address after a dense sweep's last quad. */
   readonly #end: number
   /** The test whose findings are in `#found`. */
   #lastTest: Inst | undefined
@@ -103,7 +103,7 @@ export class SweepEmitter {
   }
 
   #forEachQuad(sweep: Inst, test: Inst | undefined, visit: () => void): void {
-    const { slots, offset, module } = this.#values
+    const { slots, quad, module } = this.#values
     const code = this.#code
     const domain = sweep.imm
     const isSparse = !!test || (domain === PER_QUAD && !slots.isDense(sweep))
@@ -117,9 +117,10 @@ export class SweepEmitter {
         loadSet(code, slots.setIn(sweep))
         code.raw(W.I64_POPCNT, W.I32_WRAP, W.I32_CONST, QUAD_SHIFT, W.I32_SHL)
       } else code.int(step * BATCH_SIDE)
+      code.get(SCRATCH)
+      code.op(W.LOCAL_TEE, quad)
+      code.raw(W.I32_ADD)
       code.set(this.#end)
-      code.int(0)
-      code.set(offset)
     }
     if (test) {
       // The first quad has no other to follow.
@@ -133,7 +134,9 @@ export class SweepEmitter {
     if (isSparse) {
       code.get(this.#left)
       code.raw(W.I64_CTZ, W.I32_WRAP, W.I32_CONST, QUAD_SHIFT, W.I32_SHL)
-      code.set(offset)
+      code.get(SCRATCH)
+      code.raw(W.I32_ADD)
+      code.set(quad)
     }
     visit()
     if (isSparse) {
@@ -141,10 +144,10 @@ export class SweepEmitter {
       code.op(W.LOCAL_TEE, this.#left)
       code.raw(W.I64_EQZ, W.I32_EQZ)
     } else {
-      code.get(offset)
+      code.get(quad)
       code.int(step)
       code.raw(W.I32_ADD)
-      code.op(W.LOCAL_TEE, offset)
+      code.op(W.LOCAL_TEE, quad)
       code.get(this.#end)
       code.raw(W.I32_NE)
     }

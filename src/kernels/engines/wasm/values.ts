@@ -46,8 +46,8 @@ export class Values {
   readonly code: Code
   readonly slots: FunctionSlots
   readonly module: ModuleDraft
-  /** The local that holds the offset of a sweep's quad within a slot. */
-  readonly offset: number
+  /** The local that holds the address to which a slot's offset is added for a sweep's quad. */
+  readonly quad: number
   /** The locals of the uniform values that stay within this function. */
   readonly #locals = new Map<Inst, number>()
   readonly #scalars = new Temporaries(() => this.code.local(W.I32))
@@ -59,7 +59,10 @@ export class Values {
     this.code = code
     this.slots = slots
     this.module = module
-    this.offset = code.local(W.I32)
+    this.quad = code.local(W.I32)
+    // A kernel of one quad has no sweep to set it.
+    code.get(SCRATCH)
+    code.set(this.quad)
   }
 
   /** Builds a sweep. Each value is fetched once a round, and what is uniform only once, ahead of it. */
@@ -133,8 +136,9 @@ export class Values {
 
   /** Pushes the address to which the offset of a slot for that shape is added. */
   address(shape: number): void {
-    if (shape & PER_QUAD) this.#fetch(shape & PER_QUAD, this.#scalars, this.#loadAddress)
-    else this.code.get(SCRATCH)
+    const domain = shape & PER_QUAD
+    if (domain === PER_COLUMN || domain === PER_ROW) this.#fetch(domain, this.#scalars, this.#loadAddress)
+    else this.code.get(domain ? this.quad : SCRATCH)
   }
 
   /** Whether it is a `Get` that just stands for its phi. */
@@ -210,7 +214,9 @@ export class Values {
   /** Pushes the offset of the sweep's quad, column or row within a slot. */
   #offsetIn(domain: number): void {
     const { code } = this
-    code.get(this.offset)
+    code.get(this.quad)
+    code.get(SCRATCH)
+    code.raw(W.I32_SUB)
     if (domain === PER_ROW) code.raw(W.I32_CONST, Math.log2(BATCH_SIDE), W.I32_SHR)
     if (domain !== PER_ROW && domain !== PER_COLUMN) return
     code.int((BATCH_SIDE - 1) * QUAD_BYTES)
