@@ -1,6 +1,6 @@
 // Writes the string that `Decoder` describes.
 import { DIGIT_BASE, END, MORE } from './decode.ts'
-import { listInOrder, NO_ARGS, tableFor, type Inst, type Program } from './ir.ts'
+import { listInOrder, NO_ARGS, SCALARS, tableFor, type Inst, type Program } from './ir.ts'
 import { FIRST_FORMAT, FORMAT } from './module.ts'
 import * as Op from './opcodes.ts'
 import { OPS } from './ops.ts'
@@ -13,9 +13,11 @@ export function encode({ functions, constants, privateBytes, sharedBytes }: Prog
 
 /** The oldest that holds the program, so that as many runtimes as possible can run a library's modules. */
 export function formatOf({ functions }: Program): number {
-  const isNew = functions.some((body) => listInOrder(body).some(({ op }) => op === Op.Reduce))
+  const isNew = functions.some((body) => listInOrder(body).some(needsFormat2))
   return isNew ? FORMAT : FIRST_FORMAT
 }
+
+const needsFormat2 = ({ op, imm }: Inst): boolean => op === Op.Reduce || (op === Op.Write && imm === SCALARS)
 
 function textOf(numbers: number[]): string {
   let text = ''

@@ -78,8 +78,12 @@ export const PRIVATE = 2
 export const SHARED = 3
 /** Add the index in `Reflection.blocks`. */
 export const BLOCKS = 4
-/** Uniform words that may or may not keep what an earlier batch wrote. So they can only guide what work is done. */
-export const HINTS = -1
+/**
+ * Words that take only uniform values. The first `HINT_BYTES` may or may not keep what an earlier batch wrote, so they can
+ * only guide what work is done. The rest carry the uniform arguments of a `Call`, under the rule for transfer registers.
+ */
+export const SCALARS = -1
+export const SCALAR_BYTES = 1024
 export const HINT_BYTES = 256
 
 /**

@@ -1,7 +1,7 @@
 // What the compiler hands to the runtime. It is plain JSON, and libraries publish it: a field is only ever added.
 import type { Instrumented } from './probe.ts'
 
-/** Raised whenever an older runtime could misread a module. Format 2 adds `Reduce`, `Extract` and `HINTS` to the code. */
+/** Raised whenever an older runtime could misread a module. Format 2 adds `Reduce`, `Extract` and `SCALARS` to the code. */
 export const FORMAT = 2
 export const FIRST_FORMAT = 1
 

@@ -1,5 +1,5 @@
 // The IR as text, for people. Values are numbered in order, so equal programs print the same.
-import { bitsToFloat, HINTS, MODES, walk, type Inst, type Program } from './ir.ts'
+import { bitsToFloat, MODES, SCALARS, walk, type Inst, type Program } from './ir.ts'
 import * as Op from './opcodes.ts'
 import { OPS } from './ops.ts'
 import { accessesSpace } from './traits.ts'
@@ -61,7 +61,7 @@ const hasLabel = (op: number): boolean => OPS[op].hasResult || op === Op.Block |
 function immediate({ op, imm }: Inst): string {
   if (op === Op.Sweep) return `[${DOMAINS[imm]}]`
   if (op === Op.Reduce) return `[${nameOf(imm)}]`
-  if (accessesSpace(op) && imm === HINTS) return '[hints]'
+  if (accessesSpace(op) && imm === SCALARS) return '[scalars]'
   if (accessesSpace(op) || op === Op.SpaceSize) return `[${SPACES[imm] ?? `block ${imm - SPACES.length}`}]`
   if (op === Op.Texture || op === Op.Image)
     return `[${Math.floor(imm / MODES)}, ${TEXTURE_MODES[imm % MODES]}]`

@@ -79,9 +79,8 @@ function canShare(c: Context, { callee, args }: Call, index: number): boolean {
 function transfer(c: Context, callee: Func, inputs: (Inst[] | undefined)[]): Inst[][] {
   const { b, unit } = c
   const { used, written } = globalsOf(unit, callee)
-  pass(c, [...inputs, ...mapList(used, (variable) => referenceTo(c, variable).load())])
-  if (!unit.calls.has(callee)) unit.calls.set(callee, [])
-  unit.calls.get(callee)!.push(b.emit(Op.Call, 0))
+  const passes = pass(c, [...inputs, ...mapList(used, (variable) => referenceTo(c, variable).load())])
+  unit.calls.add(callee, { call: b.emit(Op.Call, 0), passes })
   const take = taker(c)
   const result = take(callee.returns)
   const outputs = mapList(callee.parameters, (parameter) => (isOutput(parameter) ? take(parameter.type) : []))
@@ -94,7 +93,7 @@ export function lowerRealFunction(unit: Unit, func: Func): Inst[] {
   const c = createContext(unit)
   c.b.position = func.at
   const { used, written } = globalsOf(unit, func)
-  const take = taker(c)
+  const take = taker(c, Op.Take, unit.calls.receive(c.b, func))
   const inputs = takeInputs(func, take)
   for (const variable of used) c.bindings.set(variable, hold(c, variable.type, take(variable.type)))
   const outputs = runFunction(c, func, inputs)
@@ -117,16 +116,18 @@ export function runFunction(c: Context, func: Func, inputs: (Inst[] | undefined)
   ]
 }
 
-/** Reads consecutive transfer registers, or input slots. */
-export function taker({ b }: Context, op = Op.Take): Take {
+/** Reads consecutive transfer registers, or input slots. `given` stands in for some. */
+export function taker({ b }: Context, op = Op.Take, given: (Inst | undefined)[] = []): Take {
   let next = 0
-  return (type) => times(widthOf(type), () => b.emit(op, next++))
+  return (type) => times(widthOf(type), () => given[next++] ?? b.emit(op, next - 1))
 }
 
 /** Writes consecutive transfer registers, or output slots. */
-export function pass({ b }: Context, lists: (Inst[] | undefined)[], op = Op.Pass): void {
-  let next = 0
-  for (const values of lists) for (const value of values ?? []) b.add(op, [value], next++)
+export function pass({ b }: Context, lists: (Inst[] | undefined)[], op = Op.Pass): Inst[] {
+  const written: Inst[] = []
+  for (const values of lists)
+    for (const value of values ?? []) written.push(b.add(op, [value], written.length))
+  return written
 }
 
 function globalsOf({ plan }: Unit, func: Func): { used: Variable[]; written: Variable[] } {

@@ -1,7 +1,8 @@
 import type { Inst } from '../../ir/ir.ts'
 import type { Stage } from '../../ir/module.ts'
-import type { Func, Variable } from '../check/tree.ts'
+import type { Variable } from '../check/tree.ts'
 import type { Layout } from '../reflect/layout.ts'
+import { CallSites } from './call-sites.ts'
 import { Emitter, type Meter } from './emitter.ts'
 import { Flow, type Cell, type Target } from './flow.ts'
 import type { Observer } from './observer.ts'
@@ -20,8 +21,8 @@ export interface Unit extends Meter {
   /** The byte offset of each variable in the `PRIVATE` space. */
   privates: Map<Variable, number>
   privateBytes: number
-  /** The `Call`s of each function that is not inlined, which get their numbers last. */
-  calls: Map<Func, Inst[]>
+  /** Of the functions that are not inlined. */
+  calls: CallSites
   /** How far past its fixed offset each memory op may reach, where its index changes. */
   reaches: Map<Inst, number>
   observer: Observer | undefined
@@ -57,7 +58,7 @@ export function createUnit(
     tables: new Map(),
     privates: new Map(),
     privateBytes: 0,
-    calls: new Map(),
+    calls: new CallSites(),
     reaches: new Map(),
     observer,
   }

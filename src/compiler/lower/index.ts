@@ -63,15 +63,16 @@ export function lower(program: Program, layout: Layout, options: LowerOptions = 
       pass(body, unit.constants)
       afterPass?.(pass.name, body)
     }
+    if (optimize && !observer) unit.calls.inspect(body)
     functions.push(body)
   }
   finish(lowerEntry(unit, entry, !options.entry))
   // Callers come first, so a function's calls are all known by its turn.
-  for (const func of [...plan.functions.keys()].reverse()) {
-    const calls = unit.calls.get(func)
-    if (!calls) continue
-    for (const call of calls) call.imm = functions.length
-    finish(lowerRealFunction(unit, func))
+  for (const func of [...plan.functions.keys()].reverse())
+    if (unit.calls.link(func, functions.length)) finish(lowerRealFunction(unit, func))
+  for (const body of functions) {
+    unit.calls.send(body)
+    afterPass?.('send', body)
   }
 
   const ir = {

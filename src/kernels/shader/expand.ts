@@ -4,10 +4,10 @@ import {
   BLOCKS,
   CONSTANTS,
   createInst,
-  HINT_BYTES,
-  HINTS,
   MODES,
   PRIVATE,
+  SCALAR_BYTES,
+  SCALARS,
   SIZE,
   UNIFORMS,
   type Inst,
@@ -94,7 +94,7 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
   const privateOffset = main.reserve(privateBytes * lanes)
   const outputs: Inst[] = []
   const loopState = main.reserve(loopStateBytes(kernel.quads))
-  const hints = main.reserve(HINT_BYTES)
+  const scalars = main.reserve(SCALAR_BYTES)
   let discards = false
   let countsRounds = false
 
@@ -160,11 +160,11 @@ export function expandShader(main: KernelBuilder, hooks: StageHooks): ShaderResu
         case Op.Read:
         case Op.Write:
           if (imm === PRIVATE) return accessPrivate(op, args)
-          if (imm !== HINTS) break
+          if (imm !== SCALARS) break
           return b.add(
             op === Op.Read ? Op.Reload : Op.Store,
             [...args.slice(2), b.scratch],
-            hints + args[1].imm,
+            scalars + args[1].imm,
           )
         case Op.Texture:
         case Op.Image:

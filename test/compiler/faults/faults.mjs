@@ -16,6 +16,7 @@ const PRUNING = 'optimize/prune.test'
 const BOUNDS = 'optimize/bounds.test'
 const LANGUAGE = 'lower/language.test'
 const OPEN = 'lower/open-results.test'
+const CALLS = 'lower/call-sites.test'
 const SCHEDULE = 'kernels/schedule.test'
 const SHORTCUTS = 'runtime/shortcuts.test'
 
@@ -166,6 +167,11 @@ const TABLE = {
     ['makes an else of what follows any if', '(armJumps(statement) & tail) !== 0', 'true', RANDOM],
     ['runs on through a long chain', 'if (!b.unreachable) flow.jump(end)', '', RANDOM],
     ['enters a default whatever the labels', 'b.not(hasLabel(cases))', 'b.int(-1)', LANGUAGE],
+  ],
+  'compiler/lower/call-sites.ts': [
+    ['asks only the first call what is uniform', 'passes.every((pass) => this.#uniform.has(pass))', 'this.#uniform.has(passes[0])', CALLS],
+    ['takes any constants for the same', ' && value.imm === first.imm', '', CALLS],
+    ['passes all uniform values in one word', 'offset += WORD', '', CALLS],
   ],
   'compiler/lower/loops.ts': [['takes every loop for finite', 'rounds !== undefined || (!!counter && isBounded(counter))', 'true', PASSES]],
   'compiler/lower/counters.ts': [['takes a counter that can miss its bound for bounded', ' && !amount && ', ' && ', PASSES]],

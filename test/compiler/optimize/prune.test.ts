@@ -1,7 +1,7 @@
 // Terms of `min` and `max` that are skipped where bounds rule them out, against the same shader with none skipped.
 import { describe, expect, test } from 'vitest'
 import { encode } from '../../../src/ir/encode.ts'
-import { createInst, floatToBits, HINTS, walk } from '../../../src/ir/ir.ts'
+import { createInst, floatToBits, SCALARS, walk } from '../../../src/ir/ir.ts'
 import * as Op from '../../../src/ir/opcodes.ts'
 import { countInstructions } from '../../../src/ir/print.ts'
 import { render } from '../../../src/runtime/index.ts'
@@ -31,7 +31,7 @@ function bitsOf(shader, uniforms, engine = 'wasm') {
 function changed(source, change) {
   const ir = irOf(source)
   for (const body of ir.functions)
-    walk(body, (inst) => inst.body?.[0]?.op === Op.Read && inst.body[0].imm === HINTS && change(inst))
+    walk(body, (inst) => inst.body?.[0]?.op === Op.Read && inst.body[0].imm === SCALARS && change(inst))
   return { ...compileOrThrow(source), code: encode(ir) }
 }
 

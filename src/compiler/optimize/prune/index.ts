@@ -5,14 +5,14 @@
 // `sources` what to measure, and `plan` whether it all pays. `tasks`, `blocks`, `bounds` and `rebuild` make the new code.
 import { HINT_BYTES, listInOrder, walk, type Inst } from '../../../ir/ir.ts'
 import { mapList } from '../../../ir/lists.ts'
-import * as Op from '../../../ir/opcodes.ts'
 import { BUDGETS } from '../../lower/budgets.ts'
 import { WORD } from '../../lower/memory.ts'
 import { remove } from '../coalesce.ts'
 import { findUsers } from '../positions.ts'
+import { findUniforms, isTooLargeToAnalyze } from '../uniformity.ts'
 import { findChains, planFor, type Plan } from './plan.ts'
 import { Rebuilder } from './rebuild.ts'
-import { findStretches, findUniforms } from './stretches.ts'
+import { findStretches } from './stretches.ts'
 import { Surroundings } from './surroundings.ts'
 
 /** What a pruned stretch adds to the code besides its own instructions, in the same measure. */
@@ -22,8 +22,6 @@ const FIXED_SIZE = 30
  * So that is charged to the budget too, this many times over.
  */
 const FAILURE_CHARGE = 2
-/** A function's instructions times its phis. Finding what is uniform may take a round over the first for each of the second. */
-const MOST_ANALYZED = 2e7
 
 /** Gives the pass for the functions of one module, which share its budget. */
 export function createPrune(): (root: Inst[]) => void {
@@ -35,7 +33,7 @@ export function createPrune(): (root: Inst[]) => void {
     const all = listInOrder(root)
     // Any function but the first is large and has several callers.
     const stretches = findStretches(root, functions++ > 0)
-    if (!stretches.length || all.length * all.filter(({ op }) => op === Op.Var).length > MOST_ANALYZED) return
+    if (!stretches.length || isTooLargeToAnalyze(all)) return
     const usersOf = findUsers(all)
     const isUniform = findUniforms(root, all)
     // A new builder would take these for its own.

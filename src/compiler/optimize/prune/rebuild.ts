@@ -8,7 +8,7 @@
 //       the core as it was
 //     }
 import { Builder, isConstant } from '../../../ir/builder.ts'
-import { HINTS, PER_LANE, type Inst } from '../../../ir/ir.ts'
+import { PER_LANE, SCALARS, type Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { createLike } from '../like.ts'
 import type { Block, Need } from './blocks.ts'
@@ -45,18 +45,18 @@ export class Rebuilder {
     this.#leaving = findLeaving(plan)
   }
 
-  /** `hint` is an offset among the `HINTS`. Also gives what stands for each result after the code. */
+  /** `hint` is an offset among the `SCALARS`. Also gives what stands for each result after the code. */
   build(hint: number): { code: Inst[]; results: Values } {
     const b = this.#b
     const { core, results } = this.#plan
     b.position = core[0].position
     const phis = results.map((result) => this.#declare(this.#placeOf(result)))
     b.block((end) => {
-      const runs = b.and(b.emit(Op.Read, HINTS, 0, hint), 2 * LONGEST_WAIT - 1)
-      b.emit(Op.Write, HINTS, 0, hint, b.or(b.iadd(runs, 1), b.and(runs, LONGEST_WAIT)))
+      const runs = b.and(b.emit(Op.Read, SCALARS, 0, hint), 2 * LONGEST_WAIT - 1)
+      b.emit(Op.Write, SCALARS, 0, hint, b.or(b.iadd(runs, 1), b.and(runs, LONGEST_WAIT)))
       b.if(b.ieq(b.and(runs, b.isub(runs, 1)), 0), () =>
         this.#buildPruned(() => {
-          b.emit(Op.Write, HINTS, 0, hint, FIRST_WAIT)
+          b.emit(Op.Write, SCALARS, 0, hint, FIRST_WAIT)
           b.break(end)
         }),
       )

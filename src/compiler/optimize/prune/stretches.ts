@@ -1,11 +1,8 @@
-// Finds the straight code that runs often, and which of a function's values are uniform.
+// Finds the straight code that runs often.
 import { isConstant } from '../../../ir/builder.ts'
-import { endOf, VARYING, type Inst } from '../../../ir/ir.ts'
-import { mapList } from '../../../ir/lists.ts'
+import { endOf, type Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { OPS } from '../../../ir/ops.ts'
-import { expands, isMath } from '../../../ir/traits.ts'
-import { findShapes } from '../../../ir/shapes.ts'
 import { BUDGETS } from '../../lower/budgets.ts'
 import { costOf } from '../cost.ts'
 import { clampedOf, isExtreme, isNumber } from './values.ts'
@@ -64,22 +61,4 @@ export function isExit({ op, body, orElse }: Inst, loop: Inst | undefined): bool
   let last = body!.at(-1)
   while (last?.body) last = last.orElse?.at(-1) ?? last.body.at(-1)
   return last?.op === Op.Break && last.args[0].index <= loop.index
-}
-
-/**
- * The compiler's own shapes are estimates. Results rest on this, so it asks the analysis that kernels use. That waits for
- * the first question, which comes before any change.
- */
-export function findUniforms(root: Inst[], all: Inst[]): (value: Inst) => boolean {
-  function analyze(): Set<Inst> {
-    const estimates = mapList(all, ({ shape }) => shape)
-    for (const inst of all)
-      inst.shape = expands(inst.op) && !isMath(inst.op) && inst.op !== Op.Lookup ? VARYING : 0
-    findShapes(root)
-    const found = new Set(all.filter(({ shape }) => !shape))
-    all.forEach((inst, i) => (inst.shape = estimates[i]))
-    return found
-  }
-  let uniforms: Set<Inst> | undefined
-  return (value) => (uniforms ??= analyze()).has(value) || isConstant(value)
 }
