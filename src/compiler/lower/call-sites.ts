@@ -1,7 +1,5 @@
-// What all the real calls of a function have in common. A transfer register holds a value for each lane, so a function
-// would redo for every pixel what follows from the time, say. A value that is uniform at each call goes through the
-// `SCALARS` instead, and one that is always the same constant is not passed at all.
-import { isConstant } from '../../ir/builder.ts'
+// Finds the arguments that are uniform at every real call of a function. A transfer register holds a value for each lane,
+// so the function would redo for every pixel what follows from the time, say. These go through the `SCALARS` instead.
 import {
   createInst,
   HINT_BYTES,
@@ -14,7 +12,7 @@ import {
 import * as Op from '../../ir/opcodes.ts'
 import type { Func } from '../check/tree.ts'
 import { createLike } from '../optimize/like.ts'
-import { findUniforms, isTooLargeToAnalyze } from '../optimize/uniformity.ts'
+import { findUniforms, MOST_ANALYZED, workToAnalyze } from '../optimize/uniformity.ts'
 import type { Emitter } from './emitter.ts'
 import { WORD } from './memory.ts'
 
@@ -31,6 +29,8 @@ export class CallSites {
   /** The `Pass`es that are to go, and by `Call`, the `Write`s that take their place. */
   readonly #dropped = new Set<Inst>()
   readonly #writes = new Map<Inst, Inst[]>()
+  /** The module's functions share one budget for the analysis. */
+  #analyzed = 0
 
   add(callee: Func, site: Site): void {
     if (!this.#sites.has(callee)) this.#sites.set(callee, [])
@@ -47,7 +47,8 @@ export class CallSites {
   inspect(body: Inst[]): void {
     if (!this.#sites.size) return
     const all = listInOrder(body)
-    if (!all.some(({ op }) => op === Op.Call) || isTooLargeToAnalyze(all)) return
+    if (!all.some(({ op }) => op === Op.Call)) return
+    if ((this.#analyzed += workToAnalyze(all)) > MOST_ANALYZED) return
     const isUniform = findUniforms(body, all)
     for (const inst of all) if (inst.op === Op.Pass && isUniform(inst.args[0])) this.#uniform.add(inst)
   }
@@ -57,14 +58,10 @@ export class CallSites {
     const sites = this.#sites.get(callee)!
     let offset = HINT_BYTES
     for (const { call } of sites) this.#writes.set(call, [])
-    return sites[0].passes.map(({ args: [first] }, register) => {
+    return sites[0].passes.map((_, register) => {
       const passes = sites.map((site) => site.passes[register])
-      if (!passes.every((pass) => this.#uniform.has(pass))) return undefined
-      const isFixed = passes.every(({ args: [value] }) => isConstant(value) && value.imm === first.imm)
-      if (!isFixed && offset === SCALAR_BYTES) return undefined
+      if (offset === SCALAR_BYTES || !passes.every((pass) => this.#uniform.has(pass))) return undefined
       for (const pass of passes) this.#dropped.add(pass)
-      if (isFixed) return b.int(first.imm)
-
       const address = [0, offset].map((part) => createInst(Op.Const, NO_ARGS, part))
       sites.forEach(({ call }, i) =>
         this.#writes.get(call)!.push(createLike(call, Op.Write, [...address, passes[i].args[0]], SCALARS)),

@@ -63,7 +63,7 @@ export function lower(program: Program, layout: Layout, options: LowerOptions = 
       pass(body, unit.constants)
       afterPass?.(pass.name, body)
     }
-    if (optimize && !observer) unit.calls.inspect(body)
+    if (optimize) unit.calls.inspect(body)
     functions.push(body)
   }
   finish(lowerEntry(unit, entry, !options.entry))

@@ -100,7 +100,7 @@ export function makePlan(
 
 /**
  * Roughly the share of a call's work that inlining saves. A real call copies values in and out. Nothing folds with a
- * constant argument, or is done once for a uniform one, unless all calls agree on that.
+ * constant argument, and nothing is done once for a uniform one unless it is so at every call.
  */
 function gainOfInlining({ callCount, returns }: Func, facts: FunctionFacts): number {
   const { cost, passed, passedUniform, globals, writes } = facts

@@ -7,11 +7,11 @@ import * as Op from '../../ir/opcodes.ts'
 import { findShapes } from '../../ir/shapes.ts'
 import { expands, isMath } from '../../ir/traits.ts'
 
-/** A function's instructions times its phis. The analysis may take a round over the first for each of the second. */
-const MOST_ANALYZED = 2e7
-
-export const isTooLargeToAnalyze = (all: Inst[]): boolean =>
-  all.length * all.filter(({ op }) => op === Op.Var).length > MOST_ANALYZED
+/** The analysis may take a round over a function's instructions for each of its phis. */
+export const workToAnalyze = (all: Inst[]): number =>
+  all.length * all.filter(({ op }) => op === Op.Var).length
+/** That takes about a second at the worst. */
+export const MOST_ANALYZED = 2e7
 
 /** Whether it can differ between lanes whatever its arguments are. */
 const variesByItself = ({ op, imm }: Inst): boolean =>

@@ -84,6 +84,6 @@ export class Interleaver {
   }
 }
 
-/** An op that may not move is not passed either. */
+/** An op that may not move is not passed either. So each `Get`, and what uses it, stays on its side of every `Set`. */
 const mayMove = (inst: Inst): boolean =>
   inst.op !== Op.Set && !keepsItsPlace(inst) && inst.parent?.op !== Op.Ordered

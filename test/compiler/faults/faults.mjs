@@ -170,9 +170,9 @@ const TABLE = {
   ],
   'compiler/lower/call-sites.ts': [
     ['asks only the first call what is uniform', 'passes.every((pass) => this.#uniform.has(pass))', 'this.#uniform.has(passes[0])', CALLS],
-    ['takes any constants for the same', ' && value.imm === first.imm', '', CALLS],
     ['passes all uniform values in one word', 'offset += WORD', '', CALLS],
   ],
+  'compiler/lower/index.ts': [['passes all by lane in the probe', 'if (optimize) unit.calls', 'if (optimize && !observer) unit.calls', CALLS]],
   'compiler/lower/loops.ts': [['takes every loop for finite', 'rounds !== undefined || (!!counter && isBounded(counter))', 'true', PASSES]],
   'compiler/lower/counters.ts': [['takes a counter that can miss its bound for bounded', ' && !amount && ', ' && ', PASSES]],
   'compiler/lower/handles.ts': [['drops the last sampler', 'candidate <= high', 'candidate < high', LANGUAGE]],

@@ -9,7 +9,7 @@ import { BUDGETS } from '../../lower/budgets.ts'
 import { WORD } from '../../lower/memory.ts'
 import { remove } from '../coalesce.ts'
 import { findUsers } from '../positions.ts'
-import { findUniforms, isTooLargeToAnalyze } from '../uniformity.ts'
+import { findUniforms, MOST_ANALYZED, workToAnalyze } from '../uniformity.ts'
 import { findChains, planFor, type Plan } from './plan.ts'
 import { Rebuilder } from './rebuild.ts'
 import { findStretches } from './stretches.ts'
@@ -33,7 +33,7 @@ export function createPrune(): (root: Inst[]) => void {
     const all = listInOrder(root)
     // Any function but the first is large and has several callers.
     const stretches = findStretches(root, functions++ > 0)
-    if (!stretches.length || isTooLargeToAnalyze(all)) return
+    if (!stretches.length || workToAnalyze(all) > MOST_ANALYZED) return
     const usersOf = findUsers(all)
     const isUniform = findUniforms(root, all)
     // A new builder would take these for its own.
