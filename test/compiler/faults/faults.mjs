@@ -125,7 +125,10 @@ const TABLE = {
     ['drops a loop that may not end', ' || (op === Op.Loop && !inst.imm)', '', PASSES],
     ['drops a region whose contents are needed', 'pending.push(parent)', '{}', FLOW],
   ],
-  'compiler/lower/index.ts': [['makes no memos', "unit.stage === 'fragment'", 'false', MEMOS]],
+  'compiler/lower/index.ts': [
+    ['makes no memos', "unit.stage === 'fragment'", 'false', MEMOS],
+    ['passes all by lane in the probe', 'if (optimize) unit.calls', 'if (optimize && !observer) unit.calls', CALLS],
+  ],
   'compiler/lower/survey.ts': [
     ['puts a constant in memory', ' && !constants.has(variable)) inMemory', ') inMemory', RANDOM],
     ['forgets what an inner loop assigns', 'for (const variable of loop.assigned) this.loops.at(-1)?.assigned.add(variable)', '', FLOW],
@@ -172,7 +175,6 @@ const TABLE = {
     ['asks only the first call what is uniform', 'passes.every((pass) => this.#uniform.has(pass))', 'this.#uniform.has(passes[0])', CALLS],
     ['passes all uniform values in one word', 'offset += WORD', '', CALLS],
   ],
-  'compiler/lower/index.ts': [['passes all by lane in the probe', 'if (optimize) unit.calls', 'if (optimize && !observer) unit.calls', CALLS]],
   'compiler/lower/loops.ts': [['takes every loop for finite', 'rounds !== undefined || (!!counter && isBounded(counter))', 'true', PASSES]],
   'compiler/lower/counters.ts': [['takes a counter that can miss its bound for bounded', ' && !amount && ', ' && ', PASSES]],
   'compiler/lower/handles.ts': [['drops the last sampler', 'candidate <= high', 'candidate < high', LANGUAGE]],
