@@ -66,7 +66,7 @@ export const If = 24
 export const Break = 25
 /** `(a, b)`: lane i of each quad takes the lane named by hex digit i of `imm`, from the left; b's are 4 to 7. */
 export const Shuffle = 58
-/** `(value)`: puts it in transfer register `imm`, for all lanes. Arguments and results travel so. */
+/** `(value)`: puts it in transfer register `imm`, for all lanes. Results travel so, and arguments unless they are `SCALARS`. */
 export const Pass = 59
 /** Reads transfer register `imm`, which must come before any other `Pass` or `Call`. */
 export const Take = 60

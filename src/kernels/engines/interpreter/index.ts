@@ -1,4 +1,6 @@
 // The engine that generates no code: each step applies one op to a register's lanes.
+
+// This import comes first for the reason that runtime/index.ts gives.
 import { execute, type Step } from './steps.ts'
 import { PER_QUAD } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
