@@ -6,11 +6,13 @@ import {
   createBuffer,
   createContext,
   createPipeline,
+  createQuery,
   createTarget,
   createTexture,
   draw,
   readBuffer,
   readPixels,
+  readQuery,
   render,
 } from 'unplugin-softshade/runtime'
 import { createPool } from 'unplugin-softshade/threads'
@@ -112,6 +114,46 @@ describe.each([1, 2, 5])('on %i threads', (threads) => {
       expectSame(early, readPixels(layer, options))
     }
   })
+
+  // The last tiles of a pass are cut into strips if they hold little, as all of these do.
+  test.each([1, 4])(
+    'a few large primitives with %i samples give the bytes of one thread',
+    async (samples) => {
+      const fragment = build(frag('in vec3 v;', 'vec4(v * .5 + .5, .6)'))
+      const large = { p: { data: corners.filter((_, i) => i % 9 < 3), size: 3 } }
+      const covering = { p: { data: Float32Array.of(-1, -1, 0, 3, -1, 0, -1, 3, 0), size: 3 } }
+      function record(context, width, height) {
+        const size = { width, height, samples, context }
+        const [color, query] = [createTexture(size), createQuery({ context })]
+        const target = createTarget({ color, depth: createTexture({ ...size, format: 'depth24-stencil8' }) })
+        const drawAs = (state, options) =>
+          draw(target, createPipeline({ vertex, fragment, blend, ...state }), {
+            attributes: large,
+            ...options,
+          })
+        clear(target, { color: [0, 0, 0.2, 1], depth: 1 })
+        drawAs({}, { attributes: covering, count: 3 })
+        clear(target, { color: [1, 0, 0, 1], depth: 0.4, scissor: [3, height - 39, 50, 37] })
+        drawAs({ depthTest: 'less' }, { count: 12, query, scissor: [1, 1, width - 2, height - 4] })
+        drawAs({ primitive: 'lines' }, { first: 12, count: 4 })
+        drawAs({ primitive: 'points' }, { first: 16, count: 4 })
+        return { color, query }
+      }
+
+      const pool = await open({ threads })
+      for (const [width, height] of [
+        [64, 64],
+        [101, 113],
+        [333, 250],
+      ]) {
+        const [expected, actual] = [createContext(), pool.context].map((one) => record(one, width, height))
+        expectSame(await pool.readPixels(actual.color), readPixels(expected.color))
+        const count = readQuery(expected.query)
+        expect(count).toBeGreaterThan(100)
+        expect(readQuery(actual.query)).toBe(count)
+      }
+    },
+  )
 
   test('a dispatch counts with atomics from every thread', async () => {
     const { context, finish } = await open({ threads })

@@ -29,12 +29,14 @@ const bitsWrite = (channels: Inst[], mask: number): ColorWrite => ({
   colorMask: [true, false],
 })
 
-/** Its arguments: a tile's rectangle, the plane's address and stride, the bounds, and the channels. */
+/** A tile's rectangle, the plane's address and stride, the bounds, and the channels. */
+export const CLEAR_ARGUMENTS = 14
+
 export function buildClearKernel(
   b: KernelBuilder,
   { format, isPartial, colorMask, bitMask }: ClearState,
 ): void {
-  const args = Array.from({ length: 14 }, (_, i) => b.argument(i))
+  const args = Array.from({ length: CLEAR_ARGUMENTS }, (_, i) => b.argument(i))
   const [left, bottom, right, top, address, stride] = args
   const channels = args.slice(10)
   if (isPartial) {

@@ -19,6 +19,8 @@ export interface Job extends ArrayLike<number> {
   follow?: (done: number) => void
   /** The row of a picture that a list draws in, if it does. Lists are in the order of their rows. */
   rowOf?: (list: number) => number
+  /** Each list holds the clears and chunks of one tile. */
+  drawsTiles?: boolean
   /** Workers may run it during later tasks. The next job, even an empty one, waits for it unless that `overtakes`. */
   lingers?: boolean
   overtakes?: boolean

@@ -159,6 +159,7 @@ export class Pass implements OpenPass {
     for (const tile of tiles) this.lasts[tile] = 0
     this.waiting = 0
     const job: Job = Array.from(tiles, (tile) => this.firsts[tile])
+    job.drawsTiles = true
     const rowOf = (job.rowOf = (list) => Math.floor(tiles[list] / this.columns))
     if (onRows) job.follow = (done) => onRows(done < tiles.length ? rowOf(done) * TILE : Infinity)
     return job

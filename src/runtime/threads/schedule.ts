@@ -5,6 +5,7 @@ import type { ContextState } from '../core/context.ts'
 import type { Job, Task, Work } from '../core/work.ts'
 import { claim, settle } from './board.ts'
 import type { Crew } from './crew.ts'
+import { inStrips } from './strips.ts'
 
 /** How many milliseconds the pool's own thread works before others get a turn. */
 const SLICE = 8
@@ -112,8 +113,9 @@ export class Scheduler {
     for (; work.nextTask < work.tasks.length; this.tasksDone++) {
       if (this.tasksDone % TASKS_PER_CLOCK_READING === 1 && performance.now() > this.sliceEnd)
         yield* this.pause(0)
-      const job = work.tasks[work.nextTask++](crew?.isIdle())
-      if (!job) continue
+      const given = work.tasks[work.nextTask++](crew?.isIdle())
+      if (!given) continue
+      const job = crew ? inStrips(work, given) : given
       this.inHand = { job, isDone: () => false }
       const isAlone = !crew || (job.length < 2 && this.mayBlock && !job.lingers)
       if (this.posted && !(isAlone && job.overtakes)) yield* this.finishPosted(crew!)
