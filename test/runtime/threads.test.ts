@@ -9,6 +9,7 @@ import {
   createQuery,
   createTarget,
   createTexture,
+  dispose,
   draw,
   readBuffer,
   readPixels,
@@ -190,6 +191,89 @@ void main() { atomicAdd(counts[gl_GlobalInvocationID.x & 3u], 1u); }`
       await expect(work).rejects.toThrow(/test.fragment: a loop did not end.*loopBudget/)
     }
     await expectUsable(pool)
+  })
+})
+
+describe('while many draws are recorded, the workers start on them', () => {
+  const pipelineOf = (fragment) => createPipeline({ vertex, fragment, blend })
+
+  /** Pauses now and then, so that the workers get somewhere. `between` runs halfway. */
+  async function recordMany(context, pipeline, uniforms, between = () => {}) {
+    const color = createTexture({ width: 333, height: 257, context })
+    const target = createTarget({ color })
+    const shared = { p: { data: createBuffer(corners, { context }), size: 3 } }
+    clear(target, { color: [0, 0, 0.2, 1] })
+    for (let i = 0; i < 900; i++) {
+      draw(target, pipeline, { attributes: shared, first: i * 30, count: 30, uniforms })
+      if (i % 16 === 0) await delay(1)
+      if (i === 600) await between(color)
+    }
+    return color
+  }
+  async function recordTwoPasses(context, between) {
+    const layer = await recordMany(context, tinted)
+    return recordMany(context, sampled, { layer }, between)
+  }
+
+  /** The draws go on while the workers are being stopped. */
+  function abortWhileDrawing(_, pool) {
+    pool.render(slow, { ...HOURS, signal: AbortSignal.timeout(20) }).catch(() => {})
+  }
+
+  test.each([
+    ['nothing', () => {}],
+    ['a synchronous read', (color) => readPixels(color)],
+    ['a read by the pool', (color, pool) => pool.readPixels(color)],
+    ['a picture that has nothing to do with them', (_, pool) => expectUsable(pool)],
+    ['an aborted call', abortWhileDrawing],
+    ['a call that is not awaited', (_, pool) => void pool.render(waves, SMALL)],
+  ])('and give the same bytes with %s in between', async (_, between) => {
+    const pool = await open({ threads: 3 })
+    const expected = readPixels(await recordTwoPasses(createContext()))
+    const color = await recordTwoPasses(pool.context, (own) => between(own, pool))
+    expectSame(await pool.readPixels(color), expected)
+  })
+
+  test('and leave them whole if the pool is disposed', async () => {
+    const pool = await open({ threads: 2 })
+    const color = await recordMany(pool.context, tinted)
+    pool.dispose()
+    expectSame(readPixels(color), readPixels(await recordMany(createContext(), tinted)))
+  })
+
+  test('but not on a few', async () => {
+    const { context } = await open({ threads: 2 })
+    const target = createTarget({ color: createTexture({ width: 64, height: 64, context }) })
+    const drawSome = (count) => {
+      for (let i = 0; i < count; i++) draw(target, tinted, { attributes, count: 3 })
+      return context.pass.work.nextTask
+    }
+    expect(drawSome(200)).toBe(0)
+    expect(drawSome(200)).toBeGreaterThan(0)
+  })
+
+  test.each([
+    ['finish', (pool) => pool.finish()],
+    ['readPixels', (pool, color) => pool.readPixels(color)],
+  ])('and keep a failure for %s, and from other calls', async (_, ask) => {
+    const pool = await open({ threads: 2 })
+    const color = createTexture({ width: 200, height: 200, context: pool.context })
+    const target = createTarget({ color })
+    const [pipeline, uniforms] = [pipelineOf(slow), { rounds: -1, from: 0 }]
+    for (let i = 0; i < 400; i++) {
+      draw(target, pipeline, { attributes, count: 30, uniforms, loopBudget: 100 })
+      if (i > 250 && i % 8 === 0) await delay(5)
+    }
+    await expectUsable(pool)
+    await expect(ask(pool, color)).rejects.toThrow(/a loop did not end/)
+    await expectUsable(pool)
+  })
+
+  test('and give their memory back if the target is disposed', async () => {
+    const pool = await open({ threads: 2 })
+    dispose(await recordMany(pool.context, pipelineOf(slow), { rounds: 300, from: 0 }))
+    await expectUsable(pool)
+    expect(pool.context.pending.size).toBe(0)
   })
 })
 

@@ -55,6 +55,30 @@ test('every engine and count of threads gives the same bytes', () => {
   for (const picture of pictures) expect(picture.equals(pictures[0])).toBe(true)
 })
 
+test('tiles that start among many draws see each with its own uniforms and buffers', () => {
+  const [alone, shared] = [1, 3].map((threads) => {
+    const gl = open('webgl2', { side: 200, options: { threads } })
+    const program = useFragment(
+      gl,
+      'uniform float k; uniform Tint { vec4 tint; }; void main() { o = tint * abs(sin(gl_FragCoord.xyxy * k)); }',
+    )
+    gl.bindBufferBase(gl.UNIFORM_BUFFER, 0, gl.createBuffer())
+    gl.bufferData(gl.UNIFORM_BUFFER, 16, gl.DYNAMIC_DRAW)
+    gl.enable(gl.BLEND)
+    gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA)
+    gl.enable(gl.SCISSOR_TEST)
+    for (let i = 0; i < 1200; i++) {
+      gl.scissor((i * 37) % 190, (i * 71) % 187, 14, 17)
+      gl.uniform1f(gl.getUniformLocation(program, 'k'), i / 999)
+      gl.bufferSubData(gl.UNIFORM_BUFFER, 0, Float32Array.of((i % 3) / 2, (i % 5) / 4, 1, 0.8))
+      cover(gl)
+    }
+    return Buffer.from(readPicture(gl).data)
+  })
+  expect(new Set(alone).size).toBeGreaterThan(100)
+  expect(shared.equals(alone)).toBe(true)
+})
+
 describe.each([1, 2])('with %i thread(s)', (threads) => {
   const options = { threads }
 

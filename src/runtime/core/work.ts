@@ -36,6 +36,8 @@ export interface WorkQueue {
   add: (work: Work) => void
   /** Runs, on this thread, all that must come before a piece of work, and takes that piece back from the workers. */
   clearWayFor: (work: Work) => void
+  /** Is told that the open pass has grown, and may start on it. */
+  afterDraw: () => void
   /** Frees memory if too much is held by work that nobody has asked for. */
   limitMemory: () => void
 }

@@ -128,12 +128,13 @@ export class Group {
 
 /** Joins calls into the lists of a job. */
 class Lists {
-  readonly job: number[] = []
+  readonly job: number[] & Job = []
   readonly #pass: Pass
   #last = 0
 
   constructor(pass: Pass) {
     this.#pass = pass
+    this.job.overtakes = true
   }
 
   add(call: number, startsList: boolean): void {

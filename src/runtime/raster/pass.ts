@@ -139,7 +139,7 @@ export class Pass implements OpenPass {
 
   /** Without a pool, this does all but the tiles of what was just recorded, and throws if that fails. */
   advance(): void {
-    if (this.context.queue) return
+    if (this.context.queue) return this.context.queue.afterDraw()
     this.work.advance()
     if (this.work.isOver) this.context.pass = undefined
     reportOwnFailure(this.work)
@@ -154,7 +154,7 @@ export class Pass implements OpenPass {
     submit(this.work)
   }
 
-  private takeTiles(onRows?: OnRows): Job {
+  takeTiles(onRows?: OnRows): Job {
     const tiles = Int32Array.from(this.touched.splice(0)).sort()
     for (const tile of tiles) this.lasts[tile] = 0
     this.waiting = 0

@@ -2,6 +2,8 @@
 // so one caller's failure or abort leaves the work of the others alone.
 import type { ContextState } from '../core/context.ts'
 import type { Failure, Work, WorkQueue } from '../core/work.ts'
+import { HeadStart } from './head-start.ts'
+import { planFor } from './plan.ts'
 import type { Scheduler } from './schedule.ts'
 
 /** How much memory may be held by work that nobody waits for. It is high, since reaching it stalls the caller. */
@@ -18,12 +20,14 @@ export class Backlog implements WorkQueue {
   private readonly shelved = new Set<Work>()
   private readonly context: ContextState
   private readonly scheduler: Scheduler
+  private readonly headStart: HeadStart
   /** What `heldBytes` was at the last claim. The work that holds that much is on its way. */
   private heldAtClaim = 0
 
   constructor(context: ContextState, scheduler: Scheduler) {
     this.context = context
     this.scheduler = scheduler
+    this.headStart = new HeadStart(context, scheduler)
   }
 
   add(work: Work): void {
@@ -35,6 +39,10 @@ export class Backlog implements WorkQueue {
   clearWayFor(work: Work): void {
     this.runHere(work.after)
     this.scheduler.release(work)
+  }
+
+  afterDraw(): void {
+    this.headStart.step()
   }
 
   limitMemory(): void {
@@ -54,6 +62,7 @@ export class Backlog implements WorkQueue {
 
   /** Gives the goals and all that they need, as far as no other caller waits for it already. */
   claim(goals: Work[]): Work[] {
+    this.headStart.restart()
     for (const goal of goals) this.take(goal)
     this.dropUnwanted()
     this.heldAtClaim = this.context.heldBytes
@@ -123,17 +132,4 @@ function weightOf(works: Set<Work>): number {
   for (const work of works) bytes += LEAST_WEIGHT + work.arena.used + work.records.used / work.records.users
   for (const resource of holders) bytes += resource.bytes
   return bytes
-}
-
-/**
- * The goals and the pending work that must come before them, in an order in which they can run.
- * Earlier work that `accepts` refuses is left out, with all that only it needs.
- */
-export function planFor(goals: Iterable<Work>, accepts: (work: Work) => boolean = () => true): Work[] {
-  const found = new Set(goals)
-  // A set's iterator also visits what is added on the way.
-  for (const work of found)
-    for (const earlier of work.after)
-      if (!found.has(earlier) && (earlier.isOver || accepts(earlier))) found.add(earlier)
-  return [...found].filter((work) => !work.isOver).sort((a, b) => a.serial - b.serial)
 }

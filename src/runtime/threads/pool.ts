@@ -19,9 +19,10 @@ import {
   type ReadOptions,
 } from '../texture/read.ts'
 import { storeOf, type Texture } from '../texture/texture.ts'
-import { Backlog, planFor } from './backlog.ts'
+import { Backlog } from './backlog.ts'
 import { Crew } from './crew.ts'
 import { enginesFor, MAX_THREADS, obstacleTo, threadMayBlock } from './host.ts'
+import { planFor } from './plan.ts'
 import { Scheduler } from './schedule.ts'
 import { countCores } from './spawn.ts'
 import { createTurns } from './turns.ts'
@@ -192,6 +193,7 @@ function operate(
     },
     dispose() {
       disposed ??= new Error('The pool is disposed.')
+      scheduler.takeBack()
       crew?.dismiss(disposed)
     },
   }

@@ -9,6 +9,8 @@ import { inStrips } from './strips.ts'
 
 /** How many milliseconds the pool's own thread works before others get a turn. */
 const SLICE = 8
+/** How many milliseconds of tasks one `feed` runs. */
+const FEEDING = 1
 /** Reading the clock costs as much as a small task. */
 const TASKS_PER_CLOCK_READING = 8
 
@@ -32,6 +34,8 @@ export class Scheduler {
   private sliceLeft = SLICE
   private tasksInPlan = 0
   private tasksDone = 0
+  /** Whether a caller's work is being run or suspended, if only paused. */
+  private isTaken = false
   /** The work under way, the job of it that the crew has, and the job that this thread has in hand. */
   private work: Work | undefined
   private posted: OpenJob | undefined
@@ -50,30 +54,79 @@ export class Scheduler {
     this.sliceEnd = performance.now() + this.sliceLeft
     // They wake while the first tasks run.
     this.crew?.ring()
-    for (const work of plan) {
-      if (work.isOver) continue
-      this.work = work
-      try {
-        yield* this.runTasks(work)
-        this.work = undefined
-        work.end()
-      } catch (cause) {
-        yield* this.suspend()
-        work.end({ cause })
-      }
-    }
+    for (const work of plan) yield* this.whileTaken(this.runWork(work))
     this.sliceLeft = this.sliceEnd - performance.now()
   }
 
-  /** Like `Work.advance`, with the crew's help. It blocks, and gives the event loop no turn. */
+  private *whileTaken(steps: Steps): Steps {
+    this.isTaken = true
+    try {
+      yield* steps
+    } finally {
+      this.isTaken = false
+    }
+  }
+
+  private *runWork(work: Work): Steps {
+    // The workers may have been fed other work, which this caller must not wait for.
+    if (this.work && this.work !== work) yield* this.stop()
+    if (work.isOver) return
+    this.work = work
+    try {
+      yield* this.runTasks(work)
+      this.work = undefined
+      work.end()
+    } catch (cause) {
+      yield* this.stop()
+      work.end({ cause })
+    }
+  }
+
+  /** Whether there are workers, and neither they nor a caller have anything under way. */
+  isFree(): boolean {
+    return !this.isTaken && !!this.crew?.isIdle() && !this.crew.end
+  }
+
+  /**
+   * Runs a free crew's next tasks, of the first `count`, until one gives a job, and leaves that to the workers. Gives true if
+   * nothing is left. A failure is kept for whoever runs the work to its end.
+   */
+  feed(work: Work, count: number): boolean {
+    if (this.work !== work) this.takeBack()
+    this.work = work
+    const deadline = performance.now() + FEEDING
+    try {
+      // The job is done, so this does not yield.
+      if (this.posted) this.finishPosted(this.crew!).next()
+      for (let run = 1; work.nextTask < count; run++) {
+        if (run % TASKS_PER_CLOCK_READING === 0 && performance.now() > deadline) return false
+        const job = work.tasks[work.nextTask++]()
+        if (!job) continue
+        this.post(job)
+        return false
+      }
+    } catch (cause) {
+      failLater(work, cause)
+      return false
+    }
+    this.work = undefined
+    return true
+  }
+
+  /** Releases any work that the crew was left with, and that no caller waits for. */
+  takeBack(): void {
+    if (this.work && !this.isTaken) this.release(this.work)
+  }
+
+  /** Like `Work.advance`, with the crew's help. It blocks, and gives the event loop no turn. An open pass's tiles may go on. */
   advance(work: Work): void {
+    if (this.work !== work) this.takeBack()
     this.sliceEnd = Infinity
     this.work = work
     try {
       // Without an end to the slice, neither yields.
       this.runTasks(work).next()
-      if (this.posted) this.finishPosted(this.crew!).next()
-      this.work = undefined
+      if (!this.posted) this.work = undefined
     } catch (cause) {
       this.release(work)
       work.end({ cause })
@@ -82,7 +135,11 @@ export class Scheduler {
   }
 
   /** Like `release` for whatever is under way, but the event loop runs while the workers end their lists. */
-  *suspend(): Steps {
+  suspend(): Steps {
+    return this.whileTaken(this.stop())
+  }
+
+  private *stop(): Steps {
     this.withdraw()
     while (this.crew?.isBusy()) yield new Promise((resolve) => setTimeout(resolve, 1))
     if (this.work) this.release(this.work)
@@ -98,10 +155,12 @@ export class Scheduler {
     work.tasks.splice(work.nextTask, 0, ...rest)
     this.work = this.posted = this.inHand = undefined
 
+    const error = crew?.takeError()
+    if (error) failLater(work, error)
+    if (!crew?.end) return
     // Workers that were cut short may go on writing for a moment, so nothing more can be trusted to this memory.
-    if (crew?.end) context.lost = `This context was lost in the middle of drawing. ${crew.end.message}`
-    const cause = crew?.end ?? crew?.takeError()
-    if (cause) work.end({ cause })
+    context.lost = `This context was lost in the middle of drawing. ${crew.end.message}`
+    work.end({ cause: crew.end })
   }
 
   private withdraw(): void {
@@ -109,7 +168,8 @@ export class Scheduler {
   }
 
   private *runTasks(work: Work): Steps {
-    const { context, crew } = this
+    const { crew } = this
+    if (this.posted && !this.posted.job.lingers) yield* this.finishPosted(crew!)
     for (; work.nextTask < work.tasks.length; this.tasksDone++) {
       if (this.tasksDone % TASKS_PER_CLOCK_READING === 1 && performance.now() > this.sliceEnd)
         yield* this.pause(0)
@@ -120,13 +180,16 @@ export class Scheduler {
       const isAlone = !crew || (job.length < 2 && this.mayBlock && !job.lingers)
       if (this.posted && !(isAlone && job.overtakes)) yield* this.finishPosted(crew!)
       if (isAlone) yield* this.runAlone(job)
-      else {
-        const entries = crew.post(context, job)
-        this.posted = { job, isDone: (list) => !Atomics.load(context.heap.ints, entries[list]) }
-      }
+      else this.post(job)
       this.inHand = undefined
       if (!isAlone && !job.lingers) yield* this.finishPosted(crew)
     }
+  }
+
+  private post(job: Job): void {
+    const { context } = this
+    const entries = this.crew!.post(context, job)
+    this.posted = { job, isDone: (list) => !Atomics.load(context.heap.ints, entries[list]) }
   }
 
   private *runAlone(job: Job): Steps {
@@ -188,6 +251,13 @@ export class Scheduler {
     // This only unwinds to `run`: the work has ended already, with an outcome of its own.
     if (!this.work) throw new Error('Another call finished or dropped the work meanwhile.')
   }
+}
+
+/** Makes the work fail as soon as it goes on. */
+function failLater(work: Work, cause: unknown): void {
+  work.tasks.splice(work.nextTask, 0, () => {
+    throw cause
+  })
 }
 
 /** A task that gives the lists that are not done by now, as a job of their own. */
