@@ -5,6 +5,7 @@ import type { OutputOptions, Plugin, RollupOptions } from 'rollup'
 import esbuild from 'rollup-plugin-esbuild'
 import { globSync } from 'tinyglobby'
 import { copyLoops } from './tools/copy-loops.ts'
+import { inlineNumbers } from './tools/inline-numbers.ts'
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'))
 const packages = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies })
@@ -57,18 +58,31 @@ function build(input: string[], output: OutputOptions, plugins: Plugin[] = []): 
 const STUB = 'src/runtime/stub/index.ts'
 const isRuntime = (path: string): boolean => /^src\/(runtime|webgl)\//.test(path)
 
+/** Node takes most of a millisecond for each file, so modules that the same entries need go into one. */
+const chunksIn = (folder: string): OutputOptions => ({
+  chunkFileNames: `${folder}/[name].js`,
+  minifyInternalExports: false,
+  hoistTransitiveImports: false,
+})
+
+/** As package.json tells other bundlers, a module of the runtime is only needed for what it exports. */
+const treeshake = { moduleSideEffects: false }
+
 export default [
-  // The compiler and the tools start and warm up faster as a few large files.
   build(
     entries.filter((path) => !isRuntime(path)),
-    { chunkFileNames: 'chunks/[name].js', minifyInternalExports: false, hoistTransitiveImports: false },
+    chunksIn('chunks'),
     [declarations()],
   ),
-  // The runtime keeps one file a module, so that an app's bundler can drop whole files.
-  build(
-    entries.filter((path) => isRuntime(path) && path !== STUB),
-    { preserveModules: true, preserveModulesRoot: 'src' },
-  ),
-  // The stub is one file, which loads quickly and which `softshade build` can copy. It takes only what it names.
-  { ...build([STUB], {}), treeshake: { moduleSideEffects: false } },
+  {
+    ...build(
+      entries.filter((path) => isRuntime(path) && path !== STUB),
+      // This brings the interpreter's copied loops near the start of a bundle. Later they overflow gzip's window, for 0.3 kB.
+      { ...chunksIn('runtime/chunks'), manualChunks: { context: ['src/runtime/core/context.ts'] } },
+      [inlineNumbers()],
+    ),
+    treeshake,
+  },
+  // The stub is one file, which loads quickly and which `softshade build` can copy.
+  { ...build([STUB], {}), treeshake },
 ]

@@ -1,5 +1,3 @@
-// First, so that the interpreter's copied loops open an app's bundle. In the middle they overflow gzip's window, at a cost of 0.5 kB.
-export { createContext, type Context, type ContextOptions } from './core/context.ts'
 export type { Reflection, Shader } from '../ir/module.ts'
 export type { Blend, Primitive, Stencil } from '../kernels/draw/state.ts'
 export type { AttributeType } from '../kernels/stages/attributes.ts'
@@ -9,6 +7,7 @@ export type { TextureKind } from '../kernels/texture/levels.ts'
 export type { Filter, SamplingOptions, Wrap } from '../kernels/texture/sampling.ts'
 export { createBuffer, readBuffer, updateBuffer, type Buffer } from './buffer/buffer.ts'
 export { createQuery, readQuery, type Query } from './buffer/query.ts'
+export { createContext, type Context, type ContextOptions } from './core/context.ts'
 export type { EngineName } from './core/engines.ts'
 export { dispose } from './core/dispose.ts'
 export type { Attribute, Attributes } from './pipeline/attributes.ts'

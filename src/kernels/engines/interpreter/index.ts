@@ -1,7 +1,4 @@
 // The engine that generates no code: each step applies one op to a register's lanes.
-
-// This import comes first for the reason that runtime/index.ts gives.
-import { execute, type Step } from './steps.ts'
 import { PER_QUAD } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { BATCH_SIDE } from '../../batch.ts'
@@ -10,6 +7,7 @@ import { Translator } from './control.ts'
 import { useMemory } from './ops.ts'
 import { narrow } from './quads.ts'
 import { LANES, registers, reserveRegisters } from './registers.ts'
+import { execute, type Step } from './steps.ts'
 import type { RegisterFile } from './values.ts'
 
 interface Program {
