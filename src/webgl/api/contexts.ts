@@ -69,6 +69,9 @@ const MEMBERS: ThisType<Context> & object = {
 function contextClass(name: string, constants: Record<string, number>, methods: Methods): typeof Context {
   const Class = named(name, class extends Context {})
   Object.setPrototypeOf(Class.prototype, Object.prototype)
+  // A deletion makes V8 keep the properties in a dictionary. Otherwise it copies them all for each new one, for 30 ms.
+  Reflect.deleteProperty(Class.prototype, 'constructor')
+  Object.defineProperty(Class.prototype, 'constructor', { value: Class, writable: true, configurable: true })
   for (const [key, value] of Object.entries(constants))
     for (const owner of [Class, Class.prototype])
       Object.defineProperty(owner, key, { value, enumerable: true })
