@@ -93,6 +93,9 @@ export async function renderFile(file: string, given: GivenFlags<RenderFlags>): 
   checkWithinTotal(start + (isEndless ? 0 : frames - 1), flags)
   const engine = engineOf(flags)
   const output = outputOf(file, flags)
+  // The workers start meanwhile. They keep no process alive, so an early end need not dispose them.
+  const starting = createPool({ threads: flags.threads, engine })
+  starting.catch(() => {})
   const build = await compileOrReport(file, flags)
   if (!build) return
   const inputs = overwriteInput ? [] : [file, ...filesOf(build, flags)]
@@ -103,7 +106,7 @@ export async function renderFile(file: string, given: GivenFlags<RenderFlags>): 
     await writeFrame(output, frame, encode ? await encode(picture) : picture.data)
   }
 
-  const pool = await createPool({ threads: flags.threads, engine })
+  const pool = await starting
   let count: number
   try {
     const scene = await Scene.open(build, pool.context, flags)
