@@ -8,6 +8,7 @@ import type { KernelBuilder } from '../builder.ts'
 import { TILE, TILE_BITS } from '../draw/window.ts'
 import { transpose } from '../texture/quads.ts'
 import { CHUNK_TRIANGLES, chunkBytes, DEFERRED, PARTIAL, WHOLE } from './chunks.ts'
+import type { Primitives } from './corners.ts'
 import { cull } from './cull.ts'
 import { edgesAt } from './edges.ts'
 import { triangleOf, type Triangle } from './planes.ts'
@@ -20,7 +21,7 @@ export const BIN = {
   chunksEnd: 20,
   done: 24,
   count: 28,
-  /** The address of three places for each triangle, and then of `CORNER_PADDING` zeros. */
+  /** The address of each primitive's places, and then of `CORNER_PADDING` zeros. */
   corners: 32,
   /** The address of place 0, and the bytes from one to the next. */
   vertices: 36,
@@ -35,9 +36,8 @@ export const BIN = {
   front: 64,
   culls: 68,
   isMultisampled: 72,
-  areSquares: 76,
-  defersAll: 80,
-  bounds: 84,
+  defersAll: 76,
+  bounds: 80,
 } as const
 
 /** Four triangles are read at a time. */
@@ -61,7 +61,7 @@ const IS_KEPT = 10
 /** The triangles that are kept, as offsets in a row. */
 const LIST = 11
 
-export function buildBinKernel(b: KernelBuilder): void {
+export function buildBinKernel(b: KernelBuilder, primitives: Primitives): void {
   const argument: Argument = (name, index = 0) => b.load(b.call, BIN[name] + index * 4)
   const report = (name: keyof typeof BIN, value: Inst): unknown => b.emit(Op.Store, BIN[name], value, b.call)
   const count = argument('count')
@@ -75,7 +75,7 @@ export function buildBinKernel(b: KernelBuilder): void {
     b.repeat(0, count, ROUND_TRIANGLES, (first) => {
       const left = b.isub(count, first)
       b.narrow(b.ushr(b.iadd(left, 3), 2), () =>
-        cullQuads(b, argument, b.iadd(first, b.shl(b.quadIndex, 2))).forEach((lanes, row) =>
+        cullQuads(b, primitives, argument, b.iadd(first, b.shl(b.quadIndex, 2))).forEach((lanes, row) =>
           b.emit(Op.StoreQuad, rowOf(row), lanes, b.iadd(b.scratch, b.shl(b.quadIndex, 4))),
         ),
       )
@@ -99,7 +99,7 @@ export function buildBinKernel(b: KernelBuilder): void {
             })
           const read = (row: number): Inst => b.emit(Op.Reload, rowOf(row), b.iadd(b.scratch, offset))
           needRoom(0)
-          place(b, argument, shelf, { read, remaining: b.isub(count, before), needRoom })
+          place(b, primitives, argument, shelf, { read, remaining: b.isub(count, before), needRoom })
         }),
       )
     }),
@@ -108,21 +108,24 @@ export function buildBinKernel(b: KernelBuilder): void {
 }
 
 /** Gives the rows up to `IS_KEPT`, for the four triangles from `first` on. */
-function cullQuads(b: KernelBuilder, argument: Argument, first: Inst): Inst[] {
-  const corners = b.iadd(argument('corners'), b.imul(first, 12))
+function cullQuads(b: KernelBuilder, primitives: Primitives, argument: Argument, first: Inst): Inst[] {
+  const { size } = primitives
+  const corners = b.iadd(argument('corners'), b.imul(first, 4 * size))
   const places = transpose(
     b,
-    [0, 12, 24, 36].map((offset) => b.emit(Op.LoadQuad, offset, corners)),
+    [0, 4, 8, 12].map((offset) => b.emit(Op.LoadQuad, offset * size, corners)),
   )
   const { vertices, scale, sides, isDeferred, isKept } = cull(
     b,
-    [2, 0, 1].map((corner) => b.iadd(argument('vertices'), b.imul(places[corner], argument('stride')))),
+    primitives,
+    [size - 1, 0, 1 % size].map((corner) =>
+      b.iadd(argument('vertices'), b.imul(places[corner], argument('stride'))),
+    ),
     {
       bounds: [0, 1, 2, 3].map((side) => argument('bounds', side)),
       front: argument('front'),
       culls: argument('culls'),
       isMultisampled: argument('isMultisampled'),
-      areSquares: argument('areSquares'),
       defersAll: argument('defersAll'),
     },
   )
@@ -144,6 +147,7 @@ interface Turn {
 /** Adds a triangle to the chunks of its tiles. */
 function place(
   b: KernelBuilder,
+  primitives: Primitives,
   argument: Argument,
   shelf: ShelfWriter,
   { read, remaining, needRoom }: Turn,
@@ -182,7 +186,7 @@ function place(
           ]
           const part = tile.map((side, i) => (i < 2 ? greater : lesser)(b, side, sides[i]))
           b.if(isLarge, () => {
-            const triangle = triangleOf(b, vertices, scale)
+            const triangle = triangleOf(b, primitives, vertices, scale, argument('isMultisampled'))
             b.break(next, isBeyondAnEdge(b, triangle, part, true, argument('isMultisampled')))
             const isAll = part.reduce(
               (all, side, i) => b.and(all, b.ieq(side, tile[i])),

@@ -4,6 +4,7 @@ import type { KernelBuilder } from '../builder.ts'
 import { SUBPIXEL_BITS, SUBPIXELS } from '../draw/window.ts'
 import { gather } from '../texture/quads.ts'
 import { areaOf, reciprocalOf } from './area.ts'
+import { cornersOf, type Primitives } from './corners.ts'
 
 /** How far samples lie from a pixel's centre, in subpixels. */
 const SAMPLE_REACH = 96
@@ -17,8 +18,6 @@ export interface CullOptions {
   culls: Inst
   // Masks.
   isMultisampled: Inst
-  /** Each triangle stands for the square in its bottom left corner. */
-  areSquares: Inst
   /** Triangles that need no clipping are deferred too. */
   defersAll: Inst
 }
@@ -35,10 +34,15 @@ export interface Culled {
 }
 
 /** Takes the addresses of vertices, the one that gives flat values first. */
-export function cull(b: KernelBuilder, vertices: Inst[], options: CullOptions): Culled {
+export function cull(
+  b: KernelBuilder,
+  primitives: Primitives,
+  vertices: Inst[],
+  options: CullOptions,
+): Culled {
   const positions = vertices.map((vertex) => gather(b, 4, vertex))
-  const xs = positions.map(([x]) => b.ishr(x, 1))
-  const ys = positions.map(([, y]) => y)
+  const places = [positions.map(([x]) => b.ishr(x, 1)), positions.map(([, y]) => y)]
+  const [xs, ys] = cornersOf(b, primitives, places, vertices[0], options.isMultisampled)
   const inClipSpace = positions.map(([x]) => b.isub(0, b.and(x, 1)))
   const needsClipping = inClipSpace.reduce((x, y) => b.or(x, y))
   const isDeferred = b.or(needsClipping, options.defersAll)
@@ -54,7 +58,7 @@ export function cull(b: KernelBuilder, vertices: Inst[], options: CullOptions): 
   const area = areaOf(b, xs, ys)
   const isClockwise = b.flt(area.value, 0)
   const isFacingAway = b.ilt(0, b.and(options.culls, b.isub(1, isClockwise)))
-  const [[left, right], [bottom, top]] = [xs, ys].map((places, axis) => spanOf(b, places, axis, options))
+  const [[left, right], [bottom, top]] = [xs, ys].map((corners, axis) => spanOf(b, corners, axis, options))
   const shows = b.andNot(
     b.and(b.fne(area.value, 0), b.and(b.ilt(left, right), b.ilt(bottom, top))),
     isFacingAway,
@@ -67,19 +71,19 @@ export function cull(b: KernelBuilder, vertices: Inst[], options: CullOptions): 
     scale: b.select(b.ieq(options.front, 0), b.fabs(scale), b.fmul(scale, b.itof(options.front))),
     sides: [left, bottom, right, top],
     isDeferred,
-    isKept: b.select(needsClipping, b.not(isOutOfDepth), shows),
+    // A point is never clipped: it shows whole or not at all.
+    isKept: b.select(needsClipping, primitives.size > 1 ? b.not(isOutOfDepth) : 0, shows),
   }
 }
 
-/** The first pixel along an axis that has a sample between the vertices, and the one after the last. */
+/** The first pixel along an axis that has a sample between the corners, and the one after the last. */
 function spanOf(b: KernelBuilder, places: Inst[], axis: number, options: CullOptions): Inst[] {
   const least = places.reduce((x, y) => b.imin(x, y))
   const most = places.reduce((x, y) => b.imax(x, y))
-  const end = b.isub(most, b.and(b.ushr(b.isub(most, least), 1), options.areSquares))
   const reach = b.and(options.isMultisampled, SAMPLE_REACH)
   const pixelOf = (place: Inst, offset: Inst): Inst => b.ishr(b.iadd(place, offset), SUBPIXEL_BITS)
   return [
     b.imax(pixelOf(least, b.isub(SUBPIXELS / 2 - 1, reach)), options.bounds[axis]),
-    b.imin(pixelOf(end, b.iadd(SUBPIXELS / 2 - 1, reach)), options.bounds[axis + 2]),
+    b.imin(pixelOf(most, b.iadd(SUBPIXELS / 2 - 1, reach)), options.bounds[axis + 2]),
   ]
 }

@@ -1,4 +1,4 @@
-// Edge functions, in fixed point. A sample is inside a triangle where none of the three is negative.
+// Edge functions, in fixed point. A sample is inside a triangle where none is negative.
 import type { Inst } from '../../ir/ir.ts'
 import { clamp, nearestInt } from '../../ir/math.ts'
 import type { KernelBuilder } from '../builder.ts'
@@ -9,7 +9,7 @@ import { broadcast, type Triangle } from './planes.ts'
 const FAR = 2 ** 30
 
 /**
- * The three edge functions at a sample of a pixel, over `SUBPIXELS` and rounded down, which keeps their signs.
+ * The edge functions at a sample of a pixel, over `SUBPIXELS` and rounded down, which keeps their signs.
  * A left or a bottom edge owns the samples that lie on it.
  */
 export function edgesAt(
@@ -47,8 +47,10 @@ export function stretchOf(
   const slack = samples > 1 ? b.iadd(b.imax(alongX, b.isub(0, alongX)), b.imax(alongY, b.isub(0, alongY))) : 0
   const best = b.fadd(b.itof(b.iadd(values, b.imax(alongY, 0))), b.itof(slack))
   const crossing = clamp(b, b.fmul(best, b.fdiv(-1, b.itof(alongX))), 0, TILE)
-  const most = (lanes: Inst): Inst =>
-    b.extract(0, b.imax(b.imax(lanes, broadcast(b, lanes, 1)), broadcast(b, lanes, 2)))
+  const most = (lanes: Inst): Inst => {
+    const pairs = b.imax(lanes, b.shuffle(0x2323, lanes))
+    return b.extract(0, b.imax(pairs, broadcast(b, pairs, 1)))
+  }
   const first = nearestInt(b, crossing)
   const skipped = most(b.imin(b.and(first, b.ilt(0, alongX)), b.isub(width, 1)))
   const cut = most(b.imax(b.and(b.isub(b.isub(width, 1), first), b.ilt(alongX, 0)), 0))

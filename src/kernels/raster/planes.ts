@@ -9,6 +9,7 @@ import { DRAW, type DrawKernel, type PixelState } from '../draw/record.ts'
 import type { Interpolated } from '../draw/varyings.ts'
 import { sampleOffsets, SUBPIXELS } from '../draw/window.ts'
 import { CHUNK_QUADS, CHUNK_TRIANGLES } from './chunks.ts'
+import { cornersOf, type Primitives } from './corners.ts'
 
 // A set-up triangle: where each lane of the quad at the origin is from the anchor, along x and along y; whether it
 // faces front; its bounds; its edge functions' steps along x and y, and their first values for each sample.
@@ -53,10 +54,13 @@ export function reserveHandover(b: KernelBuilder, { varyings, perSample, samples
   return { end, triangles, triangleBytes, queue }
 }
 
-/** A triangle in a quad, whose lanes are four words of a vertex, or its three edges. */
+/**
+ * A triangle in a quad, whose lanes are four words of a vertex, or its edges. The first edge and the third meet in the first
+ * vertex. The fourth repeats the third, unless the triangle stands for a parallelogram.
+ */
 export interface Triangle {
   vertices: Inst[]
-  /** By lane: the vertices' positions in subpixels, and how each edge's function grows along x and y. */
+  /** By lane: where each edge starts, in subpixels, and how each edge's function grows along x and y. */
   x: Inst
   y: Inst
   alongX: Inst
@@ -68,25 +72,42 @@ export interface Triangle {
 export const broadcast = (b: KernelBuilder, value: Inst, lane: number): Inst =>
   b.shuffle(0x1111 * lane, value)
 
-export function loadTriangle(b: KernelBuilder, entry: Inst): Triangle {
+export type SetUpKernel = DrawKernel & Primitives
+
+export function loadTriangle(b: KernelBuilder, draw: SetUpKernel, entry: Inst): Triangle {
   const vertices = [0, 4, 8].map((offset) => b.load(entry, offset))
-  return triangleOf(b, vertices, b.load(entry, 16))
+  return triangleOf(b, draw, vertices, b.load(entry, 16), b.int(-(draw.samples > 1)))
 }
 
-export function triangleOf(b: KernelBuilder, vertices: Inst[], scale: Inst): Triangle {
+export function triangleOf(
+  b: KernelBuilder,
+  primitives: Primitives,
+  vertices: Inst[],
+  scale: Inst,
+  isMultisampled: Inst,
+): Triangle {
   const [first, second, third] = vertices.map((vertex) => b.emit(Op.LoadQuad, 0, vertex))
   const pairs = b.shuffle(0x0415, first, second)
-  const [x, y] = [b.ishr(b.shuffle(0x0144, pairs, third), 1), b.shuffle(0x2355, pairs, third)]
-  const next = (values: Inst): Inst => b.shuffle(0x1200, values)
+  let [x, y] = [b.ishr(b.shuffle(0x0144, pairs, third), 1), b.shuffle(0x2355, pairs, third)]
+  if (primitives.size < 3) {
+    const places = [x, y].map((lanes) => [0, 1].map((lane) => broadcast(b, lanes, lane)))
+    ;[x, y] = cornersOf(b, primitives, places, vertices[0], isMultisampled).map((corners) =>
+      b.shuffle(0x0145, b.shuffle(0x0415, corners[0], corners[1]), b.shuffle(0x0415, corners[2], corners[3])),
+    )
+  }
+  const next = (values: Inst): Inst => b.shuffle(primitives.size < 3 ? 0x1302 : 0x1200, values)
   return { vertices, x, y, alongX: b.isub(y, next(y)), alongY: b.isub(next(x), x), scale }
 }
 
 /** Gives the values and slopes of the four words from `word` on. */
-function planesOf(b: KernelBuilder, draw: DrawKernel, triangle: Triangle, word: number): Inst[] {
-  const groupOf = (at: number): Inst[] =>
-    triangle.vertices.map((vertex) => b.emit(Op.LoadQuad, at * 4, vertex))
+function planesOf(b: KernelBuilder, draw: SetUpKernel, triangle: Triangle, word: number): Inst[] {
+  let groups = triangle.vertices.map((vertex) => b.emit(Op.LoadQuad, word * 4, vertex))
   // The position's integers would be denormal floats, which are slow.
-  const [base, ...others] = word ? groupOf(word) : groupOf(0).map((group) => b.shuffle(0x2323, group))
+  if (!word) groups = groups.map((group) => b.shuffle(0x2323, group))
+  // `gl_PointCoord` is the first two lanes, and runs from the top left.
+  else if (draw.size === 1 && word === draw.pointCoord)
+    groups = [0x0523, 0x4523, 0x0123].map((pattern) => b.shuffle(pattern, groups[0], b.float(1)))
+  const [base, ...others] = groups
   if (word >= draw.varyings.flat) return [base]
 
   // The edge opposite a vertex gives the slope of that vertex's weight.
@@ -130,7 +151,7 @@ export const atSample = (
     ? centre.map((distance, axis) => b.fadd(distance, sampleOffsets(samples)[sample][axis] / SUBPIXELS))
     : centre
 
-export function storeTriangle(b: KernelBuilder, draw: DrawKernel, triangle: Triangle, address: Inst): void {
+export function storeTriangle(b: KernelBuilder, draw: SetUpKernel, triangle: Triangle, address: Inst): void {
   anchorOf(b, triangle).forEach((lanes, axis) => b.emit(Op.StoreQuad, ANCHOR + axis * 16, lanes, address))
   b.emit(Op.Store, FACING, b.ilt(0, triangle.scale), address)
   for (let word = 0; word < (draw.shades ? draw.varyings.end : 4); word += 4) {

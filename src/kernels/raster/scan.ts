@@ -8,6 +8,7 @@ import { rowsOf, type DrawKernel, type PixelState } from '../draw/record.ts'
 import { sampleOffsets } from '../draw/window.ts'
 import { sampleCounter, testDepthStencil } from '../output/depth-stencil.ts'
 import { TRIANGLE_BYTES, TRIANGLES } from './chunks.ts'
+import type { Primitives } from './corners.ts'
 import { edgesAt, stretchOf } from './edges.ts'
 import {
   ANCHOR,
@@ -28,16 +29,17 @@ import {
   QUAD_Y,
   reserveHandover,
   storeTriangle,
+  type SetUpKernel,
 } from './planes.ts'
 
 /** Rows wider than this many pixels are first narrowed to the stretch that the edges allow. */
 const NARROW_WIDTH = 12
 
 /** Only sets up a chunk's first triangle, for one that covers its tile. */
-export function buildSetUpKernel(b: KernelBuilder, state: PixelState): void {
+export function buildSetUpKernel(b: KernelBuilder, state: PixelState & Primitives): void {
   const draw = { ...state, record: b.argument(0) }
   const { triangles, end } = reserveHandover(b, state)
-  storeTriangle(b, draw, loadTriangle(b, b.iadd(b.call, TRIANGLES)), triangles)
+  storeTriangle(b, draw, loadTriangle(b, draw, b.iadd(b.call, TRIANGLES)), triangles)
   // Wasm has no prefetch, but reading a word of each cache line at once does the same.
   const [left, bottom, right, top] = sidesOf(b, b.load(b.call, TRIANGLES + 12))
   state.formats.forEach((format, plane) => {
@@ -48,7 +50,7 @@ export function buildSetUpKernel(b: KernelBuilder, state: PixelState): void {
   })
 }
 
-export function buildScanKernel(b: KernelBuilder, state: PixelState): void {
+export function buildScanKernel(b: KernelBuilder, state: PixelState & Primitives): void {
   const draw = { ...state, record: b.argument(0) }
   const { triangles, triangleBytes, queue, end } = reserveHandover(b, state)
   const count = b.argument(3)
@@ -57,7 +59,7 @@ export function buildScanKernel(b: KernelBuilder, state: PixelState): void {
   forEachQuad(b, 0, count, 1, (index) => {
     const entry = b.iadd(b.iadd(b.call, TRIANGLES), b.imul(index, TRIANGLE_BYTES))
     const setUp = b.iadd(triangles, b.imul(index, triangleBytes))
-    const triangle = loadTriangle(b, entry)
+    const triangle = loadTriangle(b, draw, entry)
     const bounds = b.load(entry, 12)
     const corner = sidesOf(b, bounds)
       .slice(0, 2)
@@ -141,7 +143,7 @@ function prepareEarlyTests(
 /** Visits the quads within a triangle's bounds that may be covered, with a mask for each sample. */
 function walkQuads(
   b: KernelBuilder,
-  draw: DrawKernel,
+  draw: SetUpKernel,
   setUp: Inst,
   visit: (quads: Quads, inside: Inst[]) => void,
 ): void {
@@ -151,7 +153,7 @@ function walkQuads(
   const sides = sidesOf(b, b.emit(Op.Reload, BOUNDS, setUp))
   const [left, bottom, right, top] = [b.and(sides[0], -2), b.and(sides[1], -2), sides[2], sides[3]]
   const [isRight, isUpper] = [b.isub(0, b.and(b.laneIndex, 1)), b.ilt(1, b.laneIndex)]
-  const inQuad = [0, 1, 2].map((edge) =>
+  const inQuad = (draw.size < 3 ? [0, 1, 2, 3] : [0, 1, 2]).map((edge) =>
     b.iadd(b.and(broadcast(b, alongX, edge), isRight), b.and(broadcast(b, alongY, edge), isUpper)),
   )
 

@@ -27,7 +27,7 @@ export interface RecordedDraw {
 /** Instances are shaded together up to this many vertices, and a thread takes this many at a time. */
 const BATCH_VERTICES = 2 ** 16
 const CALL_VERTICES = 2048
-/** A task that makes triangles of other primitives takes this many corners: a whole number of any. Fewer, with a pool. */
+/** A task that numbers or captures primitives takes this many corners: a whole number of any. Fewer, with a pool. */
 const SLICE_CORNERS = 6 * 2 ** 15
 const POOL_SLICE_CORNERS = 6 * 2048
 
@@ -42,7 +42,7 @@ export function sizeOfBatch({ assembly, instances }: RecordedDraw): { places: nu
 export function queueBatches(draw: RecordedDraw, writesEarly: boolean): void {
   const { work, assembly, instances, varyings, binner, capture } = draw
   const { places, together } = sizeOfBatch(draw)
-  const isPlain = binner?.options.size === 3 && !capture && !varyings.primitiveId
+  const isPlain = binner && !capture && !varyings.primitiveId
   for (let first = 0; first < instances; first += together) {
     const count = Math.min(together, instances - first)
     const batch = { corners: assembly.corners, vertices: 0, stride: varyings.stride, places }
@@ -61,12 +61,12 @@ export function queueBatches(draw: RecordedDraw, writesEarly: boolean): void {
 }
 
 function queueTriangles(binner: Binner, triangles: Triangles, instances: number): void {
-  const total = (instances * triangles.corners.length) / 3
+  const total = (instances * triangles.corners.length) / binner.options.size
   for (let from = 0; from < total; from += GROUP_TRIANGLES)
     binner.pass.enqueueBinning(() => binner.bin(triangles, from, Math.min(from + GROUP_TRIANGLES, total)))
 }
 
-/** For what needs JavaScript for each primitive: points, lines, numbered primitives and captured ones. */
+/** For what needs JavaScript for each primitive: to number it, or to capture it. */
 function queuePrimitives(
   { work, varyings, binner, capture }: RecordedDraw,
   batch: Triangles,

@@ -1,6 +1,6 @@
 // Decides what a draw's kernels are specialised for. Those for tiles are fetched when the binner asks.
 import type { PixelState } from '../../kernels/draw/record.ts'
-import type { State } from '../../kernels/draw/state.ts'
+import { PRIMITIVE_MODES, type State } from '../../kernels/draw/state.ts'
 import { storedPartOf } from '../../kernels/draw/varyings.ts'
 import { buildBinKernel } from '../../kernels/raster/bin.ts'
 import { axesOf, RECIPROCAL_W } from '../../kernels/raster/planes.ts'
@@ -88,7 +88,6 @@ export function isRagged(
   const hasEffects = counts || pipeline.plan().writesMemory
   // An odd side at the target's edge only lets quads into its padding, which is harmless unless they have effects.
   return (
-    pipeline.state.primitive === 'points' ||
     (bounds[0] | bounds[1]) % 2 > 0 ||
     (bounds[2] % 2 > 0 && (bounds[2] < width || hasEffects)) ||
     (bounds[3] % 2 > 0 && (bounds[3] < height || hasEffects))
@@ -105,9 +104,11 @@ function tileKernels(
   const { shades, state, samples, counts } = pixels
   const { varyings, writesMemory } = pipeline.plan()
   const shader = draw.fragment!
+  const [size] = PRIMITIVE_MODES[pipeline.state.primitive]
+  const primitives = { size, pointSize: varyings.pointSize, pointCoord: varyings.pointCoord }
 
   const scanKernel = (build: typeof buildScanKernel): number =>
-    kernelFor(context, { name: 'scan', isSerial: true, build, state: pixels }).id
+    kernelFor(context, { name: 'scan', isSerial: true, build, state: { ...primitives, ...pixels } }).id
   const shaderKernel = (build: typeof buildQueueKernel, known: string): number =>
     kernelFor(context, {
       name: shader.layout.shader.name,
@@ -118,7 +119,7 @@ function tileKernels(
   let partial: KernelPair | undefined
   const wholeByAxes = new Map<string, KernelPair>()
   function whole(vertices: number[]): KernelPair {
-    const own = axesOf(context.heap.ints, varyings, vertices)
+    const own = size < 3 ? '' : axesOf(context.heap.ints, varyings, vertices)
     if (!wholeByAxes.has(own))
       wholeByAxes.set(own, {
         first: scanKernel(buildSetUpKernel),
@@ -130,7 +131,7 @@ function tileKernels(
   const isPlain = shades && !state.depthTest && !state.stencil && samples === 1 && !counts && !writesMemory
   return {
     isOpaque: isOpaque(pipeline, pixels),
-    bin: kernelFor(context, { name: 'bin', isSerial: true, build: buildBinKernel, state: undefined }),
+    bin: kernelFor(context, { name: 'bin', isSerial: true, build: buildBinKernel, state: primitives }),
     partial: () =>
       (partial ??= {
         first: scanKernel(buildScanKernel),

@@ -37,9 +37,9 @@ export interface BinOptions {
   kernels: TileKernels
 }
 
-/** The same triangles for one instance after another. They are numbered on through the instances. */
+/** The same primitives for one instance after another. They are numbered on through the instances. */
 export interface Triangles {
-  /** Three places for each. The last gives flat values. */
+  /** Each primitive's places. The last gives flat values. */
   corners: Int32Array
   /** The address of place 0, the bytes from one to the next, and how many an instance has. */
   vertices: number
@@ -55,7 +55,7 @@ export class Binner {
   coverage: Coverage | undefined
   /** Where the chunks go that this thread makes. */
   shelves: Shelves
-  /** The corners of the triangles that `add` was given, as addresses, and how many there are. */
+  /** The addresses that `add` was given, and how many there are. */
   #added = NO_CORNERS
   #count = 0
 
@@ -66,22 +66,18 @@ export class Binner {
     this.shelves = pass.shelves
   }
 
-  /** Keeps a triangle until `flush`. Takes the addresses of vertices, the one that gives flat values first. */
-  add(a: number, b: number, c: number): void {
-    const at = this.#count
-    if (at === this.#added.length) {
-      const larger = new Int32Array(4 * at + 12)
+  /** Keeps the address of a primitive's next vertex until `flush`. */
+  add(vertex: number): void {
+    if (this.#count === this.#added.length) {
+      const larger = new Int32Array(4 * this.#count + 12)
       larger.set(this.#added)
       this.#added = larger
     }
-    this.#added[at] = b
-    this.#added[at + 1] = c
-    this.#added[at + 2] = a
-    this.#count = at + 3
+    this.#added[this.#count++] = vertex
   }
 
   flush(): void {
-    const triangles = this.#count / 3
+    const triangles = this.#count / this.options.size
     this.#count = 0
     // `bin` has copied the corners by the time that clipping can add more.
     if (triangles) this.bin({ corners: this.#added, vertices: 0, stride: 1, places: 0 }, 0, triangles)
@@ -98,16 +94,15 @@ export class Binner {
   callFor(triangles: Triangles, from: number, to: number, shelf: number): number {
     const { work, target } = this.pass
     const { record, size, front, culls, bounds, kernels } = this.options
-    const isMultisampled = target.samples > 1
     // In the order of `BIN`.
     // prettier-ignore
     return createCall(work, kernels.bin, [
       0, 0, 0, to - from,
-      this.#copyCorners(triangles, from * 3, to * 3), triangles.vertices, triangles.stride,
+      this.#copyCorners(triangles, from * size, to * size), triangles.vertices, triangles.stride,
       shelf, record,
       target.width, target.height, kernels.whole ? -1 : 0,
       size < 3 ? 0 : front, size < 3 ? 0 : culls,
-      isMultisampled ? -1 : 0, size === 1 && !isMultisampled ? -1 : 0, 0,
+      target.samples > 1 ? -1 : 0, 0,
       bounds[0], bounds[1], bounds[2], bounds[3],
     ])
   }
@@ -124,7 +119,7 @@ export class Binner {
       ints[call >> 2] = 0
       ints[(call + BIN.shelf) >> 2] = shelf
       ints[(call + BIN.count) >> 2] = left
-      ints[(call + BIN.corners) >> 2] += done * 12
+      ints[(call + BIN.corners) >> 2] += done * 4 * this.options.size
       // Each deferred triangle closes all chunks, so a mix wastes most of a shelf. Deferred together, they pack well.
       if (hasDeferred) ints[(call + BIN.defersAll) >> 2] = -1
       this.#run(call)

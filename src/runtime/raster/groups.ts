@@ -1,4 +1,4 @@
-// With threads, the draws of triangles that follow one another in a pass form a group. One job shades all their
+// With threads, the draws that follow one another in a pass form a group. One job shades all their
 // vertices, and a second bins their triangles, so many small draws spread over the threads as one large draw does.
 import { Arena } from '../core/heap.ts'
 import type { Job, Task } from '../core/work.ts'
@@ -49,7 +49,7 @@ function createOverflow(pass: Pass): Overflow {
 export function joinGroups(binner: Binner, triangles: Triangles, instances: number, shade: () => Job): void {
   const { pass } = binner
   if (pass.group?.hasStarted) pass.flushIfLarge()
-  const total = (instances * triangles.corners.length) / 3
+  const total = (instances * triangles.corners.length) / binner.options.size
   for (let from = 0; from < total; from += GROUP_TRIANGLES) {
     if (!pass.group || pass.group.isFull()) pass.group = new Group(pass)
     const to = Math.min(from + GROUP_TRIANGLES, total)

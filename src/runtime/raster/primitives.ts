@@ -1,9 +1,8 @@
-// Makes triangles in window form of any primitive: it clips what needs it, and widens points and lines.
+// What JavaScript does for single primitives: it numbers them, and clips those that need it.
 import { DRAW } from '../../kernels/draw/record.ts'
-import { GUARD_CENTRE, GUARD_REACH, SUBPIXELS } from '../../kernels/draw/window.ts'
+import { GUARD_CENTRE, GUARD_REACH } from '../../kernels/draw/window.ts'
 import type { Binner } from './bin.ts'
 
-const MAX_POINT_SIZE = 1024
 /** Near, far, and the guard band's four sides. */
 const VIEW_PLANES = 6
 /** An infinite clip distance counts as this, so that an edge still has a place where it crosses 0. */
@@ -17,14 +16,8 @@ type Corner = number[]
 
 /** Adds the primitives whose corners are places among the vertices at `vertices`. The binner must then be flushed. */
 export function addPrimitives(binner: Binner, corners: Int32Array, vertices: number): void {
-  const { size, varyings } = binner.options
-  const { stride } = varyings
-  for (let i = 0; i < corners.length; i += size) {
-    const last = vertices + corners[i + size - 1] * stride
-    if (size === 1) addPoint(binner, last)
-    else if (size === 2) addLine(binner, vertices + corners[i] * stride, last)
-    else binner.add(last, vertices + corners[i] * stride, vertices + corners[i + 1] * stride)
-  }
+  const { stride } = binner.options.varyings
+  for (let i = 0; i < corners.length; i++) binner.add(vertices + corners[i] * stride)
 }
 
 /** Like `addPrimitives`, on copies of the vertices that hold their primitive's number. `before` counts the instance's earlier corners. */
@@ -41,83 +34,17 @@ export function addNumbered(binner: Binner, corners: Int32Array, vertices: numbe
   addPrimitives(binner, places, copies)
 }
 
-/** Adds a triangle, or what is left of it if it needs clipping. `c` gives flat values. */
+/** Adds a primitive, or what is left of it if it needs clipping. It has the first so many of the vertices; `c` gives flat values. */
 export function addClipped(binner: Binner, a: number, b: number, c: number): void {
   const { ints } = binner.heap
-  if (!((ints[a >> 2] | ints[b >> 2] | ints[c >> 2]) & 1)) return binner.add(c, a, b)
-  const polygon = clip(binner, [a, b, c]).map((corner) => store(binner, corner, c))
-  for (let i = 2; i < polygon.length; i++) binner.add(polygon[0], polygon[i - 1], polygon[i])
-}
-
-function addPoint(binner: Binner, vertex: number): void {
-  const { pointSize } = binner.options.varyings
-  const { ints, floats } = binner.heap
-  if (ints[vertex >> 2] & 1) return
-  const size = pointSize ? floats[(vertex >> 2) + pointSize] : 1
-  const half = Math.round(((size > 1 ? Math.min(size, MAX_POINT_SIZE) : 1) * SUBPIXELS) / 2)
-  if (binner.pass.target.samples > 1) {
-    const at = (right: number, up: number): number => pointCorner(binner, vertex, half, right, up)
-    return addQuad(binner, at(0, 0), at(1, 0), at(1, 1), at(0, 1))
+  const { size } = binner.options
+  let polygon = size < 3 ? [a, b].slice(0, size) : [a, b, c]
+  if ((ints[a >> 2] | ints[b >> 2] | ints[c >> 2]) & 1) {
+    polygon = clip(binner, polygon).map((corner) => store(binner, corner, c))
+    // The corner that a fan's triangles share comes last in each, as it gives their flat values.
+    if (size === 3) polygon = polygon.flatMap((corner, i, all) => (i > 1 ? [all[i - 1], corner, all[0]] : []))
   }
-  // One triangle that reaches past the square, cut at whole pixels, is half the work of two.
-  const first = pointCorner(binner, vertex, half, 0, 0)
-  binner.add(first, pointCorner(binner, vertex, half, 2, 0), pointCorner(binner, vertex, half, 0, 2))
-}
-
-/** Takes its place in sides of the point, from the bottom left. */
-function pointCorner(binner: Binner, vertex: number, half: number, right: number, up: number): number {
-  const { pointCoord } = binner.options.varyings
-  const address = shifted(binner, vertex, (2 * right - 1) * half, (2 * up - 1) * half)
-  if (pointCoord) {
-    binner.heap.floats[(address >> 2) + pointCoord] = right
-    binner.heap.floats[(address >> 2) + pointCoord + 1] = 1 - up
-  }
-  return address
-}
-
-/** A line is a pixel tall or a pixel wide, whichever is across it; with multisampling, a pixel thick. */
-function addLine(binner: Binner, start: number, end: number): void {
-  if ((binner.heap.ints[start >> 2] | binner.heap.ints[end >> 2]) & 1) {
-    const ends = clip(binner, [start, end]).map((corner) => store(binner, corner, end))
-    if (ends.length < 2) return
-    ;[start, end] = ends
-  }
-  const { ints } = binner.heap
-  const dx = (ints[end >> 2] - ints[start >> 2]) / 2
-  const dy = ints[(end >> 2) + 1] - ints[(start >> 2) + 1]
-  const scale = SUBPIXELS / 2 / Math.sqrt(dx * dx + dy * dy)
-  const isSmooth = binner.pass.target.samples > 1
-  const x = isSmooth ? Math.round(-dy * scale) | 0 : Math.abs(dx) < Math.abs(dy) ? SUBPIXELS / 2 : 0
-  const y = isSmooth ? Math.round(dx * scale) | 0 : SUBPIXELS / 2 - x
-  // From centre to centre a line has its first pixel and not its last. The fill rule does that going right or up.
-  const backX = +(!isSmooth && y > 0 && dx < 0)
-  const backY = +(!isSmooth && x > 0 && dy < 0)
-  addQuad(
-    binner,
-    shifted(binner, end, backX + x, backY + y),
-    shifted(binner, start, backX + x, backY + y),
-    shifted(binner, start, backX - x, backY - y),
-    shifted(binner, end, backX - x, backY - y),
-  )
-}
-
-/** Both halves take their flat values from `a`. */
-function addQuad(binner: Binner, a: number, b: number, c: number, d: number): void {
-  binner.add(a, b, c)
-  binner.add(a, c, d)
-}
-
-/** A copy of a vertex, moved by some subpixels but not out of the guard band. */
-function shifted(binner: Binner, vertex: number, dx: number, dy: number): number {
-  const { end } = binner.options.varyings
-  const address = binner.pass.arena.take(end * 4)
-  const { ints } = binner.heap
-  const from = vertex >> 2
-  const to = address >> 2
-  for (let word = 2; word < end; word++) ints[to + word] = ints[from + word]
-  ints[to] = withinBand((ints[from] >> 1) + dx) * 2
-  ints[to + 1] = withinBand(ints[from + 1] + dy)
-  return address
+  if (polygon.length >= size) for (const vertex of polygon) binner.add(vertex)
 }
 
 const withinBand = (value: number): number =>
