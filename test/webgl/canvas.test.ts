@@ -103,6 +103,24 @@ describe.each([1, 2])('with %i thread(s)', (threads) => {
     expect(pixelAt(gl)).toEqual([255, 255, 255, 255])
   })
 
+  test('a clear that comes upon an endless shader harms no later context', () => {
+    const gl = open('webgl2', { side: 64, options })
+    useFragment(gl, 'uniform float k; void main() { o = vec4(1); while (o.x > k) o.y += 1.; }')
+    gl.viewport(0, 0, 2, 2)
+    cover(gl)
+    gl.clear(gl.COLOR_BUFFER_BIT)
+    const greens = [10, 20, 30, 40, 50, 60]
+    const others = greens.map((green) => {
+      const other = open('webgl2', { side: 64, options })
+      other.clearColor(0, green / 255, 0, 1)
+      other.clear(other.COLOR_BUFFER_BIT)
+      other.finish()
+      return other
+    })
+    expect(gl.isContextLost()).toBe(true)
+    expect(others.map((other) => pixelAt(other)[1])).toEqual(greens)
+  })
+
   test('a texture that does not fit is an error with a reason, and the context goes on', () => {
     const gl = open('webgl2', { options })
     gl.bindTexture(gl.TEXTURE_3D, gl.createTexture())

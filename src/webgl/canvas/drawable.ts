@@ -120,14 +120,16 @@ export class Drawable {
     if (this.gl.isLost) return
     const { message } = (cause instanceof LostError ? cause.cause : cause) as Error
     // WebGL has no way to raise the budget for loops, which the runtime's message advises.
-    this.lose(message.replace(/ If it only needs.*/, ''))
+    // The call that came upon the failure may still record work for the drawing buffer, so that must outlast it.
+    this.lose(message.replace(/ If it only needs.*/, ''), queueMicrotask)
     console.warn(`WebGL: the context is lost: ${this.lossReason}`)
   }
 
-  lose(reason: string): void {
+  /** `when` runs the action that frees the drawing buffer. */
+  lose(reason: string, when = (action: () => void): void => action()): void {
     const old = this.gl
     old.isLost = true
-    old.drawingBuffer.release()
+    when(() => old.drawingBuffer.release())
     if (old.runtime.pass?.work.isOver) old.runtime.pass = undefined
     // An empty state takes its place, so that its memory can be collected.
     this.gl = new State(this, runtimeFor({ engine: 'interpreter' }))
