@@ -18,6 +18,7 @@ import {
 } from 'unplugin-softshade/runtime'
 import { createPool } from 'unplugin-softshade/threads'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { counterOf } from '../../src/runtime/buffer/query.ts'
 import { bundlers } from '../plugin/bundle.ts'
 import { createProject, frag } from '../plugin/project.ts'
 
@@ -239,6 +240,22 @@ describe('while many draws are recorded, the workers start on them', () => {
     const color = await recordMany(pool.context, tinted)
     pool.dispose()
     expectSame(readPixels(color), readPixels(await recordMany(createContext(), tinted)))
+  })
+
+  test('and stop between two draws of a tile for another call', async () => {
+    const pool = await open({ threads: 2 })
+    const { context } = pool
+    const [color, query] = [createTexture({ width: 32, height: 32, context }), createQuery({ context })]
+    const [target, pipeline] = [createTarget({ color }), pipelineOf(slow)]
+    const covering = { p: { data: Float32Array.of(-1, -1, 0, 3, -1, 0, -1, 3, 0), size: 3 } }
+    const counted = () => context.heap.ints[counterOf(query).internal.addressIn(context) >> 2] / 32 ** 2
+    // The first 256 draws make one list, for the one tile.
+    for (let i = 0; !counted(); i++) {
+      draw(target, pipeline, { attributes: covering, count: 3, query, uniforms: { rounds: 20_000, from: 0 } })
+      if (i > 250) await delay(5)
+    }
+    await expectUsable(pool)
+    expect(counted()).toBeLessThan(256)
   })
 
   test('but not on a few', async () => {

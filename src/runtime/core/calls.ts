@@ -26,20 +26,25 @@ export function createCall({ arena, context }: Work, kernel: Kernel, args: numbe
   return writeCall(context.heap.ints, address, args, kernel.id)
 }
 
-/** Runs one list. If a kernel traps, the error names its shader. Workers get its text: see threads/serve.ts. */
+/**
+ * Runs one list, or as much of it as comes before another thread sets `halt`. Gives the rest, or 0. If a kernel traps, the
+ * error names its shader. Workers get its text: see threads/serve.ts.
+ */
 export function runCalls(
   ints: Int32Array,
   kernels: Map<number, Pick<Kernel, 'name' | 'run' | 'data'>>,
   scratch: number,
   call: number,
-): void {
+  halt?: Int32Array,
+): number {
   let kernel
   try {
-    for (; call; call = ints[call >> 2]) {
+    for (; call && !(halt && halt[0]); call = ints[call >> 2]) {
       ;(kernel = kernels.get(ints[(call >> 2) + 1])!).run(scratch, call, kernel.data)
       const second = ints[(call >> 2) + 2]
       if (second) (kernel = kernels.get(second)!).run(scratch, call, kernel.data)
     }
+    return call
   } catch (cause) {
     if (!/unreachable/i.test(String(cause))) throw cause
     throw new Error(

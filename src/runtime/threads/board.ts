@@ -23,6 +23,8 @@ const FIELDS = [
   'updates',
   // Changes whenever there is something new, and is what idle workers wait on.
   'bell',
+  // Is set once the job is cancelled. A worker then leaves the rest of its list in that list's entry.
+  'halt',
   // How many of the job's lists have failed on a worker.
   'failures',
 ] as const

@@ -72,14 +72,15 @@ export class Crew {
     })
   }
 
-  /** Offers a job's lists, when no other is under way. Gives each one's entry: a word of the heap that is 0 once it is done. */
+  /** Offers a job's lists, when no other is under way. Gives each one's entry: a word of the heap with what is left of it. */
   post(context: ContextState, job: Job): Int32Array {
-    const { shares, unfinished } = this.board
+    const { shares, unfinished, halt } = this.board
     this.table.fit(context.heap, job.length * 4)
     this.update(context)
     const { ints } = context.heap
     const entries = new Int32Array(job.length)
     let entry = this.table.address >> 2
+    Atomics.store(halt, 0, 0)
     Atomics.store(unfinished, 0, job.length)
     shareOut(job, shares.length).forEach((lists, thread) => {
       for (const list of lists) ints[(entries[list] = entry++)] = job[list]
@@ -105,8 +106,9 @@ export class Crew {
     if (left) Atomics.wait(this.board.unfinished, 0, left, timeout)
   }
 
-  /** Withdraws the lists that nobody has taken. */
+  /** Withdraws the lists that nobody has taken, and stops the others after the call that each is at. */
   cancel(): void {
+    Atomics.store(this.board.halt, 0, 1)
     settle(this.board, withdraw(this.board))
   }
 

@@ -19,7 +19,8 @@ type Steps = Generator<Promise<unknown>, void>
 /** A job that a task has given, and that is not done. */
 interface OpenJob {
   job: Job
-  isDone: (list: number) => boolean
+  /** The first call of a list that has yet to run, or 0. */
+  restOf: (list: number) => number
 }
 
 export class Scheduler {
@@ -68,7 +69,7 @@ export class Scheduler {
   }
 
   private *runWork(work: Work): Steps {
-    // The workers may have been fed other work, which this caller must not wait for.
+    // The workers may have been fed other work, of which this caller only waits for the calls that they are at.
     if (this.work && this.work !== work) yield* this.stop()
     if (work.isOver) return
     this.work = work
@@ -134,7 +135,7 @@ export class Scheduler {
     work.tasks.length = work.nextTask = 0
   }
 
-  /** Like `release` for whatever is under way, but the event loop runs while the workers end their lists. */
+  /** Like `release` for whatever is under way, but the event loop runs while the workers end their calls. */
   suspend(): Steps {
     return this.whileTaken(this.stop())
   }
@@ -176,7 +177,7 @@ export class Scheduler {
       const given = work.tasks[work.nextTask++](crew?.isIdle())
       if (!given) continue
       const job = crew ? inStrips(work, given) : given
-      this.inHand = { job, isDone: () => false }
+      this.inHand = { job, restOf: (list) => job[list] }
       const isAlone = !crew || (job.length < 2 && this.mayBlock && !job.lingers)
       if (this.posted && !(isAlone && job.overtakes)) yield* this.finishPosted(crew!)
       if (isAlone) yield* this.runAlone(job)
@@ -189,12 +190,12 @@ export class Scheduler {
   private post(job: Job): void {
     const { context } = this
     const entries = this.crew!.post(context, job)
-    this.posted = { job, isDone: (list) => !Atomics.load(context.heap.ints, entries[list]) }
+    this.posted = { job, restOf: (list) => Atomics.load(context.heap.ints, entries[list]) }
   }
 
   private *runAlone(job: Job): Steps {
     let done = 0
-    this.inHand = { job, isDone: (list) => list < done }
+    this.inHand = { job, restOf: (list) => (list < done ? 0 : job[list]) }
     while (done < job.length) {
       if (performance.now() > this.sliceEnd) yield* this.pause(done / job.length)
       this.runList(job[done++])
@@ -206,14 +207,14 @@ export class Scheduler {
   private *finishPosted(crew: Crew): Steps {
     const { heap } = this.context
     const { board } = crew
-    const { job, isDone } = this.posted!
+    const { job, restOf } = this.posted!
     let followed = 0
     let idleSince = 0
     for (;;) {
       const left = Atomics.load(board.unfinished, 0)
       if (job.follow) {
         const before = followed
-        while (followed < job.length && isDone(followed)) followed++
+        while (followed < job.length && !restOf(followed)) followed++
         if (followed > before) job.follow(followed)
       }
       if (!left) break
@@ -260,16 +261,14 @@ function failLater(work: Work, cause: unknown): void {
   })
 }
 
-/** A task that gives the lists that are not done by now, as a job of their own. */
-function taskForRest({ job, isDone }: OpenJob): Task {
-  const left = Array.from(job, (_, list) => list).filter((list) => !isDone(list))
+/** A task that gives what is left of the lists by now, as a job of their own. */
+function taskForRest({ job, restOf }: OpenJob): Task {
+  const left = Array.from(job, (_, list) => list).filter(restOf)
+  const rests = left.map(restOf)
   const follow = (done: number): void => job.follow?.(left[done] ?? job.length)
   return () => {
     follow(0)
-    return Object.assign(
-      left.map((list) => job[list]),
-      { follow },
-    )
+    return Object.assign(rests, { follow })
   }
 }
 

@@ -55,8 +55,7 @@ export function serve(port: MessagePort, tools: Tools): void {
       if (Atomics.load(board.updates, 0) !== updates) return
       if (entry) {
         try {
-          tools.runCalls(ints, kernels, update.scratch, ints[entry])
-          Atomics.store(ints, entry, 0)
+          Atomics.store(ints, entry, tools.runCalls(ints, kernels, update.scratch, ints[entry], board.halt))
         } catch (error) {
           if (Atomics.add(board.failures, 0, 1) === 0) {
             const text = (error as Error).message + '\0'
