@@ -215,6 +215,40 @@ describe('primitives', () => {
     ).toEqual(['.....1.', '..111..', '11.....'])
   })
 
+  // They cross several tiles, and the longest leave the guard band along either axis.
+  test.each([60, 1e6])('a line of %i pixels in any direction is one pixel across', (length) => {
+    const side = 130
+    for (const turn of range(16)) {
+      const along = [Math.cos, Math.sin].map((of) => of(((turn + 0.7) * Math.PI) / 8))
+      const ends = [-1, 1].map((sign) => along.map((part) => 64.3 + (sign * part * length) / 2))
+      const rows = hits(side, side, ends, { primitive: 'lines' }).toReversed()
+      const major = +(Math.abs(along[1]) > Math.abs(along[0]))
+      for (const step of range(side)) {
+        const fromMiddle = (step + 0.5 - 64.3) / along[major]
+        const across = 64.3 + fromMiddle * along[1 - major]
+        // Where it passes between two pixels, snapping decides.
+        if (Math.abs(across - Math.round(across)) < 0.05) continue
+        const wanted =
+          Math.abs(fromMiddle) < length / 2 && across > 0 && across < side ? [Math.floor(across)] : []
+        const found = range(side).filter((other) => (major ? rows[step][other] : rows[other][step]) === '1')
+        expect(found, `turn ${turn}, step ${step}`).toEqual(wanted)
+      }
+    }
+  })
+
+  test('with multisampling, a line in any direction is one pixel thick', () => {
+    for (const turn of range(8)) {
+      const along = [Math.cos, Math.sin].map((of) => of(((turn + 0.3) * Math.PI) / 4))
+      const data = onEvery((context) => {
+        const view = canvas(context, 130, 130, { samples: 4 })
+        const ends = [-60, 60].map((far) => view.at(...along.map((part) => 65 + far * part)))
+        view.draw(ends, { primitive: 'lines', blend: ADD })
+        return view.floats()
+      })
+      expect(channel(data).reduce((sum, share) => sum + share) / 120).toBeCloseTo(1, 1)
+    }
+  })
+
   test('a line is cut by the near plane and by the guard band', () => {
     expect(
       hits(
@@ -269,6 +303,27 @@ describe('primitives', () => {
     })
     expectClose(channel(data, 0), [0.25, 0.75, 0.25, 0.75])
     expectClose(channel(data, 1), [0.75, 0.75, 0.25, 0.25])
+  })
+
+  test('gl_PointCoord also varies in the tiles that a point covers', () => {
+    const data = onEvery((context) => {
+      const view = canvas(context, 200, 200)
+      view.draw([[0, 0, 0, 1]], {
+        primitive: 'points',
+        vertex: vertexOf('', 'gl_PointSize = 200.;'),
+        fragment: fragmentOf('', 'o = gl_PointCoord.xyxy;'),
+      })
+      return view.floats()
+    })
+    const pixels = range(200 * 200)
+    expectClose(
+      channel(data, 0),
+      pixels.map((i) => ((i % 200) + 0.5) / 200),
+    )
+    expectClose(
+      channel(data, 1),
+      pixels.map((i) => 1 - (Math.floor(i / 200) + 0.5) / 200),
+    )
   })
 })
 

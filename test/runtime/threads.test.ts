@@ -157,6 +157,32 @@ describe.each([1, 2, 5])('on %i threads', (threads) => {
     },
   )
 
+  // They reach so many tiles that shelves fill up, and some of the lines are clipped.
+  test.each(['points', 'lines'])(
+    'one large draw of %s gives the bytes of many small ones',
+    async (primitive) => {
+      const pipeline = createPipeline({
+        vertex: build(
+          '#version 300 es\nin vec3 p; out vec3 v; void main() { gl_Position = vec4(v = p * 1.02, 1); gl_PointSize = 70.; }',
+          'vertex',
+        ),
+        fragment: build(frag('in vec3 v;', 'vec4(v * .5 + .5, .3)')),
+        primitive,
+        blend,
+      })
+      const scattered = corners.filter((_, i) => i % 9 < 3)
+      function record(context, count) {
+        const color = createTexture({ width: 700, height: 500, context })
+        const [target, p] = [createTarget({ color }), { data: createBuffer(scattered, { context }), size: 3 }]
+        for (let first = 0; first < 10_000; first += count)
+          draw(target, pipeline, { attributes: { p }, first, count })
+        return color
+      }
+      const pool = await open({ threads })
+      expectSame(await pool.readPixels(record(pool.context, 10_000)), readPixels(record(createContext(), 2)))
+    },
+  )
+
   test('a dispatch counts with atomics from every thread', async () => {
     const { context, finish } = await open({ threads })
     const source = `#version 310 es

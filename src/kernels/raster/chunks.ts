@@ -3,8 +3,9 @@ import { ARGUMENTS } from '../builder.ts'
 
 /**
  * A chunk is a call whose arguments are the draw's record, the tile's x and y, the count of its triangles,
- * and those. Each has the addresses of three vertices, counterclockwise from the one that gives flat values;
- * its bounds in the tile, a byte for each side; and 1 over twice its area in pixels, negative if it faces back.
+ * and those. Each has the addresses of three vertices, counterclockwise from the one that gives flat values,
+ * or as corners.ts has them for a point or a line; its bounds in the tile, a byte for each side; and 1 over twice
+ * its area in pixels, negative if it faces back.
  */
 export const TILE_X = ARGUMENTS + 4
 export const TILE_Y = ARGUMENTS + 8

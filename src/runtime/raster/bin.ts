@@ -1,4 +1,5 @@
-// Has the bin kernel sort a draw's triangles into chunks, and adds those to their tiles' lists in order.
+// Has the bin kernel sort a draw's triangles into chunks, and adds those to their tiles' lists in order. Here and in the
+// kernels, a point or a line counts as a triangle.
 import type { Varyings } from '../../kernels/draw/varyings.ts'
 import { BIN, CORNER_PADDING } from '../../kernels/raster/bin.ts'
 import { DEFERRED, END, KIND, TILE_X, TILE_Y, TRIANGLES, WHOLE } from '../../kernels/raster/chunks.ts'
