@@ -2,6 +2,7 @@ import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { KernelBuilder } from '../builder.ts'
 import { forEachBlock, withinRectangle } from '../draw/blocks.ts'
+import { prefetchRows } from '../draw/prefetch.ts'
 import { rowsAt } from '../draw/record.ts'
 import { SURFACE_ALIGNMENT } from '../texture/levels.ts'
 import { prepareColorWrite, type ColorWrite } from './blend.ts'
@@ -48,6 +49,7 @@ export function buildClearKernel(
       write(rowsAt(b, address, stride, format.words, quads), withinRectangle(b, quads, args.slice(6))),
     )
   }
+  prefetchRows(b, args, format.words, (y) => rowsAt(b, address, stride, format.words, { x: left, y })[0])
   // Whole vectors in a row keep the most cache lines on their way.
   const words = format.pack(b, channels)
   const pattern = words.reduce((lanes, word, i) =>

@@ -4,6 +4,7 @@ import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import { forEachQuad, type KernelBuilder } from '../builder.ts'
 import { withinRectangle, type Quads } from '../draw/blocks.ts'
+import { prefetchRows } from '../draw/prefetch.ts'
 import { rowsOf, type DrawKernel, type PixelState } from '../draw/record.ts'
 import { sampleOffsets } from '../draw/window.ts'
 import { sampleCounter, testDepthStencil } from '../output/depth-stencil.ts'
@@ -38,15 +39,11 @@ const NARROW_WIDTH = 12
 /** Only sets up a chunk's first triangle, for one that covers its tile. */
 export function buildSetUpKernel(b: KernelBuilder, state: PixelState & Primitives): void {
   const draw = { ...state, record: b.argument(0) }
-  const { triangles, end } = reserveHandover(b, state)
+  const { triangles } = reserveHandover(b, state)
   storeTriangle(b, draw, loadTriangle(b, draw, b.iadd(b.call, TRIANGLES)), triangles)
-  // Wasm has no prefetch, but reading a word of each cache line at once does the same.
-  const [left, bottom, right, top] = sidesOf(b, b.load(b.call, TRIANGLES + 12))
+  const sides = sidesOf(b, b.load(b.call, TRIANGLES + 12))
   state.formats.forEach((format, plane) => {
-    if (!format || !b.kernel.abilities.prefetches) return
-    const touch = (x: Inst, y: Inst): unknown =>
-      b.emit(Op.Store, 0, b.emit(Op.Reload, 0, rowsOf(b, draw, plane, { x, y }, 0)[0]), end)
-    b.repeat(bottom, top, 1, (y) => b.repeat(left, right, 16 / format.words, (x) => touch(x, y)))
+    if (format) prefetchRows(b, sides, format.words, (y) => rowsOf(b, draw, plane, { x: sides[0], y }, 0)[0])
   })
 }
 
