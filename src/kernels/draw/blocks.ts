@@ -11,17 +11,20 @@ export interface Quads {
   y: Inst
 }
 
-/** The rectangle starts on even coordinates. Its last blocks may reach past its right, to a multiple of 16. */
+/**
+ * The rectangle starts on even coordinates. Its last blocks may reach past its right, to a multiple of 16.
+ * `block` is the first of the quads.
+ */
 export function forEachBlock(
   b: KernelBuilder,
   [left, bottom, right, top]: Value[],
-  visit: (quads: Quads) => void,
+  visit: (quads: Quads, block: Quads) => void,
 ): void {
   const [column, row] = [PER_COLUMN, PER_ROW].map((domain) => b.emit(Op.QuadIndex, domain))
   b.repeat(bottom, top, 2 * BATCH_SIDE, (y) => {
     b.narrow(b.imul(b.ushr(b.iadd(b.isub(top, y), 1), 1), BATCH_SIDE), () =>
       b.repeat(left, right, 2 * BATCH_SIDE, (x) =>
-        visit({ x: b.iadd(x, b.shl(column, 1)), y: b.iadd(y, b.shl(row, 1)) }),
+        visit({ x: b.iadd(x, b.shl(column, 1)), y: b.iadd(y, b.shl(row, 1)) }, { x, y }),
       ),
     )
   })

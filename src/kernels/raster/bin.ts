@@ -7,7 +7,7 @@ import { BATCH_QUADS } from '../batch.ts'
 import type { KernelBuilder } from '../builder.ts'
 import { TILE, TILE_BITS } from '../draw/window.ts'
 import { transpose } from '../texture/quads.ts'
-import { CHUNK_TRIANGLES, chunkBytes, DEFERRED, PARTIAL, WHOLE } from './chunks.ts'
+import { BROAD, CHUNK_TRIANGLES, chunkBytes, DEFERRED, PARTIAL, WHOLE } from './chunks.ts'
 import type { Primitives } from './corners.ts'
 import { cull } from './cull.ts'
 import { edgesAt } from './edges.ts'
@@ -50,6 +50,9 @@ const ROUND_TRIANGLES = 4 * BATCH_QUADS
 const LARGE_QUADS = 256
 /** The first chunk in a tile is small, since most draws put few triangles there. */
 const FIRST_CHUNK_TRIANGLES = 32
+
+/** A broad triangle's area is that of one so many pixels high, on the longer side of its bounds. */
+const BROAD_PIXELS = 24
 
 // What is kept of each triangle of a round. Each is a row of words in scratch memory.
 const VERTICES = 0
@@ -157,8 +160,8 @@ function place(
   const sides = [0, 1, 2, 3].map((side) => read(SIDES + side))
   const [left, bottom, right, top] = sides
 
-  const addPartial = (part: Inst[], isWide: Value): void =>
-    shelf.add(PARTIAL, vertices, scale, part, (quads, isFirst) => {
+  const addPartial = (kind: Value, part: Inst[], isWide: Value): void =>
+    shelf.add(kind, vertices, scale, part, (quads, isFirst) => {
       const usual = b.select(isFirst, FIRST_CHUNK_TRIANGLES, CHUNK_TRIANGLES)
       return lesser(
         b,
@@ -175,6 +178,8 @@ function place(
     needRoom(b.and(isWide, b.imul(tiles, chunkBytes(LARGE_CHUNK_TRIANGLES))))
     // Testing the edges pays where it can rule a tile out, or show that one is covered.
     const isLarge = b.ilt(TILE / 2 - 1, lesser(b, width, height))
+    const slimness = b.fmul(b.fabs(scale), b.itof(greater(b, width, height)))
+    const kind = b.select(b.flt(slimness, 1 / BROAD_PIXELS), BROAD, PARTIAL)
     b.repeat(b.and(bottom, -TILE), top, TILE, (y) =>
       b.repeat(b.and(left, -TILE), right, TILE, (x) =>
         b.block((next) => {
@@ -199,7 +204,7 @@ function place(
               }),
             )
           })
-          addPartial(part, isWide)
+          addPartial(kind, part, isWide)
         }),
       ),
     )
@@ -207,7 +212,7 @@ function place(
 
   b.if(
     read(IS_SMALL),
-    () => addPartial(sides, 0),
+    () => addPartial(PARTIAL, sides, 0),
     () => b.if(read(IS_DEFERRED), () => shelf.add(DEFERRED, vertices, scale, sides), spread),
   )
 }

@@ -22,6 +22,8 @@ export const END = 8
 
 // The kinds.
 export const PARTIAL = 0
+/** Each of its triangles is broad, and so fills most of the blocks that it touches. */
+export const BROAD = 3
 /** One triangle that covers its tile. */
 export const WHOLE = 1
 /** One triangle, in no tile, that is left to JavaScript: mostly because it has a vertex in clip space. */

@@ -12,7 +12,6 @@ import {
   DEFERRED,
   END,
   KIND,
-  PARTIAL,
   TRIANGLE_BYTES,
   TRIANGLES,
 } from './chunks.ts'
@@ -75,15 +74,15 @@ export class ShelfWriter {
     return this.cursor()
   }
 
-  /** Adds a triangle, as `TRIANGLES` describes it, with `sides` in one tile. Only a `PARTIAL` chunk has several. */
-  add(kind: number, vertices: Inst[], scale: Inst, sides: Inst[], placesOf?: PlacesOf): void {
+  /** Adds a triangle, as `TRIANGLES` describes it, with `sides` in one tile. With `placesOf`, it may share a chunk. */
+  add(kind: Value, vertices: Inst[], scale: Inst, sides: Inst[], placesOf?: PlacesOf): void {
     const b = this.#b
     const corner = sides.slice(0, 2).map((side) => b.and(side, -TILE))
     const bounds = sides
       .map((side, i) => b.shl(b.isub(side, corner[i & 1]), i * 8))
       .reduce((x, y) => b.or(x, y))
     const chunk =
-      kind === PARTIAL ? this.#chunkWithRoom(corner, sides, placesOf!) : this.#open(kind, corner, 1, 0)
+      placesOf ? this.#chunkWithRoom(kind, corner, sides, placesOf) : this.#open(kind, corner, 1, 0)
     // Its pieces may go to any tile.
     if (kind === DEFERRED) b.set(this.#firstOpen, this.cursor())
 
@@ -94,7 +93,7 @@ export class ShelfWriter {
   }
 
   /** Gives the tile's last chunk, or else a new one, and takes the triangle's room from it. */
-  #chunkWithRoom(corner: Inst[], [left, bottom, right, top]: Inst[], placesOf: PlacesOf): Inst {
+  #chunkWithRoom(kind: Value, corner: Inst[], [left, bottom, right, top]: Inst[], placesOf: PlacesOf): Inst {
     const b = this.#b
     const quadsAlong = (from: Inst, to: Inst): Inst => b.isub(b.ushr(b.iadd(to, 1), 1), b.ushr(from, 1))
     const quads = b.imul(quadsAlong(left, right), quadsAlong(bottom, top))
@@ -107,14 +106,18 @@ export class ShelfWriter {
       b.or(b.and(room, OVERDRAWN), isFirst),
       () => {
         const places = placesOf(quads, isFirst)
-        b.set(chunk, this.#open(PARTIAL, corner, places, b.isub(b.or(places, CHUNK_QUADS << 16), need)))
+        b.set(chunk, this.#open(kind, corner, places, b.isub(b.or(places, CHUNK_QUADS << 16), need)))
       },
-      () => b.emit(Op.Store, ROOM, room, last),
+      () => {
+        b.emit(Op.Store, ROOM, room, last)
+        // One `PARTIAL` triangle makes the whole chunk so.
+        b.emit(Op.Store, KIND, b.and(b.emit(Op.Reload, KIND, last), kind), last)
+      },
     )
     return b.get(chunk)
   }
 
-  #open(kind: number, corner: Inst[], places: Value, room: Value): Inst {
+  #open(kind: Value, corner: Inst[], places: Value, room: Value): Inst {
     const b = this.#b
     const chunk = this.cursor()
     const end = b.iadd(chunk, b.iadd(b.imul(places, TRIANGLE_BYTES), TRIANGLES))

@@ -1,5 +1,5 @@
-// The kernel that shades fragments and writes them to the target. It comes in two forms with the same arithmetic:
-// one takes the quads that the scan kernel queued, and one walks a whole tile of a single triangle.
+// The kernel that shades fragments and writes them to the target. It comes in three forms with the same arithmetic: one takes
+// the quads that the scan kernel queued, one walks broad triangles in blocks, and one walks a whole tile of a single triangle.
 import type { Inst } from '../../ir/ir.ts'
 import { clamp } from '../../ir/math.ts'
 import type { Reflection } from '../../ir/module.ts'
@@ -11,7 +11,8 @@ import type { Varyings } from '../draw/varyings.ts'
 import { sampleOffsets, SUBPIXELS } from '../draw/window.ts'
 import { prepareColorWrite } from '../output/blend.ts'
 import { sampleCounter, testDepthStencil } from '../output/depth-stencil.ts'
-import { TRIANGLES } from '../raster/chunks.ts'
+import { walkBlocks } from '../raster/broad.ts'
+import type { Primitives } from '../raster/corners.ts'
 import {
   atSample,
   DEPTH,
@@ -27,14 +28,14 @@ import {
   reserveHandover,
   type Interpolator,
 } from '../raster/planes.ts'
-import { sidesOf } from '../raster/scan.ts'
+import { firstSidesOf, forEachOutline } from '../raster/set-up.ts'
 import { colorAt, expandShader, slotTable, type BoundShader, type ShaderResult } from '../shader/expand.ts'
 
-/** A batch of quads, as either form of the kernel finds it. */
+/** A batch of quads, as each form of the kernel finds it. */
 interface Batch {
   quads: Quads
   triangle: Inst
-  /** As the scan kernel queues it. */
+  /** As `coverageOf` gives it. */
   coverage: Inst
   /** The lanes that are real pixels of the triangle. */
   live: Inst
@@ -61,16 +62,8 @@ export function buildQueueKernel(b: KernelBuilder, state: FragmentState): void {
   b.if(b.ilt(handover.queue, end), () => {
     forEachQuad(b, handover.queue, end, QUAD_BYTES, (entry) => {
       const quads = { x: b.load(entry, QUAD_X), y: b.load(entry, QUAD_Y) }
-      const triangle = b.load(entry, QUAD_TRIANGLE)
-      const coverage = b.emit(Op.LoadQuad, 0, entry)
-      const batch = {
-        quads,
-        triangle,
-        coverage,
-        live: draw.samples > 1 ? b.ilt(0, b.and(coverage, 15)) : coverage,
-        sample: draw.perSample ? b.load(entry, QUAD_SAMPLE) : b.int(0),
-        planes: interpolator(b, draw, triangle, quads, state.axes),
-      }
+      const batch = batchOf(b, draw, b.load(entry, QUAD_TRIANGLE), quads, b.emit(Op.LoadQuad, 0, entry))
+      if (draw.perSample) batch.sample = b.load(entry, QUAD_SAMPLE)
       const write = prepareWrites(b, draw, batch)
       // Two triangles of a batch may meet in a quad.
       b.ordered(b.iadd(b.shl(quads.y, 16), quads.x), () => write(counter.count))
@@ -79,31 +72,42 @@ export function buildQueueKernel(b: KernelBuilder, state: FragmentState): void {
   counter.report()
 }
 
+/** Not for a draw that counts samples or shades each. One that shades nothing needs no shader. */
+export function buildBlockKernel(b: KernelBuilder, state: FragmentState & Primitives): void {
+  const draw = { ...state, record: b.argument(0) }
+  forEachOutline(b, draw, reserveHandover(b, state), (outline) =>
+    walkBlocks(b, draw, outline, (quads, coverage) =>
+      prepareWrites(b, draw, batchOf(b, draw, outline.setUp, quads, coverage))(),
+    ),
+  )
+}
+
 /** For one sample to a pixel, and no depth or stencil test. */
 export function buildTileKernel(b: KernelBuilder, state: FragmentState): void {
   const draw = { ...state, record: b.argument(0) }
   const triangle = reserveHandover(b, state).triangles
-  const sides = sidesOf(b, b.load(b.call, TRIANGLES + 12))
+  const sides = firstSidesOf(b)
   forEachBlock(b, sides, (quads) => {
-    const planes = interpolator(b, draw, triangle, quads, state.axes)
-    const batch = {
-      quads,
-      triangle,
-      coverage: b.int(-1),
-      live: withinRectangle(b, quads, sides),
-      sample: b.int(0),
-      planes,
-    }
-    prepareWrites(b, draw, batch)(() => {})
+    const batch = batchOf(b, draw, triangle, quads, b.int(-1))
+    prepareWrites(b, draw, { ...batch, live: withinRectangle(b, quads, sides) })()
   })
 }
+
+const batchOf = (b: KernelBuilder, draw: FragmentKernel, triangle: Inst, quads: Quads, coverage: Inst): Batch => ({
+  quads,
+  triangle,
+  coverage,
+  live: draw.samples > 1 ? b.ilt(0, b.and(coverage, 15)) : coverage,
+  sample: b.int(0),
+  planes: interpolator(b, draw, triangle, quads, draw.axes),
+})
 
 /** Runs the shader. The function that it gives does all that touches the target. */
 function prepareWrites(
   b: KernelBuilder,
   draw: FragmentKernel,
   batch: Batch,
-): (count: (passed: Inst) => void) => void {
+): (count?: (passed: Inst) => void) => void {
   const { reflection } = draw.shader.layout.shader
   const { state, samples } = draw
   const { quads, planes } = batch
@@ -151,7 +155,7 @@ function prepareWrites(
           depth,
           isFront: b.load(batch.triangle, FACING),
         })
-        count(covered)
+        count?.(covered)
       }
       colors.forEach((write, location) => write && write(rowsOf(b, draw, location, quads, sample), covered))
     })

@@ -4,10 +4,11 @@ import { PRIMITIVE_MODES, type State } from '../../kernels/draw/state.ts'
 import { storedPartOf } from '../../kernels/draw/varyings.ts'
 import { buildBinKernel } from '../../kernels/raster/bin.ts'
 import { axesOf, RECIPROCAL_W } from '../../kernels/raster/planes.ts'
-import { buildScanKernel, buildSetUpKernel } from '../../kernels/raster/scan.ts'
+import { buildScanKernel } from '../../kernels/raster/scan.ts'
+import { buildSetUpKernel } from '../../kernels/raster/set-up.ts'
 import type { BoundShader } from '../../kernels/shader/expand.ts'
 import { shapeOfType } from '../../kernels/shader/layout.ts'
-import { buildQueueKernel, buildTileKernel } from '../../kernels/stages/fragment.ts'
+import { buildBlockKernel, buildQueueKernel, buildTileKernel } from '../../kernels/stages/fragment.ts'
 import { buildVertexKernel, type VertexState } from '../../kernels/stages/vertex.ts'
 import { isInteger } from '../../kernels/texture/fields.ts'
 import type { ContextState } from '../core/context.ts'
@@ -109,14 +110,15 @@ function tileKernels(
 
   const scanKernel = (build: typeof buildScanKernel): number =>
     kernelFor(context, { name: 'scan', isSerial: true, build, state: { ...primitives, ...pixels } }).id
-  const shaderKernel = (build: typeof buildQueueKernel, known: string): number =>
+  const shaderKernel = (build: typeof buildBlockKernel, known: string): number =>
     kernelFor(context, {
-      name: shader.layout.shader.name,
+      name: shades ? shader.layout.shader.name : 'scan',
       build,
-      state: { shader, axes: known, words: varyings.words, ...pixels },
+      state: { shader, axes: known, words: varyings.words, ...primitives, ...pixels },
     }).id
 
-  let partial: KernelPair | undefined
+  let scanned: KernelPair | undefined
+  let inBlocks: KernelPair | undefined
   const wholeByAxes = new Map<string, KernelPair>()
   function whole(vertices: number[]): KernelPair {
     const own = size < 3 ? '' : axesOf(context.heap.ints, varyings, vertices)
@@ -128,15 +130,18 @@ function tileKernels(
     return wholeByAxes.get(own)!
   }
 
-  const isPlain = shades && !state.depthTest && !state.stencil && samples === 1 && !counts && !writesMemory
+  const allowsBlocks = !counts && !writesMemory && !pixels.perSample
+  const isPlain = allowsBlocks && shades && !state.depthTest && !state.stencil && samples === 1
   return {
     isOpaque: isOpaque(pipeline, pixels),
     bin: kernelFor(context, { name: 'bin', isSerial: true, build: buildBinKernel, state: primitives }),
-    partial: () =>
-      (partial ??= {
-        first: scanKernel(buildScanKernel),
-        second: shades ? shaderKernel(buildQueueKernel, axes) : 0,
-      }),
+    partial: (isBroad) =>
+      isBroad && allowsBlocks
+        ? (inBlocks ??= { first: scanKernel(buildSetUpKernel), second: shaderKernel(buildBlockKernel, axes) })
+        : (scanned ??= {
+            first: scanKernel(buildScanKernel),
+            second: shades ? shaderKernel(buildQueueKernel, axes) : 0,
+          }),
     whole: isPlain ? whole : undefined,
   }
 }

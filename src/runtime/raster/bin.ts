@@ -2,7 +2,7 @@
 // kernels, a point or a line counts as a triangle.
 import type { Varyings } from '../../kernels/draw/varyings.ts'
 import { BIN, CORNER_PADDING } from '../../kernels/raster/bin.ts'
-import { DEFERRED, END, KIND, TILE_X, TILE_Y, TRIANGLES, WHOLE } from '../../kernels/raster/chunks.ts'
+import { BROAD, DEFERRED, END, KIND, TILE_X, TILE_Y, TRIANGLES, WHOLE } from '../../kernels/raster/chunks.ts'
 import { createCall, runCalls } from '../core/calls.ts'
 import type { Heap } from '../core/heap.ts'
 import type { Kernel } from '../core/kernel-cache.ts'
@@ -20,8 +20,8 @@ export interface TileKernels {
   /** Whether they overwrite every colour of each sample that a triangle covers. */
   isOpaque: boolean
   bin: Kernel
-  /** For chunks. */
-  partial: () => KernelPair
+  /** For any chunk. */
+  partial: (isBroad: boolean) => KernelPair
   /** For a chunk of one triangle that covers its tile, where the state allows that shortcut. */
   whole: ((vertices: number[]) => KernelPair) | undefined
 }
@@ -156,7 +156,7 @@ export class Binner {
         whole = kernels.whole!([...heap.ints.subarray(at, at + 3)])
         wholeAt = at
       }
-      const pair = kind === WHOLE ? whole! : kernels.partial()
+      const pair = kind === WHOLE ? whole! : kernels.partial(kind === BROAD)
       pass.link(heap.ints[(chunk + TILE_X) >> 2], heap.ints[(chunk + TILE_Y) >> 2], chunk, pair, next - chunk)
     }
     this.flush()
