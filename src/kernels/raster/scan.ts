@@ -80,7 +80,10 @@ function walkQuads(
   const visitAt = (quads: Quads, values: Inst[]): void => {
     const allowed = draw.ragged ? withinRectangle(b, quads, sides) : -1
     const signs = values.map((lanes) =>
-      unite(b, inQuad.map((steps, edge) => b.iadd(broadcast(b, lanes, edge), steps))),
+      unite(
+        b,
+        inQuad.map((steps, edge) => b.iadd(broadcast(b, lanes, edge), steps)),
+      ),
     )
     visit(
       quads,

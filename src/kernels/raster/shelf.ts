@@ -81,8 +81,9 @@ export class ShelfWriter {
     const bounds = sides
       .map((side, i) => b.shl(b.isub(side, corner[i & 1]), i * 8))
       .reduce((x, y) => b.or(x, y))
-    const chunk =
-      placesOf ? this.#chunkWithRoom(kind, corner, sides, placesOf) : this.#open(kind, corner, 1, 0)
+    const chunk = placesOf
+      ? this.#chunkWithRoom(kind, corner, sides, placesOf)
+      : this.#open(kind, corner, 1, 0)
     // Its pieces may go to any tile.
     if (kind === DEFERRED) b.set(this.#firstOpen, this.cursor())
 

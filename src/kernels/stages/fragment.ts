@@ -93,7 +93,13 @@ export function buildTileKernel(b: KernelBuilder, state: FragmentState): void {
   })
 }
 
-const batchOf = (b: KernelBuilder, draw: FragmentKernel, triangle: Inst, quads: Quads, coverage: Inst): Batch => ({
+const batchOf = (
+  b: KernelBuilder,
+  draw: FragmentKernel,
+  triangle: Inst,
+  quads: Quads,
+  coverage: Inst,
+): Batch => ({
   quads,
   triangle,
   coverage,

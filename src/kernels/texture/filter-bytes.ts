@@ -3,6 +3,7 @@ import type { Builder } from '../../ir/builder.ts'
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { KernelBuilder } from '../builder.ts'
+import { followsAnAxis } from './axes.ts'
 import type { Lookup } from './filter.ts'
 import { BIASED_ORIGIN, field, FIXED_BIAS, FIXED_POINT, STEPS, texelAddress } from './levels.ts'
 import { mix } from './mix.ts'
@@ -13,7 +14,7 @@ const WHOLE = 1 << 14
 
 /** `position` is in texels. Weights have eight bits along each axis, as on a GPU. */
 export function filterBytes(b: KernelBuilder, lookup: Lookup, record: Inst, position: Inst[]): Inst[] {
-  const { format, slice, mayAlign } = lookup
+  const { format, slice, isPlainImage, coordinates } = lookup
   const fixed = position.map((x) => b.fadd(x, FIXED_POINT))
   const [column, row, depth] = fixed.map((x) => b.ushr(x, 8))
   const [across, up, deep] = fixed.map((x) => b.and(x, 255))
@@ -38,7 +39,7 @@ export function filterBytes(b: KernelBuilder, lookup: Lookup, record: Inst, posi
     const back = square(b.iadd(first, field(b, record, STEPS + 2)))
     return finish(mix(b, front, back, b.fmul(b.itof(deep), 1 / 256)), WHOLE)
   }
-  if (deep || !mayAlign) return blend()
+  if (deep || !isPlainImage || !coordinates.some(followsAnAxis)) return blend()
 
   // An image read at its own size needs one texel a pixel, and a blur along an axis two. All give the same bits.
   const results = [0, 1, 2, 3].map(() => b.add(Op.Var))

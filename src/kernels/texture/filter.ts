@@ -25,8 +25,8 @@ export interface Lookup {
   compare?: (depth: Inst) => Inst
   /** The lanes in which a linear filter must give the nearest texel. */
   sharp?: Inst
-  /** Whether pixels may well fall on the centres of texels, which is then worth a test. */
-  mayAlign?: boolean
+  /** Whether it reads bytes from a texture's only level, where pixels often fall on the centres of texels. */
+  isPlainImage?: boolean
   /** Whether the apron repeats the texture whatever the wrap, so that other wraps must give it no weight. */
   apronRepeats?: boolean
 }
@@ -72,9 +72,9 @@ export function filterNearest(b: KernelBuilder, lookup: Lookup, record: Inst): I
 }
 
 export function filterLinear(b: KernelBuilder, lookup: Lookup, record: Inst): Inst[] {
-  const { format, sharp, mayAlign, apronRepeats } = lookup
+  const { format, sharp, isPlainImage, apronRepeats } = lookup
   // Past the edge all is the edge's colour, so that may as well count as aligned.
-  let position = positionOf(b, lookup, record, sharp ? BELOW_ONE : 1, mayAlign || apronRepeats ? 0.5 : 0)
+  let position = positionOf(b, lookup, record, sharp ? BELOW_ONE : 1, isPlainImage || apronRepeats ? 0.5 : 0)
   if (sharp) position = position.map((x) => b.select(sharp, b.fadd(b.ffloor(x), 0.5), x))
   if (format.isBytes) return filterBytes(b, lookup, record, position)
 

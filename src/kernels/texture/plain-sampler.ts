@@ -4,7 +4,6 @@ import { FETCH, GATHER, QUERY_LOD, SIZE, type Inst } from '../../ir/ir.ts'
 import { clamp } from '../../ir/math.ts'
 import type { KernelBuilder } from '../builder.ts'
 import type { Sampler } from '../shader/expand.ts'
-import { followsAnAxis } from './axes.ts'
 import { FIXED_BIAS, FIXED_POINT } from './levels.ts'
 
 /** The descriptor is the width and the height, and the pixels follow it. */
@@ -35,12 +34,10 @@ function sample(b: KernelBuilder, descriptor: Inst, _type: string, mode: number,
   }
 
   // Weights are rounded by where the position is clamped, so that must be as in `filterLinear`.
-  const mayAlign = args.slice(0, 2).some(followsAnAxis)
   const fixed = size.map((side, axis) => {
     const [texels, offset] = [side, offsets[axis]].map((value) => b.itof(value))
     const coordinate = b.fadd(args[axis], b.fdiv(offset, texels))
-    const margin = mayAlign ? 0.5 : 0
-    return b.fadd(clamp(b, b.fmul(coordinate, texels), margin, b.fsub(texels, margin)), FIXED_POINT)
+    return b.fadd(clamp(b, b.fmul(coordinate, texels), 0.5, b.fsub(texels, 0.5)), FIXED_POINT)
   })
   // The lower left one of the four texels around the position. A gather finds it without rounding.
   const [column, row] = fixed.map((x, axis) =>

@@ -14,7 +14,6 @@ import { clamp, nearestInt } from '../../ir/math.ts'
 import * as Op from '../../ir/opcodes.ts'
 import type { KernelBuilder } from '../builder.ts'
 import type { Sampler } from '../shader/expand.ts'
-import { followsAnAxis } from './axes.ts'
 import { compare } from './compare.ts'
 import { projectOnCube } from './cube.ts'
 import { anisotropicFootprint, gradientsOf, levelOfScale, squaredScale, type Footprint } from './detail.ts'
@@ -103,7 +102,7 @@ function sample(
     slice: kind.endsWith('array') ? firstSliceOf(b, record, layer, isCube(kind) ? 6 : 1) : b.int(0),
     compare: /Shadow/.test(type) ? comparison(b, state, reference) : undefined,
     apronRepeats: state.apronRepeats,
-    mayAlign: format.isBytes && !between && !isCube(kind) && args.slice(0, 2).some(followsAnAxis),
+    isPlainImage: format.isBytes && !between && !isCube(kind),
   }
   const isAnisotropic = state.isAnisotropic && mode !== SAMPLE_LOD
   let gradients = mode === SAMPLE_GRAD ? [vector(9), vector(12)] : undefined

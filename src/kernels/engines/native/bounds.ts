@@ -6,8 +6,9 @@ import * as Op from '../../../ir/opcodes.ts'
 import { shapeOfResult } from '../../../ir/shapes.ts'
 import { GUARD_BYTES, SCRATCH } from '../../engine.ts'
 import { LIMIT } from './frame.ts'
+import { columnStepOf, inFirstColumn } from './rows.ts'
 
-/** An offset below this is added after the limit. The memory's guard has room for that, and a quad. */
+/** An offset below this is added after the limit. The memory's guard has room for that, and a row of a batch. */
 const OFFSET_REACH = GUARD_BYTES / 2
 
 /** By op, which arguments are addresses. */
@@ -30,13 +31,14 @@ export const isScratch = ({ op, imm }: Inst): boolean => op === Op.Param && imm 
 export const isBounding = ({ op, args }: Inst): boolean =>
   op === Op.UMin && args[1].op === Op.Param && args[1].imm === LIMIT
 
-export function boundAddresses(body: Inst[]): void {
-  boundIn(body, createInst(Op.Param, NO_ARGS, LIMIT))
+/** An access that gets an entry in `columnSteps` is left with the addresses of the batch's first column. */
+export function boundAddresses(body: Inst[], columnSteps: Map<Inst, number>): void {
+  boundIn(body, createInst(Op.Param, NO_ARGS, LIMIT), columnSteps)
   removeDeadCode(body)
 }
 
-function boundIn(list: Inst[], limit: Inst): void {
-  /** The limited form of addresses, by the large part of an offset that was added to them. */
+function boundIn(list: Inst[], limit: Inst, columnSteps: Map<Inst, number>): void {
+  /** The limited form of addresses, by the large part of an offset that was added to them, plus 1 if by row. */
   const known = new Map<number, Map<Inst, Inst>>()
 
   function add(op: number, args: Inst[], imm = 0): Inst {
@@ -47,12 +49,15 @@ function boundIn(list: Inst[], limit: Inst): void {
   }
   const constant = (bits: number): Inst => createInst(Op.Const, NO_ARGS, bits)
 
-  function bounded(address: Inst, far: number): Inst {
+  function bounded(address: Inst, far: number, byRow = false): Inst {
     // The lanes of a vector are limited all at once.
     if (address.op === Op.Extract) return add(Op.Extract, [bounded(address.args[0], far)], address.imm)
-    const made = known.get(far) ?? known.set(far, new Map()).get(far)!
-    if (!made.has(address))
-      made.set(address, add(Op.UMin, [far ? add(Op.IAdd, [address, constant(far)]) : address, limit]))
+    const key = far + +byRow
+    const made = known.get(key) ?? known.set(key, new Map()).get(key)!
+    if (!made.has(address)) {
+      const start = byRow ? (inFirstColumn(address, add) ?? constant(0)) : address
+      made.set(address, add(Op.UMin, [far ? add(Op.IAdd, [start, constant(far)]) : start, limit]))
+    }
     return made.get(address)!
   }
 
@@ -64,11 +69,13 @@ function boundIn(list: Inst[], limit: Inst): void {
       args[0] = add(Op.And, [bounded(args[0], 0), constant(-4)])
     } else if (addresses && !addresses.every((i) => isScratch(args[i]))) {
       const far = inst.imm & -OFFSET_REACH
-      for (const i of addresses) args[i] = bounded(args[i], far)
+      const step = columnStepOf(op, args.slice(addresses[0]))
+      if (step) columnSteps.set(inst, step)
+      for (const i of addresses) args[i] = bounded(args[i], far, !!step)
       inst.imm -= far
     } else if (body) {
-      boundIn(body, limit)
-      if (orElse) boundIn(orElse, limit)
+      boundIn(body, limit, columnSteps)
+      if (orElse) boundIn(orElse, limit, columnSteps)
       known.clear()
     }
     list.push(inst)

@@ -1,6 +1,6 @@
 // What all of a kernel's machine code agrees on: what each general register holds, and where the engine's own values lie
 // in scratch memory. The stack holds only return addresses.
-import { PER_QUAD } from '../../../ir/ir.ts'
+import { PER_QUAD, type Inst } from '../../../ir/ir.ts'
 import { QUAD_BYTES } from '../../batch.ts'
 import { PARAM_COUNT, reserveScratch, type KernelCode } from '../../engine.ts'
 import { ConstantPool } from '../../schedule/constants.ts'
@@ -51,6 +51,8 @@ export class Frame {
   readonly asm = new Assembler()
   readonly slots: KernelSlots
   readonly constants: ConstantPool
+  /** For the accesses that rows.ts recognises, the bytes from one column to the next. */
+  readonly columnSteps = new Map<Inst, number>()
 
   // Offsets in scratch memory.
   /** The kernel's parameters and `LIMIT`, as uniform values. */

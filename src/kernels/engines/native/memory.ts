@@ -3,13 +3,12 @@
 import { ATOMICS, PER_LANE, PER_QUAD, type Inst } from '../../../ir/ir.ts'
 import { mapList, times } from '../../../ir/lists.ts'
 import * as Op from '../../../ir/opcodes.ts'
-import { QUAD_BYTES } from '../../batch.ts'
+import { BATCH_SIDE, QUAD_BYTES } from '../../batch.ts'
 import { Label, type Address } from './assembler.ts'
 import { isScratch } from './bounds.ts'
-import { inScratch, MEMORY, presenceOf, upperHalvesOf } from './frame.ts'
+import { GROUP, inScratch, MEMORY, presenceOf, SCRATCH, upperHalvesOf } from './frame.ts'
 import { JUMP, PLAIN, RAX, RCX, RDX, SCALAR, VECTOR as V, type VectorInstruction } from './instructions.ts'
 import { laneAt, laneBits, type Listing, type VirtualRegister } from './listing.ts'
-import { isRowOfPairs } from './rows.ts'
 
 type Value = VirtualRegister
 
@@ -38,8 +37,11 @@ export class MemorySelector {
   }
 
   /** Gives nothing for another op. */
-  load({ op, args, imm }: Inst): Value | undefined {
+  load(inst: Inst): Value | undefined {
+    const { op, args, imm } = inst
     const [address] = args
+    const step = this.#l.frame.columnSteps.get(inst)
+    if (step) return this.#loadRows(args, imm, step)
     switch (op) {
       case Op.Load:
       case Op.Reload:
@@ -50,18 +52,20 @@ export class MemorySelector {
         return this.#loadQuads(address, imm)
       case Op.LoadPairs:
       case Op.ReloadPairs:
-        if (this.#isInRows(args)) return this.#loadRows(args, imm)
         return this.#loadPieces(V.vbroadcastsd, 2, this.#locatePairs(args, imm))
       case Op.Exchange:
         return this.#exchange(imm, args)
     }
   }
 
-  store({ op, args: [value, ...addresses], imm, shape }: Inst): void {
+  store(inst: Inst): void {
+    const { op, imm, shape } = inst
+    const [value, ...addresses] = inst.args
     const l = this.#l
     const { asm } = l.frame
     const isPairs = op === Op.StorePairs
-    if (isPairs && this.#isInRows(addresses)) return this.#storeRows(value, addresses, imm)
+    const columnStep = l.frame.columnSteps.get(inst)
+    if (columnStep) return this.#storeRows(this.#arguments.valueOf(value), addresses, imm, columnStep)
     const locate = isPairs ? this.#locatePairs(addresses, imm) : this.#locate(addresses[0], imm)
     const quads = shape & PER_QUAD ? l.quads : 1
     if (op === Op.StoreQuad) {
@@ -118,40 +122,53 @@ export class MemorySelector {
     return (lane) => (lane & 2 ? high : low)(lane)
   }
 
-  #isInRows(addresses: Inst[]): boolean {
-    return this.#l.quads > 1 && addresses.every(isRowOfPairs)
-  }
-
   /** Turns two quads into their lower row and their upper one, and back. */
   #swapMiddlePairs(value: Value): Value {
     return this.#l.instruction(V.vpermpd, [value], laneBits([0, 2, 1, 3]))
   }
 
-  /** For a register of such rows, which are all reached from the first quad's addresses. What it gives uses RAX and RCX. */
-  #locateRows(addresses: Inst[], offset: number): Locate {
+  /**
+   * Takes the first column's address, or for pairs its two. Those of a register of several quads are taken as
+   * `#swapMiddlePairs` leaves them. What it gives uses RAX and RCX.
+   */
+  #locateRows(addresses: Inst[], offset: number, step: number): Locate {
     const l = this.#l
+    const { asm } = l.frame
     const starts = [RAX, RCX]
-    l.effect(mapList(addresses, this.#arguments.valueOf), (_, registers) =>
-      registers.forEach((register, row) =>
-        l.frame.asm.vector(V.vmovdStore, QUAD_BYTES, register, 0, starts[row]),
-      ),
-    )
-    return (lane) => ({
-      base: MEMORY,
-      index: starts[(lane >> 2) & 1],
-      offset: offset + (lane >> 3) * QUAD_BYTES,
+    const rows = mapList(addresses, this.#arguments.lanesOf)
+    l.effect([], () => {
+      asm.scalar(SCALAR.mov, RAX, GROUP)
+      asm.scalar(SCALAR.sub, RAX, SCRATCH)
+      asm.scalar(SCALAR.andImmediate, RAX, (BATCH_SIDE - 1) * QUAD_BYTES)
+      if (step !== QUAD_BYTES)
+        asm.scalar(step < QUAD_BYTES ? SCALAR.shrImmediate : SCALAR.shlImmediate, RAX, 1)
+      if (rows.length > 1) asm.scalar(SCALAR.mov, RCX, RAX)
+      rows.forEach((lanes, row) => asm.scalar(SCALAR.add, starts[row], lanes(0)))
     })
+    return (lane) => {
+      const [row, column] =
+        rows.length === 1
+          ? [0, lane >> 2]
+          : l.quads === 1
+            ? [lane >> 1, 0]
+            : [(lane >> 2) & 1, 2 * (lane >> 3)]
+      return { base: MEMORY, index: starts[row], offset: offset + column * step }
+    }
   }
 
-  #loadRows(addresses: Inst[], offset: number): Value {
-    return this.#swapMiddlePairs(this.#loadPieces(V.vbroadcastf128, 4, this.#locateRows(addresses, offset)))
+  #loadRows(addresses: Inst[], offset: number, step: number): Value {
+    const locate = this.#locateRows(addresses, offset, step)
+    if (addresses.length > 1 && this.#l.quads === 1) return this.#loadPieces(V.vbroadcastsd, 2, locate)
+    const loaded = this.#loadPieces(V.vbroadcastf128, 4, locate)
+    return addresses.length > 1 ? this.#swapMiddlePairs(loaded) : loaded
   }
 
-  #storeRows(value: Inst, addresses: Inst[], offset: number): void {
+  #storeRows(value: Value, addresses: Inst[], offset: number, step: number): void {
     const l = this.#l
-    const rows = this.#swapMiddlePairs(this.#arguments.valueOf(value))
-    const locate = this.#locateRows(addresses, offset)
-    l.effect([rows], (_, [register]) => {
+    const isPairs = addresses.length > 1
+    const locate = this.#locateRows(addresses, offset, step)
+    if (isPairs && l.quads === 1) return this.#storePairs(value, 1, locate)
+    l.effect([isPairs ? this.#swapMiddlePairs(value) : value], (_, [register]) => {
       for (let quad = 0; quad < l.quads; quad++) this.#storeQuad(register, quad, locate)
     })
   }
