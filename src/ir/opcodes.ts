@@ -184,9 +184,10 @@ export const Part = 150
 /** `(a, b)`: lane i of a quad takes 16-bit half i of a's first two lanes, and above it that of b's. */
 export const Interleave16 = 151
 
-// Primitives on the two 16-bit halves of a word, for filtering textures.
+// Primitives on the two 16-bit halves of a word, for filtering and blending bytes.
 export const Mul16 = 152
 export const UShr16 = 153
 export const Dot16 = 154
 export const LowHalves = 155
 export const HighHalves = 156
+export const AddClamped16 = 157

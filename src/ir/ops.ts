@@ -94,6 +94,8 @@ export const PRIMITIVES = {
   ushr16: { op: Op.UShr16, types: 'iii', meaning: (a, b) => (a >>> b) & Math.imul(0xffff >> b, 0x10001), isShift: true },
   /** The sum of the signed products of the lower halves and of the upper. */
   dot16: { op: Op.Dot16, types: 'iii', meaning: (a, b) => Math.imul((a << 16) >> 16, (b << 16) >> 16) + Math.imul(a >> 16, b >> 16) },
+  /** Unsigned sums, which stop at 65535. */
+  addClamped16: { op: Op.AddClamped16, types: 'iii', meaning: (a, b) => Math.min((a & 0xffff) + (b & 0xffff), 0xffff) | (Math.min((a >>> 16) + (b >>> 16), 0xffff) << 16) },
   lowHalves: { op: Op.LowHalves, types: 'iii', meaning: (a, b) => (a & 0xffff) | (b << 16) },
   highHalves: { op: Op.HighHalves, types: 'iii', meaning: (a, b) => (a >>> 16) | (b & -65536) },
 } satisfies Record<string, Row>

@@ -7,7 +7,7 @@ import { rowsAt } from '../draw/record.ts'
 import { SURFACE_ALIGNMENT } from '../texture/levels.ts'
 import { prepareColorWrite, type ColorWrite } from './blend.ts'
 
-export type PlaneFormat = ColorWrite['format'] & { name: string }
+export type PlaneFormat = ColorWrite['format']
 
 export interface ClearState {
   format: PlaneFormat
@@ -21,6 +21,7 @@ export interface ClearState {
 /** Writes some bits of a word, by taking those as one channel and the rest as another. */
 const bitsWrite = (channels: Inst[], mask: number): ColorWrite => ({
   format: {
+    name: 'bits',
     kind: 'uint',
     words: 1,
     unpack: (_, [word]) => [word, word],

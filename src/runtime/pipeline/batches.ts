@@ -7,7 +7,7 @@ import type { Kernel } from '../core/kernel-cache.ts'
 import type { Job, Work } from '../core/work.ts'
 import type { Assembly } from '../raster/assemble.ts'
 import type { Binner, Triangles } from '../raster/bin.ts'
-import { GROUP_TRIANGLES, joinGroups } from '../raster/groups.ts'
+import { GROUP_TRIANGLES, type GroupingQueue } from '../raster/groups.ts'
 import { addNumbered, addPrimitives } from '../raster/primitives.ts'
 
 /** A draw that has been checked, and whose record is written. */
@@ -49,7 +49,7 @@ export function queueBatches(draw: RecordedDraw, writesEarly: boolean): void {
     const shade = (): Job =>
       vertexCalls(draw, (batch.vertices = work.arena.take(count * places * batch.stride)), first, count)
     if (isPlain && work.context.threads > 1 && !writesEarly) {
-      joinGroups(binner, batch, count, shade)
+      ;(work.context.queue as GroupingQueue).joinGroups(binner, batch, count, shade)
       continue
     }
     work.add(shade)

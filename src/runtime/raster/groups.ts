@@ -1,7 +1,7 @@
 // With threads, the draws that follow one another in a pass form a group. One job shades all their
 // vertices, and a second bins their triangles, so many small draws spread over the threads as one large draw does.
 import { Arena } from '../core/heap.ts'
-import type { Job, Task } from '../core/work.ts'
+import type { Job, Task, WorkQueue } from '../core/work.ts'
 import type { Binner, Triangles } from './bin.ts'
 import type { Pass } from './pass.ts'
 import { Shelves } from './shelves.ts'
@@ -43,6 +43,11 @@ function createOverflow(pass: Pass): Overflow {
   const shelves = new Shelves(heap, new Arena(heap), pass.columns, pass.rows)
   pass.work.onEnd(() => shelves.reset())
   return { shelves, flushTasks: pass.flushTasksFor(shelves) }
+}
+
+/** A pool's queue brings this file's code, so that apps without threads do not ship it. */
+export interface GroupingQueue extends WorkQueue {
+  joinGroups: typeof joinGroups
 }
 
 /** Has `shade` make the vertices of so many instances, and bins their triangles. */

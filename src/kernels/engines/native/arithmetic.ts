@@ -55,6 +55,7 @@ export const SIMPLE: Record<number, Simple> = {
   [Op.Xor]: { instruction: V.vxorps },
   [Op.AndNot]: { instruction: V.vandnps, swaps: true },
   [Op.Mul16]: { instruction: V.vpmullw },
+  [Op.AddClamped16]: { instruction: V.vpaddusw },
   [Op.Dot16]: { instruction: V.vpmaddwd },
   [Op.Interleave16]: { instruction: V.vpunpcklwd },
 }

@@ -70,6 +70,7 @@ export const VECTOR = {
   vpsrad: vex(P66, M0F, 0x72, { extension: 4 }),
 
   vpsrlw: vex(P66, M0F, 0x71, { extension: 2 }),
+  vpaddusw: vex(P66, M0F, 0xdd, COMMUTES),
   vpmullw: vex(P66, M0F, 0xd5, COMMUTES),
   vpmaddwd: vex(P66, M0F, 0xf5, COMMUTES),
   vpunpcklwd: vex(P66, M0F, 0x61),

@@ -14,7 +14,7 @@ export const VECTOR_OPCODES: Record<number, number | undefined> = {
   [Op.IEq]: 0x37, [Op.ILt]: 0x39, [Op.ULt]: 0x3a,
   [Op.And]: 0x4e, [Op.Or]: 0x50, [Op.Xor]: 0x51, [Op.Not]: 0x4d, [Op.AndNot]: 0x4f,
   [Op.Shl]: 0xab, [Op.IShr]: 0xac, [Op.UShr]: 0xad,
-  [Op.Mul16]: 0x95, [Op.UShr16]: 0x8d, [Op.Dot16]: 0xba,
+  [Op.Mul16]: 0x95, [Op.UShr16]: 0x8d, [Op.Dot16]: 0xba, [Op.AddClamped16]: 0x90,
 }
 
 /** For one lane, in a general register. */
