@@ -255,6 +255,48 @@ describe('blending', () => {
     )
   })
 
+  const OF_SOURCE = Object.keys(FACTORS).filter((name) => !/dst|saturate/.test(name))
+  test.each(
+    OF_SOURCE.map((name, i) => [name, ...[1, 2, 5].map((step) => OF_SOURCE.at(i - step))]).concat([
+      Array(4).fill('one'),
+    ]),
+  )('bytes are rounded as floats would be, with %s, %s, %s and %s', (...names) => {
+    const [SIDE, next] = [32, seeded(names.join().length)]
+    const values = (make) => range(SIDE * SIDE * 4).map(make)
+    const incoming = Float32Array.from(values(() => [0, 1, next(-0.2, 1.2), next()][Math.floor(next(0, 4))]))
+    const old = Uint8Array.from(values((_, i) => (i < 1024 ? i >> 2 : next(0, 256))))
+    const fragment = fragmentOf(
+      'uniform highp sampler2D from;',
+      'o = texelFetch(from, ivec2(gl_FragCoord), 0);',
+    )
+    const blend = { src: names[0], dst: names[1], srcAlpha: names[2], dstAlpha: names[3], color }
+    const got = onEvery((context) => {
+      const view = canvas(context, SIDE, SIDE, { format: 'rgba8' })
+      const drawFrom = (data, format, state) => {
+        const from = createTexture({ width: SIDE, height: SIDE, data, format, rows: 'bottom-first', context })
+        view.draw(cover(), { fragment, ...state }, { uniforms: { from } })
+      }
+      drawFrom(old, 'rgba8')
+      drawFrom(incoming, 'rgba32f', { blend })
+      return view.bytes()
+    })
+    const clamped = incoming.map((value) => Math.min(Math.max(value, 0), 1))
+    const factorAt = (name, i) => {
+      const channel = name.endsWith('alpha') ? 3 : i & 3
+      const value = /src/.test(name)
+        ? clamped[(i & ~3) + channel]
+        : /const/.test(name)
+          ? color[channel]
+          : +(name === 'one')
+      return name.startsWith('one-minus') ? 1 - value : value
+    }
+    const wanted = values((_, i) => {
+      const [ofSource, ofOld] = names.slice(i % 4 === 3 ? 2 : 0).map((name) => factorAt(name, i))
+      return Math.min(255 * clamped[i] * ofSource + old[i] * ofOld, 255)
+    })
+    expectClose(got, wanted, 0.52)
+  })
+
   test.each([
     ['func-subtract', (s, d) => s * 0.7 - d],
     ['func-reverse-subtract', (s, d) => d - s * 0.7],

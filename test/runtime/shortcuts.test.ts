@@ -4,7 +4,7 @@ import { beforeEach, describe, expect, test, vi } from 'vitest'
 import { encode } from '../../src/ir/encode.ts'
 import { walk } from '../../src/ir/ir.ts'
 import * as Op from '../../src/ir/opcodes.ts'
-import { buildQueueKernel, buildTileKernel } from '../../src/kernels/stages/fragment.ts'
+import { buildBlockKernel, buildQueueKernel, buildTileKernel } from '../../src/kernels/stages/fragment.ts'
 import { compileOrThrow, ENGINES, irOf, shaderOf } from '../compiler/lower/run.ts'
 import { canvas, cover } from './harness.ts'
 
@@ -26,18 +26,23 @@ describe.each(ENGINES)('on %s', (engine) => {
   })
 
   // A kernel is built when a tile first needs it.
-  describe('tiles that one triangle covers', () => {
+  describe('the form of a fragment kernel', () => {
     beforeEach(() => vi.clearAllMocks())
-    const pathsOf = (state) => {
+    const FORMS = { tile: buildTileKernel, blocks: buildBlockKernel, queue: buildQueueKernel }
+    const formsFor = (corners, state) => {
       const view = canvas(createContext({ engine }), 128, 100)
-      view.draw(cover(), state)
-      expect(view.floats().every((value) => value === 1)).toBe(true)
-      return { whole: buildTileKernel.mock.calls.length > 0, scanned: buildQueueKernel.mock.calls.length > 0 }
+      view.draw(corners ? corners.map(([x, y]) => view.at(x, y)) : cover(), state)
+      expect(view.floats()).toContain(1)
+      return Object.keys(FORMS).filter((form) => FORMS[form].mock.calls.length)
     }
+    // prettier-ignore
+    const [BROAD, SLIVER] = [[[5, 5], [60, 8], [9, 60]], [[5, 5], [60, 55], [55, 60]]]
 
-    test('skip the scan', () => expect(pathsOf({})).toEqual({ whole: true, scanned: false }))
-
-    test('are scanned for a depth test', () =>
-      expect(pathsOf({ depthTest: 'less' })).toEqual({ whole: false, scanned: true }))
+    test('a covered tile needs no edges', () => expect(formsFor()).toEqual(['tile']))
+    test('with a depth test it goes by blocks', () =>
+      expect(formsFor(undefined, { depthTest: 'less' })).toEqual(['blocks']))
+    test('so does a broad triangle', () => expect(formsFor(BROAD)).toEqual(['blocks']))
+    test('a sliver is scanned', () => expect(formsFor(SLIVER)).toEqual(['queue']))
+    test('so is all of its chunk', () => expect(formsFor([...BROAD, ...SLIVER, ...BROAD])).toEqual(['queue']))
   })
 })

@@ -52,7 +52,7 @@ const LARGE_QUADS = 256
 const FIRST_CHUNK_TRIANGLES = 32
 
 /** A broad triangle's area is that of one so many pixels high, on the longer side of its bounds. */
-const BROAD_PIXELS = 24
+const BROAD_PIXELS = 40
 
 // What is kept of each triangle of a round. Each is a row of words in scratch memory.
 const VERTICES = 0

@@ -7,7 +7,7 @@ import type { Kernel } from '../core/kernel-cache.ts'
 import type { Job, Work } from '../core/work.ts'
 import type { Assembly } from '../raster/assemble.ts'
 import type { Binner, Triangles } from '../raster/bin.ts'
-import { GROUP_TRIANGLES, type GroupingQueue } from '../raster/groups.ts'
+import { GROUP_TRIANGLES, type ThreadedContext } from '../raster/groups.ts'
 import { addNumbered, addPrimitives } from '../raster/primitives.ts'
 
 /** A draw that has been checked, and whose record is written. */
@@ -42,14 +42,15 @@ export function sizeOfBatch({ assembly, instances }: RecordedDraw): { places: nu
 export function queueBatches(draw: RecordedDraw, writesEarly: boolean): void {
   const { work, assembly, instances, varyings, binner, capture } = draw
   const { places, together } = sizeOfBatch(draw)
+  const { joinGroups }: ThreadedContext = work.context
   const isPlain = binner && !capture && !varyings.primitiveId
   for (let first = 0; first < instances; first += together) {
     const count = Math.min(together, instances - first)
     const batch = { corners: assembly.corners, vertices: 0, stride: varyings.stride, places }
     const shade = (): Job =>
       vertexCalls(draw, (batch.vertices = work.arena.take(count * places * batch.stride)), first, count)
-    if (isPlain && work.context.threads > 1 && !writesEarly) {
-      ;(work.context.queue as GroupingQueue).joinGroups(binner, batch, count, shade)
+    if (isPlain && joinGroups && !writesEarly) {
+      joinGroups(binner, batch, count, shade)
       continue
     }
     work.add(shade)

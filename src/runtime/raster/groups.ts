@@ -1,7 +1,8 @@
 // With threads, the draws that follow one another in a pass form a group. One job shades all their
 // vertices, and a second bins their triangles, so many small draws spread over the threads as one large draw does.
+import type { ContextState } from '../core/context.ts'
 import { Arena } from '../core/heap.ts'
-import type { Job, Task, WorkQueue } from '../core/work.ts'
+import type { Job, Task } from '../core/work.ts'
 import type { Binner, Triangles } from './bin.ts'
 import type { Pass } from './pass.ts'
 import { Shelves } from './shelves.ts'
@@ -45,13 +46,18 @@ function createOverflow(pass: Pass): Overflow {
   return { shelves, flushTasks: pass.flushTasksFor(shelves) }
 }
 
-/** A pool's queue brings this file's code, so that apps without threads do not ship it. */
-export interface GroupingQueue extends WorkQueue {
-  joinGroups: typeof joinGroups
+/** A context with several threads brings this file's code, so that other apps do not ship it. */
+export interface ThreadedContext extends ContextState {
+  joinGroups?: typeof joinGroups
+}
+
+export function setThreads(context: ThreadedContext, threads: number): void {
+  context.threads = threads
+  if (threads > 1) context.joinGroups = joinGroups
 }
 
 /** Has `shade` make the vertices of so many instances, and bins their triangles. */
-export function joinGroups(binner: Binner, triangles: Triangles, instances: number, shade: () => Job): void {
+function joinGroups(binner: Binner, triangles: Triangles, instances: number, shade: () => Job): void {
   const { pass } = binner
   if (pass.group?.hasStarted) pass.flushIfLarge()
   const total = (instances * triangles.corners.length) / binner.options.size

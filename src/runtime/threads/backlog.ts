@@ -1,8 +1,7 @@
 // A pool's recorded work, and whose it is. Each call of the pool claims the work that it needs, and runs only that,
 // so one caller's failure or abort leaves the work of the others alone.
 import type { ContextState } from '../core/context.ts'
-import type { Failure, Work } from '../core/work.ts'
-import { joinGroups, type GroupingQueue } from '../raster/groups.ts'
+import type { Failure, Work, WorkQueue } from '../core/work.ts'
 import { HeadStart } from './head-start.ts'
 import { planFor } from './plan.ts'
 import type { Scheduler } from './schedule.ts'
@@ -14,8 +13,7 @@ const LEAST_WEIGHT = 2 ** 18
 /** How many kernels may have left the cache and still wait for shelved work to end. */
 const EVICTED_KERNEL_LIMIT = 256
 
-export class Backlog implements GroupingQueue {
-  readonly joinGroups = joinGroups
+export class Backlog implements WorkQueue {
   /** Work that no caller has asked for yet. */
   private readonly fresh = new Set<Work>()
   /** Work whose caller gave up, but whose results others may still want. It goes on when one does. */

@@ -4,6 +4,7 @@ import { checkEngine, type EngineOption } from '../core/engines.ts'
 import { checkInteger, checkOptions } from '../core/errors.ts'
 import { createWasmMemory } from '../core/heap.ts'
 import type { Work } from '../core/work.ts'
+import { setThreads } from '../raster/groups.ts'
 import {
   recordRender,
   type AnyRenderOptions,
@@ -98,7 +99,7 @@ export async function createPool(options: PoolOptions = {}): Promise<Pool> {
   }
   const threads = crew ? wanted : 1
   const context = crew ? contextOn(memory, engine) : useContext(createContext({ engine }))
-  context.threads = threads
+  setThreads(context, threads)
   if (crew) forgotten.register(context, crew)
   return {
     context,

@@ -4,6 +4,7 @@ import { contextOn, type ContextState } from '../core/context.ts'
 import type { EngineOption } from '../core/engines.ts'
 import { createWasmMemory } from '../core/heap.ts'
 import { HELD_LIMIT } from '../core/work.ts'
+import { setThreads } from '../raster/groups.ts'
 import type { Pass } from '../raster/pass.ts'
 import { Crew } from './crew.ts'
 import { LEAST_DRAWS, queueTiles } from './head-start.ts'
@@ -20,7 +21,7 @@ export function createTeamContext(threads: number, engine: EngineOption): Contex
   let draws = 0
   // A worker that cannot start leaves its share to the others.
   for (let i = 1; i < threads; i++) crew.hire(enginesFor(engine)).catch(() => {})
-  context.threads = threads
+  setThreads(context, threads)
   context.queue = {
     add(work) {
       draws = 0
