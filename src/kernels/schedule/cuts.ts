@@ -144,7 +144,8 @@ export class Cutter {
         } else if (read.lastReader < start && (!read.isUniform || ++uniforms > freeUniforms)) results++
       }
       step.ready = issue + step.latency
-      longest = Math.max(longest, step.ready)
+      // A very late result only holds up a sweep that goes on to use it.
+      longest = Math.max(longest, issue + Math.min(step.latency, CHAIN_CYCLES))
       dividing += step.dividing
       if (step.stores) stores++
       if (step.latency > 1) results++
