@@ -3,6 +3,7 @@
 import type { Inst } from '../../ir/ir.ts'
 import { clamp } from '../../ir/math.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { QUAD_BYTES } from '../batch.ts'
 import type { KernelBuilder } from '../builder.ts'
 import type { Quads } from '../draw/blocks.ts'
 import { DRAW, type DrawKernel, type PixelState } from '../draw/record.ts'
@@ -22,12 +23,12 @@ export const EDGES = 48
 export const planeOffsets = (samples: number, word: number): number[] =>
   [0, 16, 32].map((part) => EDGES + (2 + samples) * 16 + (word >> 2) * 48 + (word & 3) * 4 + part)
 
-// A queued quad: each lane's coverage, x, y, its set-up triangle, and the sample to shade.
-export const QUAD_X = 16
-export const QUAD_Y = 20
-export const QUAD_TRIANGLE = 24
-export const QUAD_SAMPLE = 28
-export const QUAD_BYTES = 32
+// The queue is two lists of 16 bytes a quad, so that a register can take several quads at once. The first has each quad's
+// x, y, set-up triangle and the sample to shade, and the second each lane's coverage.
+export const QUAD_X = 0
+export const QUAD_Y = 4
+export const QUAD_TRIANGLE = 8
+export const QUAD_SAMPLE = 12
 
 /** The word of a vertex that holds depth, and that which holds 1 / w. */
 export const DEPTH = 2
@@ -40,18 +41,17 @@ export interface Handover {
   triangles: Inst
   triangleBytes: number
   queue: Inst
+  /** From the first list to the second. */
+  toCoverage: number
 }
 
 export function reserveHandover(b: KernelBuilder, { varyings, perSample, samples }: PixelState): Handover {
   const triangleBytes = planeOffsets(samples, varyings.end)[0]
-  // The queue has room for a last quad that is not kept.
-  const sizes = [
-    4,
-    triangleBytes * CHUNK_TRIANGLES,
-    (CHUNK_QUADS * (perSample ? samples : 1) + 1) * QUAD_BYTES,
-  ]
+  // The queue has room for a last quad that is not kept, and its lists start in different sets of the cache.
+  const toCoverage = (CHUNK_QUADS * (perSample ? samples : 1) + 64) * QUAD_BYTES
+  const sizes = [4, triangleBytes * CHUNK_TRIANGLES, 2 * toCoverage]
   const [end, triangles, queue] = sizes.map((bytes) => b.iadd(b.scratch, b.reserve(bytes)))
-  return { end, triangles, triangleBytes, queue }
+  return { end, triangles, triangleBytes, queue, toCoverage }
 }
 
 /**

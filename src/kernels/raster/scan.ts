@@ -2,6 +2,7 @@
 // queues what is left, so that the fragment kernel gets full batches however small the triangles are.
 import type { Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { QUAD_BYTES } from '../batch.ts'
 import type { KernelBuilder } from '../builder.ts'
 import { withinRectangle, type Quads } from '../draw/blocks.ts'
 import type { PixelState } from '../draw/record.ts'
@@ -10,7 +11,6 @@ import type { Primitives } from './corners.ts'
 import { stretchOf } from './edges.ts'
 import {
   broadcast,
-  QUAD_BYTES,
   QUAD_SAMPLE,
   QUAD_TRIANGLE,
   QUAD_X,
@@ -36,15 +36,12 @@ export function buildScanKernel(b: KernelBuilder, state: PixelState & Primitives
     const enqueue = ({ x, y }: Quads, coverage: Inst, passed: Inst, sample = 0): void => {
       // Written either way and kept or not: a branch here would be mispredicted.
       const at = b.get(tail)
-      b.emit(Op.StoreQuad, 0, coverage, at)
+      b.emit(Op.StoreQuad, handover.toCoverage, coverage, at)
       b.emit(Op.Store, QUAD_X, x, at)
       b.emit(Op.Store, QUAD_Y, y, at)
       b.emit(Op.Store, QUAD_TRIANGLE, outline.setUp, at)
       if (draw.perSample) b.emit(Op.Store, QUAD_SAMPLE, sample, at)
-      b.set(
-        tail,
-        b.iadd(at, b.and(b.iadd(b.shl(b.add(Op.LaneBits, [passed]), 1), QUAD_BYTES - 1), QUAD_BYTES)),
-      )
+      b.set(tail, b.iadd(at, b.and(b.iadd(b.add(Op.LaneBits, [passed]), QUAD_BYTES - 1), QUAD_BYTES)))
     }
 
     const test = prepareEarlyTests(b, draw, outline.setUp)

@@ -4,6 +4,7 @@ import type { Inst } from '../../ir/ir.ts'
 import { clamp } from '../../ir/math.ts'
 import type { Reflection } from '../../ir/module.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { QUAD_BYTES } from '../batch.ts'
 import { forEachQuad, type KernelBuilder } from '../builder.ts'
 import { forEachBlock, pixelsOf, withinRectangle, type Quads } from '../draw/blocks.ts'
 import { depthRangeOf, DRAW, rowsOf, type DrawKernel, type PixelState } from '../draw/record.ts'
@@ -19,7 +20,6 @@ import {
   depthAt,
   FACING,
   interpolator,
-  QUAD_BYTES,
   QUAD_SAMPLE,
   QUAD_TRIANGLE,
   QUAD_X,
@@ -62,7 +62,13 @@ export function buildQueueKernel(b: KernelBuilder, state: FragmentState): void {
   b.if(b.ilt(handover.queue, end), () => {
     forEachQuad(b, handover.queue, end, QUAD_BYTES, (entry) => {
       const quads = { x: b.load(entry, QUAD_X), y: b.load(entry, QUAD_Y) }
-      const batch = batchOf(b, draw, b.load(entry, QUAD_TRIANGLE), quads, b.emit(Op.LoadQuad, 0, entry))
+      const batch = batchOf(
+        b,
+        draw,
+        b.load(entry, QUAD_TRIANGLE),
+        quads,
+        b.emit(Op.LoadQuad, handover.toCoverage, entry),
+      )
       if (draw.perSample) batch.sample = b.load(entry, QUAD_SAMPLE)
       const write = prepareWrites(b, draw, batch)
       // Two triangles of a batch may meet in a quad.

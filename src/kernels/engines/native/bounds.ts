@@ -6,9 +6,9 @@ import * as Op from '../../../ir/opcodes.ts'
 import { shapeOfResult } from '../../../ir/shapes.ts'
 import { GUARD_BYTES, SCRATCH } from '../../engine.ts'
 import { LIMIT } from './frame.ts'
-import { columnStepOf, inFirstColumn } from './rows.ts'
+import { startOf, strideOf, type Stride } from './strides.ts'
 
-/** An offset below this is added after the limit. The memory's guard has room for that, and a row of a batch. */
+/** An offset below this is added after the limit. The memory's guard has room for that, and a batch's strides. */
 const OFFSET_REACH = GUARD_BYTES / 2
 
 /** By op, which arguments are addresses. */
@@ -31,14 +31,14 @@ export const isScratch = ({ op, imm }: Inst): boolean => op === Op.Param && imm 
 export const isBounding = ({ op, args }: Inst): boolean =>
   op === Op.UMin && args[1].op === Op.Param && args[1].imm === LIMIT
 
-/** An access that gets an entry in `columnSteps` is left with the addresses of the batch's first column. */
-export function boundAddresses(body: Inst[], columnSteps: Map<Inst, number>): void {
-  boundIn(body, createInst(Op.Param, NO_ARGS, LIMIT), columnSteps)
+/** An address with a stride gives way to its start, which gets an entry in `strides`. */
+export function boundAddresses(body: Inst[], strides: Map<Inst, Stride>): void {
+  boundIn(body, createInst(Op.Param, NO_ARGS, LIMIT), strides)
   removeDeadCode(body)
 }
 
-function boundIn(list: Inst[], limit: Inst, columnSteps: Map<Inst, number>): void {
-  /** The limited form of addresses, by the large part of an offset that was added to them, plus 1 if by row. */
+function boundIn(list: Inst[], limit: Inst, strides: Map<Inst, Stride>): void {
+  /** The limited form of addresses, by the large part of an offset that was added to them, plus the domain of their stride. */
   const known = new Map<number, Map<Inst, Inst>>()
 
   function add(op: number, args: Inst[], imm = 0): Inst {
@@ -49,14 +49,15 @@ function boundIn(list: Inst[], limit: Inst, columnSteps: Map<Inst, number>): voi
   }
   const constant = (bits: number): Inst => createInst(Op.Const, NO_ARGS, bits)
 
-  function bounded(address: Inst, far: number, byRow = false): Inst {
+  function bounded(address: Inst, far: number, stride?: Stride): Inst {
     // The lanes of a vector are limited all at once.
     if (address.op === Op.Extract) return add(Op.Extract, [bounded(address.args[0], far)], address.imm)
-    const key = far + +byRow
+    const key = far + (stride?.domain ?? 0)
     const made = known.get(key) ?? known.set(key, new Map()).get(key)!
     if (!made.has(address)) {
-      const start = byRow ? (inFirstColumn(address, add) ?? constant(0)) : address
+      const start = stride ? (startOf(address, stride.domain, add) ?? constant(0)) : address
       made.set(address, add(Op.UMin, [far ? add(Op.IAdd, [start, constant(far)]) : start, limit]))
+      if (stride) strides.set(made.get(address)!, stride)
     }
     return made.get(address)!
   }
@@ -69,13 +70,12 @@ function boundIn(list: Inst[], limit: Inst, columnSteps: Map<Inst, number>): voi
       args[0] = add(Op.And, [bounded(args[0], 0), constant(-4)])
     } else if (addresses && !addresses.every((i) => isScratch(args[i]))) {
       const far = inst.imm & -OFFSET_REACH
-      const step = columnStepOf(op, args.slice(addresses[0]))
-      if (step) columnSteps.set(inst, step)
-      for (const i of addresses) args[i] = bounded(args[i], far, !!step)
+      const stride = strideOf(op, args.slice(addresses[0]))
+      for (const i of addresses) args[i] = bounded(args[i], far, stride)
       inst.imm -= far
     } else if (body) {
-      boundIn(body, limit, columnSteps)
-      if (orElse) boundIn(orElse, limit, columnSteps)
+      boundIn(body, limit, strides)
+      if (orElse) boundIn(orElse, limit, strides)
       known.clear()
     }
     list.push(inst)

@@ -8,6 +8,7 @@ import { KernelSlots } from '../../schedule/slots.ts'
 import { Assembler, type Address } from './assembler.ts'
 import * as X from './instructions.ts'
 import type { Layout } from './layout.ts'
+import type { Stride } from './strides.ts'
 
 /** The engine's own `Param`: the highest address that an access may start from. */
 export const LIMIT = PARAM_COUNT
@@ -51,8 +52,8 @@ export class Frame {
   readonly asm = new Assembler()
   readonly slots: KernelSlots
   readonly constants: ConstantPool
-  /** For the accesses that rows.ts recognises, the bytes from one column to the next. */
-  readonly columnSteps = new Map<Inst, number>()
+  /** By the address that each starts from. */
+  readonly strides = new Map<Inst, Stride>()
 
   // Offsets in scratch memory.
   /** The kernel's parameters and `LIMIT`, as uniform values. */

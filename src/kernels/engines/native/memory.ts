@@ -8,6 +8,7 @@ import { Label, type Address } from './assembler.ts'
 import { isScratch } from './bounds.ts'
 import { GROUP, inScratch, MEMORY, presenceOf, SCRATCH, upperHalvesOf } from './frame.ts'
 import { JUMP, PLAIN, RAX, RCX, RDX, SCALAR, VECTOR as V, type VectorInstruction } from './instructions.ts'
+import type { Stride } from './strides.ts'
 import { laneAt, laneBits, type Listing, type VirtualRegister } from './listing.ts'
 
 type Value = VirtualRegister
@@ -37,11 +38,8 @@ export class MemorySelector {
   }
 
   /** Gives nothing for another op. */
-  load(inst: Inst): Value | undefined {
-    const { op, args, imm } = inst
+  load({ op, args, imm }: Inst): Value | undefined {
     const [address] = args
-    const step = this.#l.frame.columnSteps.get(inst)
-    if (step) return this.#loadRows(args, imm, step)
     switch (op) {
       case Op.Load:
       case Op.Reload:
@@ -52,20 +50,19 @@ export class MemorySelector {
         return this.#loadQuads(address, imm)
       case Op.LoadPairs:
       case Op.ReloadPairs:
+        if (this.#isInRows(address))
+          return this.#swapMiddlePairs(this.#loadPieces(V.vbroadcastf128, 4, this.#locateRows(args, imm)))
         return this.#loadPieces(V.vbroadcastsd, 2, this.#locatePairs(args, imm))
       case Op.Exchange:
         return this.#exchange(imm, args)
     }
   }
 
-  store(inst: Inst): void {
-    const { op, imm, shape } = inst
-    const [value, ...addresses] = inst.args
+  store({ op, args: [value, ...addresses], imm, shape }: Inst): void {
     const l = this.#l
     const { asm } = l.frame
     const isPairs = op === Op.StorePairs
-    const columnStep = l.frame.columnSteps.get(inst)
-    if (columnStep) return this.#storeRows(this.#arguments.valueOf(value), addresses, imm, columnStep)
+    if (isPairs && this.#isInRows(addresses[0])) return this.#storeRows(value, addresses, imm)
     const locate = isPairs ? this.#locatePairs(addresses, imm) : this.#locate(addresses[0], imm)
     const quads = shape & PER_QUAD ? l.quads : 1
     if (op === Op.StoreQuad) {
@@ -109,10 +106,17 @@ export class MemorySelector {
 
   #locate(address: Inst, offset: number): Locate {
     if (isScratch(address)) return () => inScratch(offset)
+    const { asm, strides } = this.#l.frame
     const lanes = this.#arguments.lanesOf(address)
+    const stride = strides.get(address)
     return (lane) => {
-      this.#l.frame.asm.scalar(SCALAR.mov, RAX, lanes(lane))
-      return { base: MEMORY, index: RAX, offset }
+      if (!stride) asm.scalar(SCALAR.mov, RAX, lanes(lane))
+      // The register's other quads come straight after its first, and go by the same address.
+      else if (lane < 4) {
+        this.#findDistance(stride)
+        asm.scalar(SCALAR.add, RAX, lanes(0))
+      }
+      return { base: MEMORY, index: RAX, offset: offset + (lane >> 2) * (stride?.bytes ?? 0) }
     }
   }
 
@@ -127,61 +131,61 @@ export class MemorySelector {
     return this.#l.instruction(V.vpermpd, [value], laneBits([0, 2, 1, 3]))
   }
 
-  /**
-   * Takes the first column's address, or for pairs its two. Those of a register of several quads are taken as
-   * `#swapMiddlePairs` leaves them. What it gives uses RAX and RCX.
-   */
-  #locateRows(addresses: Inst[], offset: number, step: number): Locate {
+  /** Leaves in RAX how far the register's first quad is from a stride's start. */
+  #findDistance({ domain, bytes }: Stride): void {
+    const { asm } = this.#l.frame
+    asm.scalar(SCALAR.mov, RAX, GROUP)
+    asm.scalar(SCALAR.sub, RAX, SCRATCH)
+    if (domain !== PER_QUAD) asm.scalar(SCALAR.andImmediate, RAX, (BATCH_SIDE - 1) * QUAD_BYTES)
+    if (bytes !== QUAD_BYTES)
+      asm.scalar(bytes < QUAD_BYTES ? SCALAR.shrImmediate : SCALAR.shlImmediate, RAX, 1)
+  }
+
+  /** Whether pairs can move two quads' worth of a row at once. */
+  #isInRows(address: Inst): boolean {
+    return this.#l.quads > 1 && this.#l.frame.strides.has(address)
+  }
+
+  /** For a register of such rows. What it gives uses RAX and RCX. */
+  #locateRows(addresses: Inst[], offset: number): Locate {
     const l = this.#l
-    const { asm } = l.frame
+    const { asm, strides } = l.frame
     const starts = [RAX, RCX]
     const rows = mapList(addresses, this.#arguments.lanesOf)
     l.effect([], () => {
-      asm.scalar(SCALAR.mov, RAX, GROUP)
-      asm.scalar(SCALAR.sub, RAX, SCRATCH)
-      asm.scalar(SCALAR.andImmediate, RAX, (BATCH_SIDE - 1) * QUAD_BYTES)
-      if (step !== QUAD_BYTES)
-        asm.scalar(step < QUAD_BYTES ? SCALAR.shrImmediate : SCALAR.shlImmediate, RAX, 1)
-      if (rows.length > 1) asm.scalar(SCALAR.mov, RCX, RAX)
+      this.#findDistance(strides.get(addresses[0])!)
+      asm.scalar(SCALAR.mov, RCX, RAX)
       rows.forEach((lanes, row) => asm.scalar(SCALAR.add, starts[row], lanes(0)))
     })
-    return (lane) => {
-      const [row, column] =
-        rows.length === 1
-          ? [0, lane >> 2]
-          : l.quads === 1
-            ? [lane >> 1, 0]
-            : [(lane >> 2) & 1, 2 * (lane >> 3)]
-      return { base: MEMORY, index: starts[row], offset: offset + column * step }
-    }
+    return (lane) => ({
+      base: MEMORY,
+      index: starts[(lane >> 2) & 1],
+      offset: offset + (lane >> 3) * QUAD_BYTES,
+    })
   }
 
-  #loadRows(addresses: Inst[], offset: number, step: number): Value {
-    const locate = this.#locateRows(addresses, offset, step)
-    if (addresses.length > 1 && this.#l.quads === 1) return this.#loadPieces(V.vbroadcastsd, 2, locate)
-    const loaded = this.#loadPieces(V.vbroadcastf128, 4, locate)
-    return addresses.length > 1 ? this.#swapMiddlePairs(loaded) : loaded
-  }
-
-  #storeRows(value: Value, addresses: Inst[], offset: number, step: number): void {
+  #storeRows(value: Inst, addresses: Inst[], offset: number): void {
     const l = this.#l
-    const isPairs = addresses.length > 1
-    const locate = this.#locateRows(addresses, offset, step)
-    if (isPairs && l.quads === 1) return this.#storePairs(value, 1, locate)
-    l.effect([isPairs ? this.#swapMiddlePairs(value) : value], (_, [register]) => {
+    const rows = this.#swapMiddlePairs(this.#arguments.valueOf(value))
+    const locate = this.#locateRows(addresses, offset)
+    l.effect([rows], (_, [register]) => {
       for (let quad = 0; quad < l.quads; quad++) this.#storeQuad(register, quad, locate)
     })
   }
 
   #loadQuads(address: Inst, offset: number): Value {
+    const l = this.#l
     const locate = this.#locate(address, offset)
-    return this.#loadPieces(V.vbroadcastf128, address.shape & PER_QUAD ? 4 : LANES, locate)
+    const stride = l.frame.strides.get(address)
+    if (stride?.bytes === QUAD_BYTES)
+      return l.custom([], (result) => l.frame.asm.vector(V.vmovups, l.size, result, 0, locate(0)))
+    return this.#loadPieces(V.vbroadcastf128, stride || address.shape & PER_QUAD ? 4 : LANES, locate)
   }
 
   /** A word for each quad. Where memory does not change, four neighbouring words share one load. */
   #loadWords(address: Inst, offset: number, isConstant: boolean): Value {
     const l = this.#l
-    const differs = address.shape & PER_QUAD
+    const differs = address.shape & PER_QUAD || l.frame.strides.has(address)
     if (!differs || !isConstant)
       return this.#loadPieces(V.vbroadcastss, differs ? 4 : LANES, this.#locate(address, offset))
     const lane = (offset >> 2) & 3
