@@ -109,9 +109,12 @@ describe.each(NATIVE_ENGINES)('$name', (engine) => {
         const uniform = b.argument(0)
         const byQuad = b.iadd(uniform, b.shl(b.quadIndex, 4))
         const byLane = b.iadd(byQuad, b.shl(b.laneIndex, 2))
-        const inRow = b.iadd(uniform, b.shl(b.emit(Op.QuadIndex, PER_COLUMN), 3))
+        const inRows = [3, 4, 5].map((shift) =>
+          b.iadd(uniform, b.shl(b.emit(Op.QuadIndex, PER_COLUMN), shift)),
+        )
+        b.emit(Op.Store, wild, b.emit(Op.Reload, wild, b.scratch), b.scratch)
         for (const offset of [0, 2044, 1 << 20]) {
-          for (const address of [uniform, byQuad, inRow]) {
+          for (const address of [uniform, byQuad, ...inRows]) {
             b.emit(Op.StoreQuad, offset, b.emit(Op.ReloadQuad, offset, address), address)
             b.emit(Op.StorePairs, offset, b.emit(Op.ReloadPairs, offset, address, address), address, address)
           }

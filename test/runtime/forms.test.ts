@@ -2,7 +2,7 @@
 import { compile } from 'unplugin-softshade/compiler'
 import { clear, createQuery, createTexture, readPixels } from 'unplugin-softshade/runtime'
 import { expect, test } from 'vitest'
-import { ADD, canvas, fragmentOf, onEvery, range, seeded, vertexOf } from './harness.ts'
+import { ADD, canvas, fragmentOf, onEvery, range, seeded, shaderOf, vertexOf } from './harness.ts'
 
 const [WIDTH, HEIGHT] = [203, 141]
 const vertex = vertexOf(
@@ -30,7 +30,10 @@ const CASES = {
   stencil: { fragment: shading('o = shade;'), depthTest: 'less', stencil: COUNTING, blend: ADD },
   discard: { fragment: shading('o = shade; if (fract(shade.x * 9.) < .4) discard;'), depthTest: 'less' },
   'its own depth': { fragment: shading('o = shade; gl_FragDepth = shade.y;'), depthTest: 'less' },
-  derivatives: { fragment: shading('o = vec4(fwidth(shade.xy) * 50., inner);'), blend: OVER },
+  derivatives: {
+    fragment: shading('o = vec4(fwidth(shade.x) * 50., fwidth(inner.x) * 50., inner);'),
+    blend: OVER,
+  },
   'the border of a texture': { fragment: shading('o = texture(image, gl_FragCoord.xy / 90. - .3) * shade;') },
   'noise by cell': {
     fragment: shading('o = fract(sin(floor(shade * 15.) * 12.9) * cos(floor(shade.yzwx * 5.)) * 437.);'),
@@ -77,4 +80,22 @@ test.each(Object.entries(CASES))('%s', (name, state) => {
       expect(plane.findIndex((value, at) => !Object.is(value, scanned[which][at]))).toBe(-1),
     )
   })
+})
+
+test.each([5, 63])('past the odd side of a target of %i pixels, a lane is a helper', (side) => {
+  const fragment = shaderOf(
+    'fragment',
+    '#version 310 es\nout highp vec4 o; void main() { o = vec4(fwidth(float(gl_HelperInvocation))); }',
+  )
+  const placing = shaderOf(
+    'vertex',
+    '#version 310 es\nin vec4 position; void main() { gl_Position = position; }',
+  )
+  const pixels = onEvery((context) => {
+    const view = canvas(context, side, side)
+    const corners = [view.at(-1, 0), view.at(side + 3, 0), view.at(side + 3, side)]
+    view.draw(corners, { vertex: placing, fragment })
+    return view.floats()
+  })
+  expect([pixels[4 * (side - 2)], pixels[4 * (side - 1)]]).toEqual([0, 1])
 })

@@ -492,6 +492,11 @@ describe('four samples', () => {
     expect(share(0)).toBe(1)
   })
 
+  test('without a fragment shader there is no alpha to cover by', () => {
+    const state = { fragment: undefined, alphaToCoverage: true, depthTest: 'less' }
+    expect([...painted(1, 1, (view) => view.draw(cover(), state) ?? view.depths(), MULTI)]).toEqual([0.5])
+  })
+
   test('alpha to coverage holds back depth too', () => {
     const colors = painted(
       1,

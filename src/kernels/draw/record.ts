@@ -40,7 +40,7 @@ export interface PixelState {
   formats: (Format | undefined)[]
   depthFormat: Format | undefined
   samples: number
-  /** Whether triangles must be cut at their bounds within a quad, and not just at their edges. */
+  /** Whether the draw's bounds cut through quads, so that triangles end there and not just at their edges. */
   ragged: boolean
   counts: boolean
   /** Whether depth and stencil are settled before the shader runs. */

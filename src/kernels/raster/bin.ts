@@ -51,7 +51,7 @@ const LARGE_QUADS = 256
 /** The first chunk in a tile is small, since most draws put few triangles there. */
 const FIRST_CHUNK_TRIANGLES = 32
 
-/** A broad triangle's area is that of one so many pixels high, on the longer side of its bounds. */
+/** A broad triangle's area is that of one so many pixels high, on the longer side of its bounds in the target. */
 const BROAD_PIXELS = 40
 
 // What is kept of each triangle of a round. Each is a row of words in scratch memory.

@@ -22,7 +22,7 @@ export const END = 8
 
 // The kinds.
 export const PARTIAL = 0
-/** Each of its triangles is broad, and so fills most of the blocks that it touches. */
+/** Each of its triangles is broad, and so fills most of the blocks that it touches. With `PARTIAL`, `and` gives that. */
 export const BROAD = 3
 /** One triangle that covers its tile. */
 export const WHOLE = 1

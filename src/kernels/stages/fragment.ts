@@ -78,7 +78,7 @@ export function buildQueueKernel(b: KernelBuilder, state: FragmentState): void {
   counter.report()
 }
 
-/** Not for a draw that counts samples or shades each. One that shades nothing needs no shader. */
+/** Not for a draw that counts samples or shades each. Unless it `shades`, its `shader` is not read, and may be missing. */
 export function buildBlockKernel(b: KernelBuilder, state: FragmentState & Primitives): void {
   const draw = { ...state, record: b.argument(0) }
   forEachOutline(b, draw, reserveHandover(b, state), (outline) =>

@@ -16,7 +16,7 @@ import { queueBatches, type RecordedDraw } from './batches.ts'
 import { prepareCapture, type Capture } from './capture.ts'
 import { writeRecord } from './draw-record.ts'
 import { assemblyOf, type Range } from './indices.ts'
-import { isRagged, kernelsFor, type DrawState } from './kernels.ts'
+import { kernelsFor, type DrawState } from './kernels.ts'
 import type { Pipeline, PipelineInternal, PipelineState } from './pipeline.ts'
 
 export interface DrawOptions<Uniforms = Record<string, unknown>> extends Range {
@@ -125,7 +125,7 @@ export function queueDraw(target: TargetState | null, linked: PipelineInternal, 
     instanced: instances > 1,
     fragment: lastBindings?.shader,
     planes: target?.internal.planes,
-    ragged: !!target && isRagged(linked, target, bounds, counts),
+    ragged: bounds.some((side) => side % 2),
     counts,
   })
   if (!assembly.count || !instances) return

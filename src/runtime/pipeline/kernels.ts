@@ -16,7 +16,7 @@ import { kernelFor, type Kernel } from '../core/kernel-cache.ts'
 import { isSameState } from '../core/same-state.ts'
 import type { TileKernels } from '../raster/bin.ts'
 import type { KernelPair } from '../raster/pass.ts'
-import type { PlaneFormats, TargetState } from '../raster/target.ts'
+import type { PlaneFormats } from '../raster/target.ts'
 import type { PipelineInternal } from './pipeline.ts'
 
 /** All that a draw's kernels depend on besides its pipeline. */
@@ -77,22 +77,6 @@ export function kernelsFor(context: ContextState, pipeline: PipelineInternal, st
   const kernels = { state, vertex, tiles: state.planes && tileKernels(context, pipeline, state, axes) }
   recent.push(kernels)
   return kernels
-}
-
-/** Whether a draw's bounds may cut through a quad. */
-export function isRagged(
-  pipeline: PipelineInternal,
-  { width, height }: TargetState,
-  bounds: number[],
-  counts: boolean,
-): boolean {
-  const hasEffects = counts || pipeline.plan().writesMemory
-  // An odd side at the target's edge only lets quads into its padding, which is harmless unless they have effects.
-  return (
-    (bounds[0] | bounds[1]) % 2 > 0 ||
-    (bounds[2] % 2 > 0 && (bounds[2] < width || hasEffects)) ||
-    (bounds[3] % 2 > 0 && (bounds[3] < height || hasEffects))
-  )
 }
 
 function tileKernels(
@@ -200,7 +184,9 @@ function pixelStateOf(pipeline: PipelineInternal, { planes, ragged, counts }: Dr
   const writesDepth = 'gl_FragDepth' in builtins && !earlyFragmentTests
   const changesCoverage =
     discards ||
-    (isMultisampled && (state.alphaToCoverage || 'sampleMask' in state || 'gl_SampleMask' in builtins))
+    (isMultisampled &&
+      !!shader &&
+      (state.alphaToCoverage || 'sampleMask' in state || 'gl_SampleMask' in builtins))
   const early = !!earlyFragmentTests || !(changesCoverage || writesDepth || writesMemory)
   const writesColor = formats.some(Boolean) && state.colorMask.includes(true) && outputs.length > 0
   return {

@@ -51,7 +51,7 @@ export function compileNative(code: KernelCode, instructions: InstructionSet): M
   const policy: SlotPolicy = { bytesOf: frame.layout.slotBytesOf, mayInline }
   const emitter = new KernelEmitter(frame)
   code.functions = code.functions.map((masked, index) => {
-    boundAddresses(masked, frame.strides)
+    boundAddresses(masked, frame)
     shrinkOrdered(masked)
     const body = formParts(formSweeps(masked, PROCESSORS[instructions]))
     emitter.addFunction(index, body, new FunctionSlots(frame.slots, index, body, policy))

@@ -131,7 +131,7 @@ export class MemorySelector {
     return this.#l.instruction(V.vpermpd, [value], laneBits([0, 2, 1, 3]))
   }
 
-  /** Leaves in RAX how far the register's first quad is from a stride's start. */
+  /** Leaves in RAX how far the register's first quad is from a stride's start. The op has kept its shape, so its sweep is by quad. */
   #findDistance({ domain, bytes }: Stride): void {
     const { asm } = this.#l.frame
     asm.scalar(SCALAR.mov, RAX, GROUP)
