@@ -164,6 +164,22 @@ test.each([wasm, interpreter, ...NATIVE_ENGINES])(
   },
 )
 
+test.each([wasm, interpreter, ...NATIVE_ENGINES])('$name divides what differs only by quad', (engine) => {
+  const build = (b) => {
+    const [dividend, divisor] = [b.isub(b.imul(b.quadIndex, 37), 900), b.iadd(b.quadIndex, 2)]
+    const at = b.shl(b.quadIndex, 4)
+    b.emit(Op.StoreQuad, 0x1000, b.idiv(dividend, divisor), at)
+    b.emit(Op.StoreQuad, 0x1400, b.udiv(dividend, divisor), at)
+  }
+  const { binary, data } = makeKernel({ name: 'test', build }, engine)
+  const memory = new WebAssembly.Memory({ initial: 2, maximum: 2 })
+  const words = new Int32Array(memory.buffer)
+  words.set(data)
+  engine.load(binary, memory).run(0x10000, 0, 0)
+  const quotients = (read) => range(256).map((i) => (read((i >> 2) * 37 - 900) / ((i >> 2) + 2)) | 0)
+  expect([...words.subarray(0x400, 0x600)]).toEqual([...quotients((n) => n), ...quotients((n) => n >>> 0)])
+})
+
 test('lanes leave loops and blocks from deep inside a kernel that is cut into many functions', () => {
   const steps = range(300).map(
     (i) => `x = x * 1664525u + ${i}u; ${i % 7 ? '' : `if (x >> 27 == 0u) ${i % 2 ? 'break' : 'continue'};`}`,

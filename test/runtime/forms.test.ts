@@ -82,6 +82,25 @@ test.each(Object.entries(CASES))('%s', (name, state) => {
   })
 })
 
+test.each(['triangles', 'lines', 'points'])('a w that is written as 1 changes no bit of %s', (primitive) => {
+  const next = seeded(3)
+  // Some cross the near plane or the far one.
+  const places = range(24).map(() => [next(-1.2, 1.2), next(-1.2, 1.2), next(-1.4, 1.4), 1])
+  const tint = Float32Array.from(range(4 * places.length), () => next())
+  const fragment = fragmentOf('in vec4 shade;', 'o = vec4(shade.xy, dFdx(shade.z), gl_FragCoord.w);')
+  const [written, given] = ['1.', 'position.w'].map((w) => {
+    const body = `gl_Position.w = ${w}; shade = tint; gl_PointSize = 9.;`
+    return onEvery((context) => {
+      const view = canvas(context, WIDTH, HEIGHT)
+      const state = { vertex: vertexOf('in vec4 tint; out vec4 shade;', body), fragment, primitive }
+      view.draw(places, state, { attributes: { tint } })
+      return view.floats()
+    })
+  })
+  expect(new Set(given).size).toBeGreaterThan(20)
+  expect(written.findIndex((value, at) => value !== given[at])).toBe(-1)
+})
+
 test.each([5, 63])('past the odd side of a target of %i pixels, a lane is a helper', (side) => {
   const fragment = shaderOf(
     'fragment',

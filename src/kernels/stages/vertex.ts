@@ -21,16 +21,22 @@ export interface VertexState {
   instanced: boolean
 }
 
+export interface VertexFindings {
+  /** For each word of a vertex, whether it may differ within an instance. */
+  differs: boolean[]
+  hasUnitW: boolean
+}
+
 /**
  * Its arguments: the draw's record; the first and the end of the places to fill; the address of place 0;
  * the first vertex number or the list's address; the vertices and the places to an instance; the first instance.
- * An instance has a multiple of four places. Once the kernel is made, and so its shapes are known,
- * the function that this gives says for each word of a vertex whether it may differ within an instance.
+ * An instance has a multiple of four places. The function that this gives is for when the kernel is made, and so its
+ * shapes are known.
  */
 export function buildVertexKernel(
   b: KernelBuilder,
   { shader, formats, varyings, listed, instanced }: VertexState,
-): () => boolean[] {
+): () => VertexFindings {
   const { reflection } = shader.layout.shader
   const [record, start, end, output, first, count, places, firstInstance] = [0, 1, 2, 3, 4, 5, 6, 7].map(
     (i) => b.argument(i),
@@ -73,7 +79,10 @@ export function buildVertexKernel(
     words[RECIPROCAL_W] = outputs[reflection.builtins.gl_Position + 3] ?? b.int(0)
   })
   // A quad's lanes are four vertices of one instance.
-  return () => words.map(({ shape }) => !!(shape & PER_LANE))
+  return () => ({
+    differs: words.map(({ shape }) => !!(shape & PER_LANE)),
+    hasUnitW: words[RECIPROCAL_W] === b.float(1),
+  })
 }
 
 /** The words of a vertex, from a shader's outputs. `draw/window.ts` describes the two forms of its position. */

@@ -71,10 +71,12 @@ export function kernelsFor(context: ContextState, pipeline: PipelineInternal, st
   const axes =
     geometry || pipeline.state.primitive === 'points'
       ? ''
-      : vertex.findings
+      : vertex.findings.differs
           .map((differs, word) => (differs || word < RECIPROCAL_W || writesEarly ? 3 : 0))
           .join('')
-  const kernels = { state, vertex, tiles: state.planes && tileKernels(context, pipeline, state, axes) }
+  const hasUnitW = !geometry && vertex.findings.hasUnitW
+  const tiles = state.planes && tileKernels(context, pipeline, state, axes, hasUnitW)
+  const kernels = { state, vertex, tiles }
   recent.push(kernels)
   return kernels
 }
@@ -84,8 +86,11 @@ function tileKernels(
   pipeline: PipelineInternal,
   draw: DrawState,
   axes: string,
+  hasUnitW: boolean,
 ): TileKernels {
   const pixels = pixelStateOf(pipeline, draw)
+  // Perspective would only multiply by 1.
+  if (hasUnitW) pixels.varyings.linear = 0
   const { shades, state, samples, counts } = pixels
   const { varyings, writesMemory } = pipeline.plan()
   const shader = draw.fragment!

@@ -1,7 +1,8 @@
 // Instruction selection for the ops that work on registers alone. Each gives the bits that the op table defines.
-import { floatToBits, type Inst } from '../../../ir/ir.ts'
+import { floatToBits, PER_LANE, type Inst } from '../../../ir/ir.ts'
 import * as Op from '../../../ir/opcodes.ts'
 import { lacksOp } from '../../engine.ts'
+import type { Address } from './assembler.ts'
 import {
   COMPARE,
   PLAIN,
@@ -68,7 +69,7 @@ const SHIFTS: Record<number, VectorInstruction[]> = {
   [Op.UShr16]: [V.vpsrlw],
 }
 
-export function selectArithmetic(l: Listing, { op, imm, args }: Inst, values: Value[]): Value {
+export function selectArithmetic(l: Listing, { op, imm, args, shape }: Inst, values: Value[]): Value {
   const [a, b, c] = values
   const simple = SIMPLE[op]
   if (simple) return l.instruction(simple.instruction, simple.swaps ? [b, a] : values, simple.immediate)
@@ -94,7 +95,7 @@ export function selectArithmetic(l: Listing, { op, imm, args }: Inst, values: Va
       return highWordOfProduct(l, a, b)
     case Op.IDiv:
     case Op.UDiv:
-      return divide(l, a, b, op === Op.IDiv)
+      return divide(l, a, b, op === Op.IDiv, !(shape & PER_LANE))
     case Op.Shuffle:
       return shuffle(l, imm, a, b)
     case Op.Extract:
@@ -141,17 +142,19 @@ function highWordOfProduct(l: Listing, a: Value, b: Value): Value {
 }
 
 /** The IR rules out the divisors that fault. They are replaced all the same, since a fault would end the process. */
-function divide(l: Listing, a: Value, b: Value, isSigned: boolean): Value {
+function divide(l: Listing, a: Value, b: Value, isSigned: boolean, isSameInQuad: boolean): Value {
   const { asm } = l.frame
   const isZero = l.binary(V.vpcmpeqd, b, 0)
   const overflows = isSigned && l.binary(V.vandps, l.binary(V.vpcmpeqd, a, SIGN), l.binary(V.vpcmpeqd, b, -1))
   const divisor = l.select(overflows ? l.binary(V.vorps, isZero, overflows) : isZero, l.constant(1), b)
-  return byLane(l, [a, divisor], ([dividendAt, divisorAt]) => {
+  const emitLane = ([dividendAt, divisorAt]: Address[]): void => {
     asm.scalar(SCALAR.mov, RAX, dividendAt)
     if (isSigned) asm.plain(PLAIN.cdq)
     else asm.scalar(SCALAR.xor, RDX, RDX)
     asm.scalar(isSigned ? SCALAR.idiv : SCALAR.div, divisorAt)
-  })
+  }
+  const quotients = byLane(l, [a, divisor], emitLane, isSameInQuad ? 1 : 4)
+  return isSameInQuad ? l.permute(quotients, 0, 0, 0, 0) : quotients
 }
 
 /** Takes the pattern of `Op.Shuffle`. */

@@ -262,14 +262,22 @@ function forPresentQuads(l: Listing, quads: number, emit: (quad: number) => void
   asm.bind(done)
 }
 
-/** Runs scalar code for each lane. It gets the places of the lane's operands, and leaves its result in RAX. */
-export function byLane(l: Listing, operands: Value[], emitLane: (operands: Address[]) => void): Value {
+/**
+ * Runs scalar code for the first so many lanes of each quad. It gets the places of the lane's operands, and leaves its
+ * result in RAX.
+ */
+export function byLane(
+  l: Listing,
+  operands: Value[],
+  emitLane: (operands: Address[]) => void,
+  lanes = 4,
+): Value {
   const { asm } = l.frame
   const spilled = operands.map((operand) => l.spill(operand))
   const results = l.takePad()
   return l.custom([], (result) => {
     forPresentQuads(l, l.quads, (quad) => {
-      for (let lane = 4 * quad; lane < 4 * quad + 4; lane++) {
+      for (let lane = 4 * quad; lane < 4 * quad + lanes; lane++) {
         emitLane(spilled.map((operand) => laneAt(operand, lane)))
         asm.scalar(SCALAR.movStore, RAX, laneAt(results, lane))
       }
