@@ -109,14 +109,15 @@ describe('a mesh with shared edges covers each sample once', () => {
   })
 })
 
-test('random triangles cover the pixel centres that lie inside them', () => {
+test.each(['triangles', 'slivers'])('random %s cover the pixel centres that lie inside them', (kind) => {
   const next = seeded(5)
   const [width, height] = [128, 128]
   const triangles = range(60).map((i) => {
     const [x, y, reach] = [next(0, width), next(0, height), 2 ** (i % 10)]
-    return range(3).map(() =>
-      [x, y].map((centre) => Math.round((centre + next(-reach, reach)) * 128) / 128 + 1 / 256),
-    )
+    const near = (centre, most) =>
+      centre.map((at) => Math.round((at + next(-most, most)) * 128) / 128 + 1 / 256)
+    const [first, second] = [near([x, y], reach), near([x, y], reach)]
+    return [first, second, kind === 'slivers' ? near(first, 3) : near([x, y], reach)]
   })
   const side = ([ax, ay], [bx, by], x, y) => Math.sign((bx - ax) * (y - ay) - (by - ay) * (x - ax))
   const count = (x, y) =>

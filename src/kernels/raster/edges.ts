@@ -1,6 +1,6 @@
 // Edge functions, in fixed point. A sample is inside a triangle where none is negative.
 import type { Inst } from '../../ir/ir.ts'
-import { clamp, nearestInt } from '../../ir/math.ts'
+import { nearestInt } from '../../ir/math.ts'
 import type { KernelBuilder } from '../builder.ts'
 import { SUBPIXEL_BITS, SUBPIXELS, TILE } from '../draw/window.ts'
 import { broadcast, type Triangle } from './planes.ts'
@@ -35,24 +35,28 @@ export function edgesAt(
   return b.select(b.flt(b.fabs(rough), FAR), exact, b.or(b.and(rough, 1 << 31), FAR))
 }
 
-/** From a row's edge functions at its left end: how many pixels to skip, an even number, and where to stop. */
-export function stretchOf(
+/**
+ * For four rows of quads, a lane each: how many pixels to skip, an even number, and where to stop. `values` has each edge's
+ * function at the rows' left ends.
+ */
+export function stretchesOf(
   b: KernelBuilder,
   [alongX, alongY]: Inst[],
-  values: Inst,
+  values: Inst[],
   width: Inst,
   samples: number,
 ): Inst[] {
-  // The function at the sample of the first column that is farthest inside.
-  const slack = samples > 1 ? b.iadd(b.imax(alongX, b.isub(0, alongX)), b.imax(alongY, b.isub(0, alongY))) : 0
-  const best = b.fadd(b.itof(b.iadd(values, b.imax(alongY, 0))), b.itof(slack))
-  const crossing = clamp(b, b.fmul(best, b.fdiv(-1, b.itof(alongX))), 0, TILE)
-  const most = (lanes: Inst): Inst => {
-    const pairs = b.imax(lanes, b.shuffle(0x2323, lanes))
-    return b.extract(0, b.imax(pairs, broadcast(b, pairs, 1)))
-  }
-  const first = nearestInt(b, crossing)
-  const skipped = most(b.imin(b.and(first, b.ilt(0, alongX)), b.isub(width, 1)))
-  const cut = most(b.imax(b.and(b.isub(b.isub(width, 1), first), b.ilt(alongX, 0)), 0))
-  return [b.and(skipped, -2), b.isub(width, cut)]
+  const slack =
+    samples > 1 && b.itof(b.iadd(...[alongX, alongY].map((along) => b.imax(along, b.isub(0, along)))))
+  let [first, last] = [b.float(0), b.itof(b.isub(width, 1))]
+  values.forEach((value, edge) => {
+    const own = (lanes: Inst): Inst => broadcast(b, lanes, edge)
+    // The function at the sample of the first column that is farthest inside.
+    const best = b.itof(b.iadd(value, own(b.imax(alongY, 0))))
+    const crossing = b.fmul(slack ? b.fadd(best, own(slack)) : best, own(b.fdiv(-1, b.itof(alongX))))
+    // A mask makes a NaN of an edge that does not bound that end, and so it counts for nothing.
+    first = b.fmax(first, b.or(crossing, own(b.ilt(alongX, 1))))
+    last = b.fmin(last, b.or(crossing, own(b.ilt(-1, alongX))))
+  })
+  return [b.and(nearestInt(b, b.fmin(first, TILE)), -2), b.iadd(nearestInt(b, b.fmax(last, -1)), 1)]
 }

@@ -6,9 +6,10 @@ import { QUAD_BYTES } from '../batch.ts'
 import type { KernelBuilder } from '../builder.ts'
 import { withinRectangle, type Quads } from '../draw/blocks.ts'
 import type { PixelState } from '../draw/record.ts'
+import { TILE } from '../draw/window.ts'
 import { sampleCounter } from '../output/depth-stencil.ts'
 import type { Primitives } from './corners.ts'
-import { stretchOf } from './edges.ts'
+import { stretchesOf } from './edges.ts'
 import {
   broadcast,
   QUAD_SAMPLE,
@@ -22,7 +23,7 @@ import { coverageOf, prepareEarlyTests, unite } from './samples.ts'
 import { forEachOutline, setUpTriangles, type Outline } from './set-up.ts'
 
 /** Rows wider than this many pixels are first narrowed to the stretch that the edges allow. */
-const NARROW_WIDTH = 12
+const NARROW_WIDTH = 8
 
 export function buildScanKernel(b: KernelBuilder, state: PixelState & Primitives): void {
   const draw = { ...state, record: b.argument(0) }
@@ -73,8 +74,11 @@ function walkQuads(
     b.iadd(b.and(broadcast(b, alongX, edge), isRight), b.and(broadcast(b, alongY, edge), isUpper)),
   )
 
-  /** Takes the edge functions at the quad's first pixel, a lane each. */
-  const visitAt = (quads: Quads, values: Inst[]): void => {
+  const moved = (values: Inst[], step: Inst): Inst[] => values.map((lanes) => b.iadd(lanes, step))
+  /** `phis` have the edge functions at the quad's first pixel, a lane each. They are then moved on. */
+  const visitAndStep = (quads: Quads, phis: Inst[], step: Inst): void => {
+    const values = phis.map((phi) => b.get(phi))
+    moved(values, step).forEach((lanes, sample) => b.set(phis[sample], lanes))
     const allowed = draw.ragged ? withinRectangle(b, quads, sides) : -1
     const signs = values.map((lanes) =>
       unite(
@@ -87,23 +91,33 @@ function walkQuads(
       signs.map((sign) => b.and(b.ilt(-1, sign), allowed)),
     )
   }
-  const moved = (values: Inst[], step: Inst): Inst[] => values.map((lanes) => b.iadd(lanes, step))
-  /** Visits a quad with the edge functions in `phis`, and then moves those on. */
-  const visitAndStep = (quads: Quads, phis: Inst[], step: Inst): void => {
-    const values = phis.map((phi) => b.get(phi))
-    moved(values, step).forEach((lanes, sample) => b.set(phis[sample], lanes))
-    visitAt(quads, values)
-  }
   const [width, height] = [b.isub(right, left), b.isub(top, bottom)].map((side) => b.and(b.iadd(side, 1), -2))
   const step = b.shl(alongX, 1)
 
-  const byRows = (): void =>
-    b.repeat(bottom, top, 2, (y) => {
-      const atLeft = moved(corners, b.imul(alongY, b.isub(y, bottom)))
-      const [first, end] = stretchOf(b, [alongX, alongY], atLeft[0], b.isub(right, left), draw.samples)
-      const phis = moved(atLeft, b.imul(alongX, first)).map((lanes) => b.variable(lanes))
-      b.repeat(b.iadd(left, first), b.iadd(left, end), 2, (x) => visitAndStep({ x, y }, phis, step))
+  // All stretches are listed first. A row's end is often mispredicted, and the next row's is then known at once.
+  const byRows = (): void => {
+    const lists = [0, 1].map(() => b.reserve((TILE / 2) * 4))
+    const entryOf = (row: Inst): Inst => b.iadd(b.scratch, b.shl(row, 1))
+    b.repeat(0, height, 8, (row) => {
+      const rows = b.iadd(row, b.shl(b.laneIndex, 1))
+      const values = inQuad.map((_, edge) =>
+        b.iadd(broadcast(b, corners[0], edge), b.imul(broadcast(b, alongY, edge), rows)),
+      )
+      stretchesOf(b, [alongX, alongY], values, b.isub(right, left), draw.samples).forEach((lanes, i) =>
+        b.emit(Op.StoreQuad, lists[i], lanes, entryOf(row)),
+      )
     })
+    b.repeat(0, height, 2, (row) => {
+      const [first, end] = lists.map((list) => b.emit(Op.Reload, list, entryOf(row)))
+      b.if(b.ilt(first, end), () => {
+        const atFirst = moved(corners, b.iadd(b.imul(alongY, row), b.imul(alongX, first)))
+        const phis = atFirst.map((lanes) => b.variable(lanes))
+        b.repeat(b.iadd(left, first), b.iadd(left, end), 2, (x) =>
+          visitAndStep({ x, y: b.iadd(bottom, row) }, phis, step),
+        )
+      })
+    })
+  }
 
   // One run that wraps round saves a narrow triangle some mispredicted branches.
   const inOneRun = (): void => {
