@@ -130,7 +130,14 @@ let nextId = 0
  * It also throws optimized code away when a field is first changed, so that is done here, before there is any.
  */
 export const NO_ARGS: Inst[] = /* @__PURE__ */ ((...args: Inst[]) => {
-  Object.assign(createInst(0, args), { op: 1, imm: 1, args: args.slice(), body: args, orElse: args })
+  Object.assign(createInst(0, args), {
+    op: 1,
+    imm: 1,
+    args: args.slice(),
+    body: args,
+    orElse: args,
+    facts: args,
+  })
   return args
 })()
 
