@@ -34,6 +34,8 @@ export const BUDGETS = {
   /** Past this many open regions, or arms of one `if`, branches follow one another and do not nest. */
   nestedRegions: 48,
   nestedArms: 16,
+  /** Past this many `else`s, so do those of a divergent chain, once all else is optimized. */
+  nestedLinks: 1,
   /** The most work in an `if` that becomes selects. A divergent branch tests masks, and a uniform one is nearly free. */
   flattenDivergent: 40,
   flattenUniform: 1,

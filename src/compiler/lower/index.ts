@@ -5,6 +5,7 @@ import type { Inst, Program as Ir } from '../../ir/ir.ts'
 import type { Func, Program } from '../check/tree.ts'
 import { makeBranches } from '../optimize/branch.ts'
 import { carryEarly } from '../optimize/carry.ts'
+import { unnestChains } from '../optimize/chains.ts'
 import { coalescePhis } from '../optimize/coalesce.ts'
 import { memoize } from '../optimize/memoize.ts'
 import { createPrune } from '../optimize/prune/index.ts'
@@ -55,7 +56,7 @@ export function lower(program: Program, layout: Layout, options: LowerOptions = 
 
   const passes: Pass[] = !optimize
     ? [removeDeadCode]
-    : [...PASSES, ...(unit.stage === 'fragment' ? passesForPixels(!observer) : []), carryEarly]
+    : [...PASSES, ...(unit.stage === 'fragment' ? passesForPixels(!observer) : []), unnestChains, carryEarly]
   const functions: Inst[][] = []
   const finish = (body: Inst[]): void => {
     afterPass?.('lower', body)

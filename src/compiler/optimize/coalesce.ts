@@ -61,22 +61,31 @@ function findAccesses(all: Inst[]): Accesses {
   return accesses
 }
 
-/** Whether a `Set` only passes a phi's last value to that of an outer join, which still has the same first value. */
+/** Whether a `Set` only passes a phi's last value to that of an outer join. */
 function handsOutward(set: Inst, accesses: Accesses, breaks: Inst[]): boolean {
   const [outer, value] = set.args
   if (value.op !== Op.Get || value.parent !== set.parent) return false
   const [inner] = value.args
   if (inner.parent !== set.parent || inner === outer || !inner.shape !== !outer.shape) return false
-  const [first, second] = [inner.args[0], outer.args[0]]
-  if (first !== second && !(isConstant(first) && isConstant(second) && first.imm === second.imm)) return false
-  // A lane takes one way to a join, so only a `Set` that reaches all lanes can have changed it.
-  const disturbs = ({ op, imm, index }: Inst): boolean =>
-    index < set.index && (op === Op.Get || imm > 0 || index > inner.index)
+  const own = accesses.get(inner)!
+  const earlier = accesses.get(outer)!.filter(({ index }) => index < set.index)
   return (
-    accesses.get(inner)!.every(({ index }) => index <= value.index) &&
-    !accesses.get(outer)!.some(disturbs) &&
+    own.every(({ index }) => index <= value.index) &&
+    !earlier.some(({ op, index }) => op === Op.Get || index > inner.index) &&
+    // A `Set` only reaches all lanes if none keeps the first value.
+    (own.some(reachesAll) || holdsFirstValue(outer, inner, earlier)) &&
     !leavesBetween(breaks, inner, set)
   )
+}
+
+const reachesAll = ({ imm }: Inst): boolean => imm > 0
+
+/** Whether an outer phi, after those accesses, holds the first value of an inner one in the lanes that come to it. */
+function holdsFirstValue(outer: Inst, inner: Inst, earlier: Inst[]): boolean {
+  const [first, second] = [inner.args[0], outer.args[0]]
+  if (first !== second && !(isConstant(first) && isConstant(second) && first.imm === second.imm)) return false
+  // A lane takes one way to a join, and takes it once. But what a loop's own body sets is still there in the next round.
+  return !earlier.some(reachesAll) && inner.parent?.op !== Op.Loop
 }
 
 /** The phi whose value this one starts with, if that is read in the same body and varies as much. */

@@ -33,6 +33,9 @@ const TABLE = {
     ['sets ahead of an exit', 'isReadElsewhere ? lastExit : 0', '0', FLOW],
     ['sets while the old value is needed', 'Math.max(latest.get(phi) ?? 0, ', 'Math.max(', CORNERS],
   ],
+  'compiler/optimize/chains.ts': [
+    ['lets an arm run into the next', 'link.body!.at(-1)?.op !== Op.Break', 'link === links[0]', CORNERS],
+  ],
   'compiler/optimize/choices.ts': [
     ['takes a test of bits for one of the float', 'key?.isFloat === (inst.op !== Op.IEq)', 'key', TABLES],
     ['joins the tests of two keys', '(key ??= choice.key) !== choice.key', '!(key ??= choice.key)', TABLES],
@@ -41,7 +44,9 @@ const TABLE = {
   'compiler/optimize/coalesce.ts': [
     ['hands outward across an exit', '!leavesBetween(breaks, inner, set)', 'true', CORNERS],
     ['hands outward with another first value', 'first.imm === second.imm', 'true', CORNERS],
-    ['hands outward into a phi in use', '!accesses.get(outer)!.some(disturbs)', 'true', CORNERS],
+    ['hands outward into a phi that another arm overwrote', '!earlier.some(reachesAll) && ', '', CORNERS],
+    ['hands outward into what the last round left', ' && inner.parent?.op !== Op.Loop', '', CORNERS],
+    ['takes every phi for one that is always set', 'own.some(reachesAll)', 'true', FLOW],
     ['lets a merged Set reach all lanes', 'access.imm = 0', 'access.imm += 0', CORNERS],
     ['hands back across an exit', 'isReadElsewhere && leavesBetween(breaks, phi, handBack)', 'false', CORNERS],
     ['takes over a phi that is read later', ' && accesses.get(earlier)!.at(-1) === phi.args[0]', '', CORNERS],

@@ -70,6 +70,24 @@ export function generateFlow(seed) {
     return `if (${condition()}) ${arm()} ${below(3) ? `else ${arm()}` : ''}`
   }
 
+  /** An `else if` chain, which may leave the variable as it was. */
+  function chain(target, exits) {
+    const arm = () => (below(2) ? `${target} = costly(${changed(variable())});` : choice(target, 1, exits))
+    const link = () => `if (${condition()}) { ${arm()} } else`
+    return `${some(2 + below(3), link)} { ${below(3) ? arm() : ''} }`
+  }
+
+  /** A loop that overwrites a variable in each round, and never reads it. Both often start with the same value. */
+  function overwrite(target, exits) {
+    const [last, next, i] = ['last', 'next', 'i'].map((stem) => stem + names++)
+    const start = () => pick(['0u', '0u', '0u', 'a'])
+    return `{ uint ${last} = ${start()};
+for (int ${i} = 0; ${i} < ${pick(['knob', '(x & 3)'])}; ${i}++) {
+uint ${next} = ${start()}; b += 5u; ${choice(next, 2, exits)} ${last} = ${next};
+}
+${target} ^= ${last}; }`
+  }
+
   function statement(depth, exits) {
     const target = variable()
     const simple = [
@@ -84,6 +102,7 @@ export function generateFlow(seed) {
     return oneOf(
       () => oneOf(...simple),
       () => choice(target, 2, exits),
+      () => pick([chain, overwrite])(target, exits),
       () =>
         `if (${condition()}) ${block(depth - 1, exits)} ${below(2) ? `else ${block(depth - 1, exits)}` : ''}`,
       () => loop(depth, exits),

@@ -31,11 +31,30 @@ test.each([
     'if ((x & 1) == 0) c = costly(a); else { c = 0u; if (y > 1) c = costly(b); } return c;',
   ],
   [
+    'each round of a loop starts a join anew, and only the last result is read',
+    `uint r = 0u;
+    for (int i = 0; i < knob; i++) {
+      uint t = 0u;
+      if (x > 3 * i) t = costly(a + uint(i));
+      r = t;
+    }
+    return r;`,
+  ],
+  [
+    'a lane meets the conditions of several links of a chain',
+    `if (x < 2) c = costly(a);
+    else if (x < 4) c = costly(b);
+    else if (y < 2) c = costly(a + b);
+    else c = costly(a ^ b);
+    return c;`,
+  ],
+  [
     'a lane leaves between an inner join and the outer one',
     `uint r;
     for (int i = 0; i < knob; i++) {
       uint t;
       if (x > 3) t = costly(a + uint(i));
+      else t = costly(b + uint(i));
       if ((t & 2u) > 0u) break;
       r = t;
       break;

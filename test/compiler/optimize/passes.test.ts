@@ -64,6 +64,14 @@ describe('phis', () => {
     expect(counts(`float r; ${nested} o = vec4(r);`)).toMatchObject({ Var: 1, Set: 4, Get: 1 })
   })
 
+  test('a result of an `else if` chain has one, and the arms stand in a row', () => {
+    const links = ['x', 'y', 'z'].map(
+      (channel) => `if (v.${channel} > 0.0) r = ${costly(`v.${channel}`)}; else`,
+    )
+    const chain = `float r; ${links.join(' ')} r = ${costly('v.w')}; o = vec4(r);`
+    expect(counts(chain)).toMatchObject({ Var: 1, Set: 4, Get: 1, Block: 1, Break: 3 })
+  })
+
   test('a value that a branch changes keeps its own while the old one can still leave the loop', () => {
     const loop = `float x = v.w;
       for (int i = 0; i < int(u); i++) {
