@@ -36,8 +36,19 @@ export function comesRoundAgain(phi: Inst, loop: Inst): boolean {
   return false
 }
 
-/** Whether a lane can leave a body between two of its instructions. */
-export const leavesBetween = (breaks: Inst[], from: Inst, to: Inst): boolean =>
-  breaks.some(
-    ({ index, args: [target] }) => index > from.index && index < to.index && target.index < from.index,
-  )
+/** Whether a lane can leave a body between two of its instructions. `breaks` are all of a function's, in order. */
+export function leavesBetween(breaks: Inst[], from: Inst, to: Inst): boolean {
+  for (let at = countBefore(breaks, from); at < breaks.length && breaks[at].index < to.index; at++)
+    if (breaks[at].args[0].index < from.index) return true
+  return false
+}
+
+function countBefore(inOrder: Inst[], { index }: Inst): number {
+  let [low, high] = [0, inOrder.length]
+  while (low < high) {
+    const middle = (low + high) >> 1
+    if (inOrder[middle].index < index) low = middle + 1
+    else high = middle
+  }
+  return low
+}

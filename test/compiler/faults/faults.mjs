@@ -7,6 +7,7 @@ export const ROOT = fileURLToPath(new URL('../../../', import.meta.url))
 
 const RANDOM = 'lower/differential.test'
 const FLOW = 'lower/differential-flow.test'
+const JOINS = 'lower/differential-joins.test'
 const RULES = 'optimize/rules.test'
 const PASSES = 'optimize/passes.test'
 const CORNERS = 'optimize/corners.test'
@@ -42,10 +43,11 @@ const TABLE = {
     ['takes a fraction for a label', 'Number.isInteger(label) && ', '', TABLES],
   ],
   'compiler/optimize/coalesce.ts': [
-    ['hands outward across an exit', '!leavesBetween(breaks, inner, set)', 'true', CORNERS],
+    ['hands outward across an exit', '!leavesBetween(phis.breaks, inner, set)', 'true', CORNERS],
     ['hands outward with another first value', 'first.imm === second.imm', 'true', CORNERS],
-    ['hands outward into a phi that another arm overwrote', '!earlier.some(reachesAll) && ', '', CORNERS],
+    ['hands outward into a phi that another arm overwrote', '!past.isOverwritten && ', '', CORNERS],
     ['hands outward into what the last round left', ' && inner.parent?.op !== Op.Loop', '', CORNERS],
+    ['keeps what the last round left, in random joins', ' && inner.parent?.op !== Op.Loop', '', JOINS],
     ['takes every phi for one that is always set', 'own.some(reachesAll)', 'true', FLOW],
     ['lets a merged Set reach all lanes', 'access.imm = 0', 'access.imm += 0', CORNERS],
     ['hands back across an exit', 'isReadElsewhere && leavesBetween(breaks, phi, handBack)', 'false', CORNERS],
@@ -73,7 +75,7 @@ const TABLE = {
     ['shares a texture read whatever the active lanes', '+members.some(({ op }) => op === Op.Texture)', '0', MEMOS],
   ],
   'compiler/optimize/positions.ts': [
-    ['sees no exit', 'breaks.some(', 'breaks.slice(0, 0).some(', CORNERS],
+    ['sees no exit', 'breaks[at].args[0].index < from.index', 'false', CORNERS],
   ],
   'compiler/optimize/ranges.ts': [
     ['lets a sum wrap round', '? range : ANY_INT', '? range : range', RULES],
