@@ -1,4 +1,5 @@
 // The compiler's input, and the way back from a token to the place where someone typed it.
+import { countLeading } from './search.ts'
 
 export interface SourceFile {
   /** As messages should show it. */
@@ -48,15 +49,9 @@ export interface Expansion {
   body: Position[]
 }
 
-/** The index of the last item whose key is at most `value`. */
+/** The index of the last item whose key is at most `value`, or else 0. */
 function lastAtMost(count: number, keyAt: (index: number) => number, value: number): number {
-  let low = 0
-  for (let high = count - 1; low < high;) {
-    const middle = (low + high + 1) >> 1
-    if (keyAt(middle) <= value) low = middle
-    else high = middle - 1
-  }
-  return low
+  return Math.max(countLeading(count, (index) => keyAt(index) <= value) - 1, 0)
 }
 
 export class SourceMap {

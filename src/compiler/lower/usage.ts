@@ -2,6 +2,7 @@ import { BLOCKS, MODES, UNIFORMS, walk, type Inst, type Program } from '../../ir
 import * as Op from '../../ir/opcodes.ts'
 import { accessesSpace } from '../../ir/traits.ts'
 import type { Usage } from '../reflect/layout.ts'
+import { countLeading } from '../search.ts'
 
 /** Ranges of numbers, which answer whether they meet another in logarithmic time. */
 class Ranges {
@@ -21,13 +22,8 @@ class Ranges {
       for (let i = 1; i < list.length; i++) list[i][1] = Math.max(list[i][1], list[i - 1][1])
       this.merged = true
     }
-    let [low, high] = [0, list.length]
-    while (low < high) {
-      const middle = (low + high) >> 1
-      if (list[middle][0] < end) low = middle + 1
-      else high = middle
-    }
-    return low > 0 && list[low - 1][1] > start
+    const before = countLeading(list.length, (i) => list[i][0] < end)
+    return before > 0 && list[before - 1][1] > start
   }
 }
 

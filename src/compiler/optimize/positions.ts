@@ -1,6 +1,7 @@
 // The passes' questions about where instructions stand and are used. They rest on `listInOrder`.
 import { tableFor, type Inst } from '../../ir/ir.ts'
 import * as Op from '../../ir/opcodes.ts'
+import { countLeading } from '../search.ts'
 
 /** By index, how many arguments name each instruction. */
 export function countUses(all: Inst[]): Int32Array {
@@ -38,17 +39,8 @@ export function comesRoundAgain(phi: Inst, loop: Inst): boolean {
 
 /** Whether a lane can leave a body between two of its instructions. `breaks` are all of a function's, in order. */
 export function leavesBetween(breaks: Inst[], from: Inst, to: Inst): boolean {
-  for (let at = countBefore(breaks, from); at < breaks.length && breaks[at].index < to.index; at++)
+  const first = countLeading(breaks.length, (at) => breaks[at].index < from.index)
+  for (let at = first; at < breaks.length && breaks[at].index < to.index; at++)
     if (breaks[at].args[0].index < from.index) return true
   return false
-}
-
-function countBefore(inOrder: Inst[], { index }: Inst): number {
-  let [low, high] = [0, inOrder.length]
-  while (low < high) {
-    const middle = (low + high) >> 1
-    if (inOrder[middle].index < index) low = middle + 1
-    else high = middle
-  }
-  return low
 }
