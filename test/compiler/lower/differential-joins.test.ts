@@ -1,9 +1,7 @@
 // Tiny random programs in which no branch becomes selects. Variables mostly start at 0 and are overwritten without
 // being read, and conditions change from lane to lane and from round to round. That is where phis are wrongly merged.
 import { expect, test } from 'vitest'
-import { analyze } from '../../../src/compiler/analyze.ts'
-import { seedsOf } from './differential.ts'
-import { evaluateWord } from './evaluate.ts'
+import { expectedWords, seedsOf } from './differential.ts'
 import { UNIFORM_DECLARATIONS, UNIFORMS } from './generate.ts'
 import { compileOrThrow, seeded, shaderOf, withBudgets, wordsOf } from './run.ts'
 
@@ -50,9 +48,6 @@ return ${pick(['result', 'result', 'result + other * 3u'])};
 test.each(seedsOf(200))('random joins %i give what their source says', (seed) => {
   const source = generateJoins(seed)
   const shader = withBudgets({ flattenDivergent: 0, flattenUniform: 0 }, () => compileOrThrow(source))
-  const { program } = analyze(source, { stage: 'fragment' })
-  const expected = Array.from({ length: WIDTH * HEIGHT }, (_, i) =>
-    evaluateWord(program, UNIFORMS, i % WIDTH, Math.floor(i / WIDTH)),
-  )
+  const expected = expectedWords(source, WIDTH, HEIGHT)
   expect(wordsOf(shader, WIDTH, HEIGHT, { uniforms: UNIFORMS }), source).toEqual(expected)
 })

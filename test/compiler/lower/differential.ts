@@ -27,15 +27,20 @@ export function tightBudgets(seed) {
   return Object.fromEntries(tightened.map((name) => [name, Math.min(BUDGETS[name], 4 + below(4))]))
 }
 
+/** What the evaluator gives for each pixel. */
+export function expectedWords(source, width, height) {
+  const { program } = analyze(source, { stage: 'fragment' })
+  return Array.from({ length: width * height }, (_, i) =>
+    evaluateWord(program, UNIFORMS, i % width, Math.floor(i / width)),
+  )
+}
+
 /** Optimized and not, on both engines, and under the tight budgets that the seed picks. */
 export function expectRight(source, seed = 0) {
   const results = runEveryWay(source, WIDTH, HEIGHT, UNIFORMS)
   const budgets = tightBudgets(seed)
   const tight = withBudgets(budgets, () => irOf(source) && compileOrThrow(source))
   results.push({ way: JSON.stringify(budgets), words: wordsOf(tight, WIDTH, HEIGHT, { uniforms: UNIFORMS }) })
-  const { program } = analyze(source, { stage: 'fragment' })
-  const expected = Array.from({ length: WIDTH * HEIGHT }, (_, i) =>
-    evaluateWord(program, UNIFORMS, i % WIDTH, Math.floor(i / WIDTH)),
-  )
+  const expected = expectedWords(source, WIDTH, HEIGHT)
   for (const { way, words } of results) expect(words, `${way}:\n${source}`).toEqual(expected)
 }

@@ -54,6 +54,18 @@ test.each([
     for (int i = 0; i < knob; i++) {
       uint t;
       if (x > 3) t = costly(a + uint(i));
+      if ((t & 2u) > 0u) break;
+      r = t;
+      break;
+    }
+    return r;`,
+  ],
+  [
+    'a lane leaves between an inner join that both sides set and the outer one',
+    `uint r;
+    for (int i = 0; i < knob; i++) {
+      uint t;
+      if (x > 3) t = costly(a + uint(i));
       else t = costly(b + uint(i));
       if ((t & 2u) > 0u) break;
       r = t;
